@@ -1,0 +1,20 @@
+//! What Surfaced's API and workers agree on: domain types, config, the store and the event bus.
+
+pub mod config;
+
+mod command;
+mod dialog;
+mod event;
+mod owner;
+mod run;
+mod step;
+
+pub use command::{Command, Input};
+pub use dialog::{Content, Dialog, DialogSummary, Message, Page, Role, SurfaceRevision};
+pub use event::{DiscardReason, Event, NumberedEvent, StoredEvent};
+pub use owner::Owner;
+pub use run::{FailureCode, Run, RunError, RunResult, RunStatus, Usage};
+pub use step::{
+    Approval, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step, StepRecord,
+    StepStatus, Verification,
+};

@@ -1,0 +1,5 @@
+//! Surfaced's worker: a run from its claim to its end.
+
+pub mod agents;
+pub mod mcp;
+pub mod tools;

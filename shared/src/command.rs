@@ -1,0 +1,49 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use surfaced_catalog::Action;
+use utoipa::ToSchema;
+
+/// What a user asks of a dialog. Each accepted command becomes one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Command {
+    #[serde(flatten)]
+    pub input: Input,
+    /// The client's data models by surface id. Only values that an input can edit are taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub data_model: Option<Map<String, Value>>,
+    /// Facts from the client, such as page, locale and time zone. The agent gets them as untrusted data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub context: Option<Map<String, Value>>,
+}
+
+/// What the user said or did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Input {
+    Message {
+        #[schema(min_length = 1)]
+        text: String,
+    },
+    Action {
+        #[schema(value_type = ActionSchema)]
+        action: Action,
+        /// The revision of the surface that the user saw.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        revision: Option<i64>,
+    },
+}
+
+/// An A2UI client action, as the renderer gives it.
+#[derive(ToSchema)]
+#[schema(as = Action, rename_all = "camelCase")]
+#[expect(dead_code, reason = "documents a type of the catalog crate, which knows no OpenAPI")]
+pub(crate) struct ActionSchema {
+    name: String,
+    surface_id: String,
+    source_component_id: String,
+    timestamp: String,
+    #[schema(required = false, value_type = HashMap<String, Value>)]
+    context: Map<String, Value>,
+}

@@ -1,0 +1,66 @@
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// A run's running time, over all its attempts. Waiting does not count.
+    pub run_seconds: Seconds,
+    /// How long a run may wait for a worker.
+    pub queued_seconds: Seconds,
+    /// How long a run may wait for its owner's approval.
+    pub approval_seconds: Seconds,
+    /// Tool calls in one run.
+    pub steps: usize,
+    /// How much of a tool's result the agent reads. The rest is cut, and the agent is told.
+    pub tool_result_bytes: usize,
+    /// How much of the history the agent reads, newest first.
+    pub history_bytes: usize,
+    /// The task state of one dialog.
+    pub task_state_bytes: usize,
+    pub unfinished_runs_per_user: u32,
+    /// Over all users, by a count that is up to a second old.
+    pub unfinished_runs: u32,
+    /// For one user.
+    pub commands_per_minute: u32,
+    /// For one user on one API process.
+    pub streams_per_user: u32,
+    pub ui: surfaced_catalog::Limits,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            run_seconds: Seconds::of(300),
+            queued_seconds: Seconds::of(3600),
+            approval_seconds: Seconds::of(3600),
+            steps: 12,
+            tool_result_bytes: 64 * 1024,
+            history_bytes: 32 * 1024,
+            task_state_bytes: 16 * 1024,
+            unfinished_runs_per_user: 8,
+            unfinished_runs: 10_000,
+            commands_per_minute: 120,
+            streams_per_user: 64,
+            ui: surfaced_catalog::Limits::default(),
+        }
+    }
+}
+
+/// A setting in whole seconds, at least one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(transparent)]
+pub struct Seconds(NonZeroU32);
+
+impl Seconds {
+    /// Zero counts as one.
+    pub fn of(seconds: u32) -> Self {
+        Self(NonZeroU32::new(seconds).unwrap_or(NonZeroU32::MIN))
+    }
+
+    pub fn duration(self) -> Duration {
+        Duration::from_secs(self.0.get().into())
+    }
+}

@@ -1,0 +1,69 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::Seconds;
+use crate::Effect;
+
+/// A `[tools.NAME]` table: a tool behind an HTTP endpoint.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HttpToolConfig {
+    pub description: String,
+    pub url: Url,
+    pub effect: Effect,
+    pub input_schema: Value,
+    pub timeout_seconds: Option<Seconds>,
+    /// Headers to send, each with the name of the variable that holds its value.
+    #[serde(default)]
+    pub headers_env: BTreeMap<String, String>,
+    /// The variable that holds the key to sign requests with.
+    pub secret_env: Option<String>,
+    #[serde(default)]
+    pub verify: Checks,
+}
+
+/// How a tool's result is checked. Every check that is set must pass.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checks {
+    /// A JSON Schema for the result.
+    pub result_schema: Option<Value>,
+    pub read_back: Option<ReadBack>,
+    /// Whether the tool's own `verify` method checks the result.
+    #[serde(skip)]
+    pub code: bool,
+}
+
+/// Asks a read tool whether the call really took effect.
+///
+/// In `arguments` and `expect`, a string such as `$result/order_id` or `$arguments/lamp` stands
+/// for that part of the checked call.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReadBack {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Map<String, Value>,
+    /// Values that the read must return, by JSON pointer. With none, any data passes.
+    #[serde(default)]
+    pub expect: Map<String, Value>,
+}
+
+/// The `[writes]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WritesConfig {
+    /// When false, no agent is offered a write tool, and none runs.
+    pub enabled: bool,
+    /// Write tools that run without asking.
+    pub without_approval: Vec<String>,
+}
+
+impl Default for WritesConfig {
+    fn default() -> Self {
+        Self { enabled: true, without_approval: Vec::new() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Tool calls as they are recorded, and the approvals and plans that go with them.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+/// One tool call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Step {
+    /// Also the idempotency key that the tool is given.
+    pub id: Uuid,
+    pub tool: String,
+    pub effect: Effect,
+    /// Why the agent made the call, in plain language.
+    pub intent: String,
+    pub arguments: Value,
+    pub status: StepStatus,
+    /// What the tool answered, once it has.
+    pub outcome: Option<Outcome>,
+    /// Why there is no data: the refusal, the error or the user's reason for a denial.
+    pub detail: Option<String>,
+    /// The check of the result, if the tool has one.
+    pub verification: Option<Verification>,
+}
+
+impl Step {
+    /// The step, ended without an answer from its tool.
+    pub fn closed(self, status: StepStatus, outcome: Outcome, detail: Option<String>) -> Self {
+        Self { status, outcome: Some(outcome), detail, ..self }
+    }
+
+    /// Whether this is a write that may be changing something right now.
+    pub fn is_write_under_way(&self) -> bool {
+        self.effect == Effect::Write && self.status == StepStatus::Running
+    }
+}
+
+/// A step with its tool's data, which agents see and clients do not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepRecord {
+    pub step: Step,
+    pub result: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    WaitingApproval,
+    /// Approved, and waiting for a worker.
+    Approved,
+    Running,
+    /// The result passed the tool's check.
+    Verified,
+    /// The tool answered, and nothing checked the answer.
+    Unverified,
+    Failed,
+    Denied,
+    Cancelled,
+    /// A write was sent, and nobody knows whether it happened.
+    OutcomeUnknown,
+}
+
+impl StepStatus {
+    pub fn is_finished(self) -> bool {
+        !matches!(self, Self::WaitingApproval | Self::Approved | Self::Running)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Data,
+    /// The source answered, and has nothing.
+    Empty,
+    /// The call was wrong or not allowed.
+    Refused,
+    /// The source failed, so nothing is known about what it holds.
+    SourceError,
+    Cancelled,
+    Denied,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Verification {
+    pub method: Method,
+    pub passed: bool,
+    /// What the check saw.
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = VerificationMethod)]
+pub enum Method {
+    ResultSchema,
+    ReadBack,
+    Code,
+}
+
+/// The question whether a write may run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Approval {
+    /// The id of the step that waits.
+    pub id: Uuid,
+    pub tool: String,
+    pub intent: String,
+    /// Exactly what will run.
+    pub arguments: Value,
+    pub expires_at: DateTime<Utc>,
+    pub decision: Option<Decision>,
+}
+
+impl Approval {
+    pub fn of(step: &Step, expires_at: DateTime<Utc>, decision: Option<Decision>) -> Self {
+        Self {
+            id: step.id,
+            tool: step.tool.clone(),
+            intent: step.intent.clone(),
+            arguments: step.arguments.clone(),
+            expires_at,
+            decision,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+pub enum Decision {
+    Approve,
+    Deny,
+}
+
+/// One line of the plan that an agent publishes. It is the agent's word, where a step is a record.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PlanItem {
+    pub title: String,
+    pub status: PlanStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStatus {
+    Pending,
+    InProgress,
+    Done,
+}

@@ -1,0 +1,104 @@
+//! Agents: what an adapter is given, and what it owes in return.
+
+mod prompt;
+mod scripted;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use surfaced_catalog::Surfaces;
+use surfaced_shared::config::{AgentConfig, Config, ConfigError};
+use surfaced_shared::{Command, Usage};
+
+use crate::mcp::McpEndpoint;
+use crate::tools::Toolbox;
+
+pub use prompt::{Passage, Prompt, Repair};
+pub use scripted::Scripted;
+
+/// Answers commands. It never sees the store.
+#[async_trait]
+pub trait Agent: Send + Sync + 'static {
+    /// Writes prose and `<a2ui-json>` blocks to `turn.reply`, calling tools as it goes.
+    ///
+    /// A cancel, a timeout or a pause for approval drops this future, so release what it holds
+    /// in `Drop`. It is called again after a pause, on a lost worker, and once to repair an
+    /// invalid reply; `turn.prompt` then holds the steps so far.
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError>;
+
+    /// Says what to mend if the agent cannot work. A worker refuses to start until it passes.
+    async fn check(&self) -> anyhow::Result<()> {
+        Ok(())
+    }
+}
+
+/// One request for an answer.
+#[derive(Clone)]
+pub struct Turn {
+    /// Everything a model should read, the fields below included.
+    pub prompt: Prompt,
+    pub command: Command,
+    /// The catalog that `createSurface` must name.
+    pub catalog_id: String,
+    /// What the user sees now, with their edits.
+    pub surfaces: Surfaces,
+    pub task_state: Value,
+    pub tools: Arc<dyn Toolbox>,
+    /// Lends `tools` to a child process.
+    pub mcp: McpEndpoint,
+    pub reply: Arc<dyn Reply>,
+}
+
+/// Where an agent's answer goes. It is checked as it arrives, and streamed to the user.
+pub trait Reply: Send + Sync {
+    /// Adds text, cut anywhere.
+    fn write(&self, text: &str);
+    /// Takes back everything written so far.
+    fn restart(&self);
+    /// Adds to the run's token count.
+    fn count(&self, usage: Usage);
+}
+
+/// Why an agent could not answer.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct AgentError {
+    /// Shown to the user.
+    pub message: String,
+    /// Whether sending the command again may help.
+    pub retryable: bool,
+    /// Goes to the log only: a provider's error can hold URLs and bodies.
+    pub cause: Option<String>,
+}
+
+impl AgentError {
+    /// A failure that may pass.
+    pub fn transient(message: impl Into<String>) -> Self {
+        Self { message: message.into(), retryable: true, cause: None }
+    }
+
+    /// A failure that will recur until someone mends it.
+    pub fn permanent(message: impl Into<String>) -> Self {
+        Self { retryable: false, ..Self::transient(message) }
+    }
+
+    #[must_use]
+    pub fn because(self, cause: impl std::fmt::Display) -> Self {
+        Self { cause: Some(format!("{cause:#}")), ..self }
+    }
+}
+
+/// Builds the built-in adapter that `[agents.NAME]` asks for.
+pub(crate) fn built_in(
+    config: &Config,
+    name: &str,
+    agent: &AgentConfig,
+) -> Result<Arc<dyn Agent>, ConfigError> {
+    match agent.adapter.as_str() {
+        "scripted" => Ok(Arc::new(Scripted::from_config(config, name, agent)?)),
+        unknown => Err(ConfigError(format!(
+            "agents.{name}.adapter is `{unknown}`; the built-in ones are codex and scripted"
+        ))),
+    }
+}

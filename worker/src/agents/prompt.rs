@@ -1,0 +1,68 @@
+use std::fmt::Write;
+
+use surfaced_shared::{Role, StepRecord};
+
+use crate::tools::Observation;
+
+/// What an agent reads, stable parts first so that providers can cache them.
+#[derive(Clone, Debug, Default)]
+pub struct Prompt {
+    /// Protocol rules, catalog and the project's instructions. The same bytes in every turn.
+    pub system: String,
+    /// Earlier turns, oldest first.
+    pub history: Vec<Passage>,
+    /// Task state, surfaces, the date, and this message or action.
+    pub request: String,
+    /// The tool calls that this run has already made, all finished, with what the agent was told.
+    pub steps: Vec<(StepRecord, Observation)>,
+    /// Whether an earlier attempt's reply was cut short and taken back.
+    pub resumed: bool,
+    pub repair: Option<Repair>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Passage {
+    pub role: Role,
+    pub text: String,
+}
+
+/// A reply that was refused, and why.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    pub reply: String,
+    pub errors: String,
+}
+
+impl Prompt {
+    /// Said to an agent whose run was interrupted.
+    pub const RESUMED: &str = "You were interrupted, and anything you had written for this \
+        request was discarded. Give your whole answer now.";
+
+    /// The steps so far as text, for agents that cannot take them as tool messages.
+    pub fn steps_text(&self) -> Option<String> {
+        let mut text = String::from("# Tool calls you have already made\nDo not repeat them.\n");
+        for (StepRecord { step, .. }, observation) in &self.steps {
+            let _ = writeln!(text, "- {} {} gave {}", step.tool, step.arguments, observation.json);
+        }
+        (!self.steps.is_empty()).then_some(text)
+    }
+
+    /// Everything but `system` as one text, for agents that take a single message.
+    pub fn conversation_text(&self) -> String {
+        let mut parts = Vec::new();
+        if !self.history.is_empty() {
+            // As JSON, so that no one's words can pass for another's.
+            let lines = self.history.iter().map(|Passage { role, text }| {
+                serde_json::json!({ "role": role, "text": text }).to_string()
+            });
+            parts.push(format!("# Earlier in this dialog\n{}", lines.collect::<Vec<_>>().join("\n")));
+        }
+        parts.push(self.request.clone());
+        parts.extend(self.steps_text());
+        parts.extend(self.resumed.then(|| Self::RESUMED.to_owned()));
+        if let Some(Repair { reply, errors }) = &self.repair {
+            parts.push(format!("# Your refused reply\n{reply}\n\n# Why it was refused\n{errors}"));
+        }
+        parts.join("\n\n")
+    }
+}

@@ -1,0 +1,162 @@
+//! Tools: the trait that a project implements, and what an agent sees of them.
+
+mod observation;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use surfaced_shared::config::{Checks, ReadBack};
+use surfaced_shared::{Effect, Owner};
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+pub use observation::Observation;
+
+/// Something an agent can call. It never sees the store.
+#[async_trait]
+pub trait Tool: Send + Sync + 'static {
+    /// Read once, at start-up.
+    fn spec(&self) -> ToolSpec;
+
+    /// Runs with arguments that have passed the input schema.
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError>;
+
+    /// Checks a result, if the spec says [`ToolSpec::checked_by_code`]. Either way the text is
+    /// the evidence: what the check saw.
+    async fn verify(&self, _call: &ToolCall, _output: &ToolOutput) -> Result<String, String> {
+        Err("The tool promises a check in code, but has no `verify` method.".into())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    /// Up to 64 letters, digits, `_` and `-`.
+    pub name: String,
+    pub description: String,
+    pub input_schema: Value,
+    pub effect: Effect,
+    pub timeout: Duration,
+    /// A write needs at least one.
+    pub checks: Checks,
+}
+
+impl ToolSpec {
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+    /// A tool that changes nothing.
+    pub fn read(name: &str, description: &str, input_schema: Value) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            input_schema,
+            effect: Effect::Read,
+            timeout: Self::DEFAULT_TIMEOUT,
+            checks: Checks::default(),
+        }
+    }
+
+    /// A tool that changes something. It waits for the user's approval, and needs a check.
+    pub fn write(name: &str, description: &str, input_schema: Value) -> Self {
+        Self { effect: Effect::Write, ..Self::read(name, description, input_schema) }
+    }
+
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    #[must_use]
+    pub fn checked_by_schema(mut self, result_schema: Value) -> Self {
+        self.checks.result_schema = Some(result_schema);
+        self
+    }
+
+    #[must_use]
+    pub fn checked_by_read_back(mut self, read_back: ReadBack) -> Self {
+        self.checks.read_back = Some(read_back);
+        self
+    }
+
+    #[must_use]
+    pub fn checked_by_code(mut self) -> Self {
+        self.checks.code = true;
+        self
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolCall {
+    /// Written by the agent, so never a source of identity.
+    pub arguments: Value,
+    /// The verified owner of the run.
+    pub owner: Owner,
+    pub dialog_id: Uuid,
+    pub run_id: Uuid,
+    /// Stable for this call on any worker: use it as an idempotency key.
+    pub step_id: Uuid,
+    /// Fires when nobody waits for the result any more. A read is dropped soon after; a write
+    /// is left to finish, and its signal fires only at its timeout.
+    pub cancel: CancellationToken,
+}
+
+impl ToolCall {
+    /// The arguments as a type of the tool's own.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ToolError> {
+        T::deserialize(&self.arguments).map_err(|error| ToolError::Refused(error.to_string()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ToolOutput {
+    Data(Value),
+    /// The source answered, and has nothing.
+    Empty,
+}
+
+impl ToolOutput {
+    pub fn data(data: impl Serialize) -> Result<Self, ToolError> {
+        serde_json::to_value(data).map(Self::Data).map_err(|e| ToolError::Source(e.to_string()))
+    }
+}
+
+/// The agent and the user read these texts, so keep secrets out of them.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ToolError {
+    /// The call was wrong or not allowed, and nothing changed.
+    #[error("{0}")]
+    Refused(String),
+    /// The source said that it failed, or could not be reached at all.
+    #[error("{0}")]
+    Source(String),
+    /// The call was sent, and no answer came. For a write, that ends the run as `outcome_unknown`.
+    #[error("{0}")]
+    NoAnswer(String),
+    #[error("The call was cancelled.")]
+    Cancelled,
+}
+
+/// The tools of one attempt, as an agent sees them.
+#[async_trait]
+pub trait Toolbox: Send + Sync {
+    fn offers(&self) -> &[ToolOffer];
+
+    /// Checks, records and runs a call. Calls may overlap; a write waits until it is alone.
+    ///
+    /// Whatever is wrong with the call comes back as an observation. When the call ends the
+    /// attempt (a budget is spent, or a write needs approval) this never returns, and the
+    /// agent's future is dropped.
+    async fn call(&self, tool: &str, arguments: Value) -> Observation;
+}
+
+/// A tool as it is described to a model.
+#[derive(Clone, Debug)]
+pub struct ToolOffer {
+    pub name: String,
+    pub description: String,
+    /// The tool's own schema, plus an optional `intent` in which the agent says why it calls.
+    pub input_schema: Value,
+    pub effect: Effect,
+}

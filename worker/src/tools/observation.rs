@@ -1,0 +1,50 @@
+use serde_json::{Value, json};
+use surfaced_shared::{Outcome, StepRecord, StepStatus};
+
+/// What an agent is told about a tool call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observation {
+    pub outcome: Outcome,
+    /// Whether the call failed, or its check contradicted it.
+    pub is_error: bool,
+    /// For a model: `{outcome, data?, detail?, verification?}`. A long result comes as the text
+    /// `partial_data` instead of `data`, with `partial: true`.
+    pub json: Value,
+}
+
+impl Observation {
+    /// Describes a finished step in at most about `budget` bytes of its result.
+    pub fn of(StepRecord { step, result }: &StepRecord, budget: usize) -> Self {
+        let outcome = step.outcome.unwrap_or(Outcome::Unknown);
+        let mut json = json!({ "outcome": outcome });
+        if let Some(detail) = &step.detail {
+            json["detail"] = json!(detail);
+        }
+        if let Some(verification) = &step.verification {
+            json["verification"] = json!(verification);
+        }
+        if let Some(result) = result {
+            let text = result.to_string();
+            if text.len() <= budget {
+                json["data"] = result.clone();
+            } else {
+                json["partial"] = json!(true);
+                json["detail"] = json!(format!("Cut to {budget} of {} bytes.", text.len()));
+                json["partial_data"] = json!(text[..text.floor_char_boundary(budget)]);
+            }
+        }
+        let is_error = !matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
+        Self { outcome, is_error, json }
+    }
+
+    /// An answer that belongs to no step.
+    pub fn plain(outcome: Outcome, detail: &str) -> Self {
+        let is_error = !matches!(outcome, Outcome::Data | Outcome::Empty);
+        Self { outcome, is_error, json: json!({ "outcome": outcome, "detail": detail }) }
+    }
+
+    /// The tool's data, if it came whole and no check contradicted it.
+    pub fn data(&self) -> Option<&Value> {
+        self.json.get("data").filter(|_| !self.is_error)
+    }
+}
