@@ -1,0 +1,40 @@
+# Each target first installs what it lacks, and says so.
+
+# rustup's folder is on the PATH only of shells opened after it was installed. `surfaced` finds the
+# pinned Codex among the npm programs.
+export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
+BASICS := cargo cc node npm-packages
+
+.PHONY: run test test-components lint types
+
+# The lamp shop, on http://localhost:3100.
+run:
+	@scripts/setup $(BASICS) postgres
+	npm run --silent build
+	cargo build --locked --workspace
+	exec "$${CARGO_TARGET_DIR:-target}/debug/lamp-shop" dev --config demo/surfaced.toml --listen 127.0.0.1:3100
+
+test:
+	@scripts/setup $(BASICS) postgres redis python chromium
+	npm run --silent build
+	cargo test --locked --workspace
+	cargo build --locked --workspace
+	node scripts/api-types.mjs --check
+	npm test --workspaces
+
+# The catalog alone, with no database.
+test-components:
+	@scripts/setup $(BASICS)
+	cargo test --locked -p surfaced-catalog
+
+lint:
+	@scripts/setup $(BASICS)
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	npm run --silent lint
+
+# Regenerates the client's types from the server's OpenAPI document.
+types:
+	@scripts/setup $(BASICS)
+	cargo build --locked --workspace
+	node scripts/api-types.mjs

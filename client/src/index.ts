@@ -1,0 +1,12 @@
+export { type PageOptions, SurfacedClient } from "./client.js";
+export { SurfacedError } from "./error.js";
+export {
+  type DialogState,
+  LiveDialog,
+  type LiveDialogOptions,
+  type Renderer,
+} from "./live-dialog.js";
+export type { StreamOptions } from "./stream.js";
+export { type ClientOptions, newIdempotencyKey, type RequestOptions } from "./transport.js";
+export { isFinished, type Turn } from "./turn.js";
+export type * from "./types.js";

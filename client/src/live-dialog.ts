@@ -1,0 +1,246 @@
+import type { SurfacedClient } from "./client.js";
+import { SurfacedError } from "./error.js";
+import { History } from "./history.js";
+import { newIdempotencyKey } from "./transport.js";
+import { applyEvent, isFinished, newTurn, surfaceIdOf, type Turn } from "./turn.js";
+import type {
+  A2uiMessage,
+  Action,
+  Command,
+  Decision,
+  DialogEvent,
+  Input,
+  RendererError,
+  SurfaceRevision,
+} from "./types.js";
+
+/** What a dialog needs of an A2UI renderer. */
+export interface Renderer {
+  /** Takes one message. What it throws is reported to the agent. */
+  apply(message: A2uiMessage): void;
+  /** Drops every surface. */
+  reset(): void;
+  /** The data models that the user may have edited, by surface id. */
+  dataModels?(): Record<string, unknown>;
+}
+
+export interface LiveDialogOptions {
+  renderer?: Renderer;
+  /** Facts to send with each command, such as page, locale and time zone. */
+  context?: () => Record<string, unknown>;
+}
+
+/** Replaced on each change, never edited. */
+export interface DialogState {
+  readonly connection: "loading" | "live" | "reconnecting" | "paused" | "closed";
+  /** Why the connection is closed: the dialog was deleted, say. */
+  readonly error?: Error;
+  /** Oldest first. */
+  readonly turns: readonly Turn[];
+  /** The unfinished turn. While there is one, the dialog takes no command. */
+  readonly active?: Turn;
+  readonly hasEarlier: boolean;
+  /** The stored surfaces. */
+  readonly surfaces: readonly SurfaceRevision[];
+}
+
+/** A faulty component fails again on every redraw; the agent needs only the first few reports. */
+const MOST_REPORTS = 20;
+
+/** A dialog as one observable state, kept equal to the server's. */
+export class LiveDialog {
+  #state: DialogState = { connection: "loading", turns: [], hasEarlier: false, surfaces: [] };
+  readonly #listeners = new Set<(state: DialogState) => void>();
+  readonly #reported = new Set<string>();
+  /** The last event applied; undefined while a snapshot is needed. */
+  #cursor?: number;
+  #following?: AbortController;
+  #history?: History;
+  #readingEarlier?: Promise<void>;
+  /** A command that got no answer. Sent again, it keeps its key, so that it cannot run twice. */
+  #inDoubt?: { input: string; command: Command; idempotencyKey: string };
+
+  constructor(
+    private readonly client: SurfacedClient,
+    readonly id: string,
+    private readonly options: LiveDialogOptions = {},
+  ) {
+    this.resume();
+  }
+
+  get state(): DialogState {
+    return this.#state;
+  }
+
+  /** Calls `listener` after each change, until the returned function is called. */
+  subscribe(listener: (state: DialogState) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Resolves once the command is accepted. The answer arrives in the state. */
+  send(text: string): Promise<void> {
+    return this.#submit({ type: "message", text });
+  }
+
+  /** Sends a renderer's action, with the revision of the surface that the user saw. */
+  async act({ name, surfaceId, sourceComponentId, timestamp, context }: Action): Promise<void> {
+    const revision = this.#state.surfaces.find(({ id }) => id === surfaceId)?.revision;
+    if (revision === undefined) {
+      throw new SurfacedError("stale_action", "That part of the page is not ready, or gone.", 409);
+    }
+    const action = { name, surfaceId, sourceComponentId, timestamp, context };
+    await this.#submit({ type: "action", action, revision });
+  }
+
+  /** Sends the last command again, as a new run. */
+  async retry(): Promise<void> {
+    const input = this.#state.turns.at(-1)?.input;
+    if (input) await (input.type === "message" ? this.send(input.text) : this.act(input.action));
+  }
+
+  async cancel(): Promise<void> {
+    if (this.#state.active) await this.client.cancelRun(this.#state.active.runId);
+  }
+
+  /** Answers the open approval. Name it, so that a late click cannot answer the next one. */
+  async decide(approvalId: string, decision: Decision, reason?: string): Promise<void> {
+    const turn = this.#state.turns.at(-1);
+    if (turn) await this.client.decide(turn.runId, approvalId, decision, reason);
+  }
+
+  /** Tells the agent what the renderer could not draw. A repeated report is dropped. */
+  report(error: RendererError): void {
+    const key = JSON.stringify(error);
+    if (this.#reported.has(key) || this.#reported.size >= MOST_REPORTS) return;
+    this.#reported.add(key);
+    this.client.reportError(this.id, error).catch((refusal: unknown) => {
+      console.warn("Surfaced could not report a renderer error", error, refusal);
+    });
+  }
+
+  /** Puts the page of turns before the first one into the state. */
+  loadEarlier(): Promise<void> {
+    return (this.#readingEarlier ??= this.#readEarlier().finally(() => {
+      this.#readingEarlier = undefined;
+    }));
+  }
+
+  /** Gives up the connection. Call it when the dialog is hidden or no longer needed. */
+  pause(): void {
+    if (!this.#following) return;
+    this.#following.abort();
+    this.#following = undefined;
+    this.#update({ connection: "paused" });
+  }
+
+  /** Catches up and follows again, after `pause` or an error. */
+  resume(): void {
+    if (this.#following) return;
+    const { signal } = (this.#following = new AbortController());
+    if (this.#cursor === undefined) this.#update({ connection: "loading", error: undefined });
+    this.#follow(signal).catch((error: Error) => {
+      if (signal.aborted) return;
+      this.#following = undefined;
+      this.#update({ connection: "closed", error });
+    });
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    const onConnection = (connected: boolean): void => {
+      if (signal.aborted) return;
+      this.#update({ connection: connected ? "live" : "reconnecting", error: undefined });
+    };
+    while (!signal.aborted) {
+      if (this.#cursor === undefined) await this.#load(signal);
+      try {
+        const options = { after: this.#cursor, signal, onConnection };
+        for await (const event of this.client.dialogEvents(this.id, options)) this.#apply(event);
+        return;
+      } catch (error) {
+        if (!(error instanceof SurfacedError && error.code === "cursor_expired")) throw error;
+        this.#cursor = undefined;
+      }
+    }
+  }
+
+  async #load(signal: AbortSignal): Promise<void> {
+    // In this order, the history holds every turn that lies before the cursor.
+    const { a2ui, cursor, surfaces } = await this.client.getDialog(this.id);
+    const history = new History(this.client, this.id);
+    const turns = await history.earlier();
+    if (signal.aborted) return;
+    this.#cursor = cursor;
+    this.#history = history;
+    this.options.renderer?.reset();
+    this.#draw(a2ui);
+    this.#update({ turns, surfaces, hasEarlier: history.hasMore });
+  }
+
+  async #readEarlier(): Promise<void> {
+    const history = this.#history;
+    if (!history?.hasMore) return;
+    const earlier = await history.earlier();
+    if (history !== this.#history) return;
+    this.#update({ turns: [...earlier, ...this.#state.turns], hasEarlier: history.hasMore });
+  }
+
+  #apply(event: DialogEvent): void {
+    this.#cursor = event.seq;
+    if ("a2ui" in event) this.#draw(event.a2ui ?? []);
+    const surfaces = event.type === "run.completed" ? event.surfaces : this.#state.surfaces;
+    this.#update({ turns: applyEvent(this.#state.turns, event), surfaces });
+  }
+
+  #draw(messages: readonly A2uiMessage[]): void {
+    for (const message of messages) {
+      try {
+        this.options.renderer?.apply(message);
+      } catch (error) {
+        const surfaceId = surfaceIdOf(message) ?? "";
+        this.report({ code: "RENDER_FAILED", surfaceId, message: String(error) });
+      }
+    }
+  }
+
+  async #submit(input: Input): Promise<void> {
+    // A second click on the same button differs only in its time.
+    const sameInput = JSON.stringify(input.type === "action" ? untimed(input) : input);
+    const attempt =
+      this.#inDoubt?.input === sameInput
+        ? this.#inDoubt
+        : { input: sameInput, command: this.#command(input), idempotencyKey: newIdempotencyKey() };
+    this.#inDoubt = undefined;
+    try {
+      const { id } = await this.client.sendCommand(this.id, attempt.command, attempt);
+      this.#reported.clear();
+      // The stream may be ahead of this answer, or behind it.
+      const { turns } = this.#state;
+      if (!turns.some((turn) => turn.runId === id)) {
+        this.#update({ turns: [...turns, newTurn(id, input)] });
+      }
+    } catch (error) {
+      if (error instanceof SurfacedError && error.inDoubt) this.#inDoubt = attempt;
+      throw error;
+    }
+  }
+
+  #command(input: Input): Command {
+    const { renderer, context } = this.options;
+    const models = renderer?.dataModels?.() ?? {};
+    const data_model = Object.keys(models).length > 0 ? models : undefined;
+    // A copy, because the renderer goes on editing its models and a repeat must not differ.
+    return structuredClone({ ...input, data_model, context: context?.() });
+  }
+
+  #update(change: Partial<DialogState>): void {
+    const next = { ...this.#state, ...change };
+    const last = next.turns.at(-1);
+    this.#state = { ...next, active: last && !isFinished(last) ? last : undefined };
+    for (const listener of this.#listeners) listener(this.#state);
+  }
+}
+
+function untimed(input: Input & { type: "action" }): Input {
+  return { ...input, action: { ...input.action, timestamp: "" } };
+}

@@ -1,0 +1,67 @@
+import { createParser } from "eventsource-parser";
+
+import { SurfacedError } from "./error.js";
+import { lost, type Transport } from "./transport.js";
+import type { DialogEvent } from "./types.js";
+
+export interface StreamOptions {
+  /** The `seq` of the last event already seen. */
+  after?: number;
+  /** Ends the stream quietly. */
+  signal?: AbortSignal;
+  /** Told when the connection is made, and when it is lost. */
+  onConnection?: (connected: boolean) => void;
+}
+
+/**
+ * Yields each event once and in order, over as many connections as it takes. It throws only what
+ * a new connection cannot mend, such as `not_found` or `cursor_expired`.
+ */
+export async function* follow(
+  transport: Transport,
+  path: string,
+  { after, signal, onConnection }: StreamOptions,
+): AsyncGenerator<DialogEvent> {
+  for (let failures = 0; !signal?.aborted; failures++) {
+    const hangUp = new AbortController();
+    // A connection that died without closing shows only in the missing heartbeats.
+    const unlessSilent = <T>(work: Promise<T>): Promise<T> => {
+      const watchdog = setTimeout(() => hangUp.abort(), transport.silenceMs);
+      return work.finally(() => clearTimeout(watchdog));
+    };
+    let failure: SurfacedError | undefined;
+    try {
+      const response = await unlessSilent(
+        transport.once(after === undefined ? path : `${path}?after=${after}`, {
+          headers: { accept: "text/event-stream" },
+          signal: signal ? AbortSignal.any([signal, hangUp.signal]) : hangUp.signal,
+        }),
+      );
+      if (response.status === 204 || !response.body) return;
+      onConnection?.(true);
+
+      const events: DialogEvent[] = [];
+      const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+      for (;;) {
+        const chunk = await unlessSilent(reader.read().catch(lost));
+        if (chunk.done) break;
+        parser.feed(chunk.value);
+        for (const event of events.splice(0)) {
+          if (signal?.aborted) return;
+          after = event.seq;
+          yield event;
+        }
+        failures = 0;
+      }
+    } catch (error) {
+      if (signal?.aborted) return;
+      if (!(error instanceof SurfacedError && (error.inDoubt || error.status === 429))) throw error;
+      failure = error;
+    } finally {
+      hangUp.abort();
+    }
+    onConnection?.(false);
+    await transport.backOff(failures, failure, signal);
+  }
+}

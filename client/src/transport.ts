@@ -1,0 +1,99 @@
+import { SurfacedError } from "./error.js";
+
+export interface ClientOptions {
+  /** Where the server is. By default, the page's own origin. */
+  baseUrl?: string;
+  /** A bearer token, or a function that is asked for one before each request. */
+  token?: string | (() => string | Promise<string>);
+  /** How often a request is repeated after a 5xx or a lost connection. Default 5. */
+  retries?: number;
+  /** The first pause before a repeat. It doubles each time, up to 5 s. Default 250. */
+  retryDelayMs?: number;
+  /** How long a request or stream may be silent. Keep it above the heartbeat. Default 45,000. */
+  silenceMs?: number;
+}
+
+export interface RequestOptions {
+  /** Makes a repeat of the whole call safe too. By default each call makes its own. */
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+}
+
+const LONGEST_DELAY_MS = 5000;
+
+export function newIdempotencyKey(): string {
+  // `randomUUID` is missing on plain-HTTP pages.
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** HTTP with credentials, errors and repeats. */
+export class Transport {
+  readonly silenceMs: number;
+
+  constructor(private readonly options: ClientOptions) {
+    this.silenceMs = options.silenceMs ?? 45_000;
+  }
+
+  /** Sends a request until it is answered. Every attempt carries the same key and bytes. */
+  async json<T>(
+    method: string,
+    path: string,
+    payload?: unknown,
+    { idempotencyKey, signal }: RequestOptions = {},
+  ): Promise<T> {
+    const body = JSON.stringify(payload);
+    const headers: Record<string, string> = {};
+    if (payload !== undefined) headers["content-type"] = "application/json";
+    if (method === "POST") headers["idempotency-key"] = idempotencyKey ?? newIdempotencyKey();
+
+    for (let failures = 0; ; failures++) {
+      const timeout = AbortSignal.timeout(this.silenceMs);
+      const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
+      try {
+        const response = await this.once(path, { method, headers, body, signal: stop });
+        return response.status === 204 ? (undefined as T) : await response.json().catch(lost);
+      } catch (error) {
+        signal?.throwIfAborted();
+        if (!(error instanceof SurfacedError)) throw error;
+        // The attempt whose answer was lost did the deleting.
+        if (method === "DELETE" && failures > 0 && error.status === 404) return undefined as T;
+        if (!error.inDoubt || failures >= (this.options.retries ?? 5)) throw error;
+        await this.backOff(failures, error, signal);
+      }
+    }
+  }
+
+  /** One attempt. Anything but a success is thrown as a `SurfacedError`. */
+  async once(
+    path: string,
+    init: RequestInit & { headers: Record<string, string> },
+  ): Promise<Response> {
+    const { baseUrl = "", token } = this.options;
+    const bearer = typeof token === "function" ? await token() : token;
+    const headers = new Headers(init.headers);
+    if (bearer) headers.set("authorization", `Bearer ${bearer}`);
+    const url = baseUrl.replace(/\/$/, "") + path;
+    const response = await fetch(url, { ...init, headers }).catch(lost);
+    if (!response.ok) throw await SurfacedError.of(response);
+    return response;
+  }
+
+  /** Waits before a repeat, with jitter so that clients cut off together come back apart. */
+  backOff(failures: number, error?: SurfacedError, signal?: AbortSignal): Promise<void> {
+    const ceiling = Math.min((this.options.retryDelayMs ?? 250) * 2 ** failures, LONGEST_DELAY_MS);
+    const delay = (error?.details.retryAfterMs ?? 0) + ceiling * (0.5 + Math.random() / 2);
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, delay);
+      signal?.addEventListener("abort", wake);
+    });
+  }
+}
+
+export function lost(cause: unknown): never {
+  throw SurfacedError.unreachable(cause);
+}

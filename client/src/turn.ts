@@ -1,0 +1,93 @@
+import type {
+  A2uiMessage,
+  Approval,
+  DialogEvent,
+  Input,
+  PlanItem,
+  RunError,
+  RunStatus,
+  Step,
+} from "./types.js";
+
+/** One command and all that came of it. */
+export interface Turn {
+  readonly runId: string;
+  /** What the user said or did. */
+  readonly input: Input;
+  readonly status: RunStatus;
+  /** The agent's prose: a draft until the run has completed. */
+  readonly text: string;
+  /** The surfaces that the agent drew or changed. */
+  readonly surfaceIds: readonly string[];
+  readonly plan: readonly PlanItem[];
+  readonly steps: readonly Step[];
+  /** The write that waits for a decision. */
+  readonly approval?: Approval;
+  readonly error?: RunError;
+}
+
+export function newTurn(runId: string, input: Input): Turn {
+  return { runId, input, status: "queued", text: "", surfaceIds: [], plan: [], steps: [] };
+}
+
+export function isFinished({ status }: Turn): boolean {
+  return status === "completed" || status === "failed" || status === "cancelled";
+}
+
+/** The turns after an event. An unknown kind of event changes nothing. */
+export function applyEvent(turns: readonly Turn[], event: DialogEvent): readonly Turn[] {
+  const index = turns.findLastIndex((turn) => turn.runId === event.run_id);
+  const turn = turns[index];
+  if (event.type === "run.queued") {
+    // History is read after the stream's cursor, so it may hold this turn already. Start it over.
+    const queued = newTurn(event.run_id, event.input);
+    return turn ? turns.with(index, queued) : [...turns, queued];
+  }
+  return turn ? turns.with(index, { ...turn, ...change(turn, event) }) : turns;
+}
+
+function change(turn: Turn, event: DialogEvent): Partial<Turn> {
+  switch (event.type) {
+    case "run.started":
+      return { status: "running" };
+    case "text.delta":
+      return { text: turn.text + event.text };
+    case "ui.delta": {
+      const touched = event.a2ui.flatMap((message) => surfaceIdOf(message) ?? []);
+      return { surfaceIds: [...new Set([...turn.surfaceIds, ...touched])] };
+    }
+    case "draft.discarded":
+      return { text: "", surfaceIds: [] };
+    case "plan.updated":
+      return { plan: event.plan };
+    case "step.started":
+    case "step.finished": {
+      const index = turn.steps.findIndex((step) => step.id === event.step.id);
+      return {
+        steps: index < 0 ? [...turn.steps, event.step] : turn.steps.with(index, event.step),
+      };
+    }
+    case "approval.requested":
+      return { status: "waiting_approval", approval: event.approval };
+    case "approval.resolved": {
+      const { id, decision } = event.approval;
+      const approve = (step: Step): Step =>
+        step.id === id && decision === "approve" ? { ...step, status: "approved" } : step;
+      return { status: "queued", approval: undefined, steps: turn.steps.map(approve) };
+    }
+    case "run.completed":
+      return { status: "completed", text: event.text };
+    case "run.failed":
+      return { status: "failed", approval: undefined, error: event.error };
+    case "run.cancelled":
+      return { status: "cancelled", approval: undefined };
+    default:
+      return {};
+  }
+}
+
+/** The surface that an A2UI message is about. */
+export function surfaceIdOf(message: A2uiMessage): string | undefined {
+  const bodies: { surfaceId?: string }[] = Object.values(message as object);
+  return bodies.find((body) => body.surfaceId !== undefined)?.surfaceId;
+}

@@ -1,0 +1,154 @@
+import {
+  type Action,
+  type DialogState,
+  type DialogSummary,
+  SurfacedClient,
+  type Turn,
+} from "@surfaced/client";
+import { extendBasicCatalog } from "@surfaced/client/lit";
+import { html, LitElement, nothing } from "lit";
+import { customElement, state } from "lit/decorators.js";
+
+import { StatusBadge } from "./status-badge.js";
+import { surfaceStyles } from "./surface-styles.js";
+import { welcome } from "./welcome.js";
+
+const client = new SurfacedClient();
+const catalogs = [extendBasicCatalog("https://glowworm.example/catalogs/shop/v1", [StatusBadge])];
+
+function describeAction({ name, context }: Action): string {
+  const words = name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return typeof context?.name === "string" ? `${words}: ${context.name}` : words;
+}
+
+/** The page around the chat. The open dialog's id is the URL's fragment, so a reload keeps it. */
+@customElement("lamp-shop")
+export class LampShop extends LitElement {
+  @state() private dialogId = location.hash.slice(1);
+  @state() private dialogs: DialogSummary[] = [];
+  @state() private olderDialogs: string | null = null;
+  @state() private adapter?: string;
+  @state() private turn?: Turn;
+  @state() private menuOpen = false;
+  @state() private problem?: string;
+
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  protected override firstUpdated(): void {
+    addEventListener("hashchange", () => (this.dialogId = location.hash.slice(1)));
+    void this.#listDialogs();
+    void this.#attempt(async () => {
+      const { items } = await client.listAgents();
+      this.adapter = items.find((agent) => agent.default)?.adapter;
+    });
+  }
+
+  async #attempt(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = (error as Error).message;
+    }
+  }
+
+  #listDialogs(cursor?: string): Promise<void> {
+    return this.#attempt(async () => {
+      const { items, next } = await client.listDialogs({ cursor });
+      this.dialogs = cursor ? [...this.dialogs, ...items] : items;
+      this.olderDialogs = next;
+    });
+  }
+
+  async #delete({ id, title }: DialogSummary): Promise<void> {
+    if (!confirm(`Delete “${title ?? "Untitled"}”?`)) return;
+    if (id === this.dialogId) location.hash = "";
+    await this.#attempt(async () => {
+      await client.deleteDialog(id);
+      this.dialogs = this.dialogs.filter((dialog) => dialog.id !== id);
+    });
+  }
+
+  #dialogChanged({ detail }: CustomEvent<DialogState | undefined>): void {
+    // A new run gives its dialog a title, and the top of the list.
+    if (detail?.active && detail.active.runId !== this.turn?.runId) void this.#listDialogs();
+    this.turn = detail?.turns.at(-1);
+  }
+
+  #dialogCreated({ detail }: CustomEvent<string>): void {
+    location.hash = this.dialogId = detail;
+  }
+
+  protected override render(): unknown {
+    const ask = (text: string): unknown => this.querySelector("surfaced-chat")?.send(text);
+    const hasWork = this.turn && this.turn.plan.length + this.turn.steps.length > 0;
+    return html`
+      <header>
+        <a class="brand" href="#"><img src="/favicon.svg" alt="" />Glowworm</a>
+        <button aria-expanded=${this.menuOpen} @click=${() => (this.menuOpen = !this.menuOpen)}>
+          Dialogs
+        </button>
+      </header>
+      ${this.#navigation()}
+      <main>
+        <surfaced-chat
+          placeholder="Describe the lamp you want"
+          .client=${client}
+          .dialogId=${this.dialogId}
+          .catalogs=${catalogs}
+          .surfaceStyles=${surfaceStyles}
+          .describeAction=${describeAction}
+          @surfaced-dialog=${this.#dialogCreated}
+          @surfaced-state=${this.#dialogChanged}
+        >
+          ${welcome(ask)}
+          <p slot="note" class="note">A demo: every lamp and price is made up. ${this.#who()}</p>
+        </surfaced-chat>
+      </main>
+      <aside aria-label="Behind the counter">
+        <h2>Behind the counter</h2>
+        ${
+          hasWork
+            ? html`<surfaced-activity .turn=${this.turn}></surfaced-activity>`
+            : html`<p>
+                The assistant's plan and each tool call appear here. A step gets its tick only when
+                a check has passed, and nothing is reserved until you approve.
+              </p>`
+        }
+      </aside>
+    `;
+  }
+
+  #who(): unknown {
+    if (this.adapter === "codex") return "Codex answers.";
+    if (this.adapter !== "rules") return nothing;
+    return html`A rule-based agent answers; set <code>OPENAI_API_KEY</code> to use Codex.`;
+  }
+
+  #navigation(): unknown {
+    const close = (): unknown => (this.menuOpen = false);
+    const older = this.olderDialogs;
+    const item = (dialog: DialogSummary): unknown => {
+      const { id, title } = dialog;
+      return html`<li>
+        <a href="#${id}" aria-current=${id === this.dialogId} @click=${close}
+          >${title ?? "Untitled"}</a
+        >
+        <button aria-label="Delete ${title ?? "Untitled"}" @click=${() => this.#delete(dialog)}>
+          ×
+        </button>
+      </li>`;
+    };
+    return html`<nav aria-label="Dialogs" ?data-open=${this.menuOpen}>
+      <a class="new" href="#" @click=${close}>New dialog</a>
+      <ul>
+        ${this.dialogs.map(item)}
+      </ul>
+      ${older ? html`<button @click=${() => this.#listDialogs(older)}>Show older</button>` : nothing}
+      ${this.problem ? html`<p role="alert">${this.problem}</p>` : nothing}
+      <p class="credit">Built on Surfaced · <a href="/docs">API</a></p>
+    </nav>`;
+  }
+}
