@@ -1,0 +1,62 @@
+//! A2UI 0.9.1 for servers, with no I/O and no async.
+//!
+//! A [`Catalog`] says which components exist, and writes the agent's prompt. A [`Draft`] reads one
+//! reply of the agent against the stored [`Surfaces`], and releases each [`Piece`] as soon as it
+//! is safe to draw. [`check_action`] and [`apply_edits`] judge what a client sends back.
+//!
+//! ```
+//! use surfaced_catalog::{Catalog, Draft, Limits, Piece, Surfaces, UrlPolicy};
+//!
+//! let catalog = Catalog::basic();
+//! let create = format!(
+//!     r#"{{"version": "v0.9.1", "createSurface": {{"surfaceId": "s", "catalogId": "{}"}}}}"#,
+//!     catalog.id()
+//! );
+//! let mut draft = Draft::new(catalog, Surfaces::default(), Limits::default(), UrlPolicy::default());
+//! draft.feed(&format!("Here it is. <a2ui-json>[{create},"));
+//!
+//! // A component is released while its message is still being written.
+//! let pieces = draft.feed(
+//!     r#"{"version": "v0.9.1", "updateComponents": {"surfaceId": "s", "components": [
+//!         {"id": "root", "component": "Text", "text": "Hello"}"#,
+//! );
+//! assert!(matches!(pieces[..], [Piece::Ui(_)]));
+//!
+//! draft.feed("]}}]</a2ui-json>");
+//! let accepted = draft.finish()?;
+//! assert_eq!(accepted.text, "Here it is.");
+//! assert_eq!(accepted.changed, ["s"]);
+//! # Ok::<(), surfaced_catalog::Rejection>(())
+//! ```
+
+mod action;
+mod catalog;
+mod data;
+mod describe;
+mod draft;
+mod expression;
+mod limits;
+mod message;
+mod outline;
+mod problem;
+mod reader;
+mod scene;
+mod surface;
+mod urls;
+mod validate;
+
+pub use action::{Action, ActionError, apply_edits, check_action};
+pub use catalog::{Catalog, CatalogError};
+pub use draft::{Accepted, Draft, Piece};
+pub use limits::Limits;
+pub use problem::{Problem, Rejection, RejectionKind, Rule};
+pub use surface::{Surface, Surfaces, Touched};
+pub use urls::{UrlPolicy, urls_from_tool, urls_from_user, urls_in_text, urls_in_value};
+pub use validate::validate;
+
+/// The version on every message that this crate releases. It also reads `"v0.9"`.
+pub const PROTOCOL_VERSION: &str = "v0.9.1";
+
+/// The id of [`Catalog::basic`]. It says `v0_9` in 0.9.1 too, and is a name, never fetched.
+pub const BASIC_CATALOG_ID: &str =
+    "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";

@@ -1,0 +1,60 @@
+use serde_json::Value;
+
+use super::{ActionError, Inputs};
+use crate::problem::show;
+use crate::scene::{Budget, Context, Scene};
+use crate::{Catalog, Limits, Surface, UrlPolicy, data, message};
+
+/// Takes the values at editable paths from a client's whole data model, and ignores the rest.
+/// Gives the `updateDataModel` messages for what changed. After an error `surface` is unchanged.
+pub fn apply_edits(
+    catalog: &Catalog,
+    surface: &mut Surface,
+    data_model: &Value,
+    limits: &Limits,
+) -> Result<Vec<Value>, ActionError> {
+    let mut scene = Scene::of_stored(catalog, surface, &mut |_| Ok(()));
+    let inputs = Inputs::of(surface, &scene);
+    let mut model = surface.data.clone();
+    let mut bytes = data::size(&model);
+    let mut messages = Vec::new();
+    // The user may bring any web address, but no script.
+    let policy = UrlPolicy::any_host();
+    let budget = &mut Budget(limits.steps());
+
+    for pointer in inputs.pointers() {
+        let stored = data::get(&model, pointer).unwrap_or(&Value::Null);
+        let Some(sent) = data::get(data_model, pointer).filter(|sent| !data::same(stored, sent))
+        else {
+            continue;
+        };
+        let refuse = |cause| ActionError::BadEdit { path: pointer.to_owned(), cause };
+        if !inputs.could_make(pointer, stored, sent) {
+            return Err(refuse(format!("its input cannot give {}", show(sent))));
+        }
+        let value = Some(sent).filter(|sent| !sent.is_null());
+        let written = data::write(&mut model, pointer, value.cloned()).map_err(refuse)?;
+        bytes = bytes.saturating_add_signed(written.growth);
+        let judge = &mut |link: &_| policy.judge(link);
+        scene.data_changed(
+            written.top,
+            &mut Context { catalog, limits, data: &model, judge, budget },
+        );
+        messages.push(message::data(&surface.id, pointer, value.cloned()));
+    }
+
+    if bytes > limits.data_bytes.max(data::size(&surface.data)) {
+        return Err(ActionError::UnsafeEdits(format!(
+            "the data would exceed {} bytes",
+            limits.data_bytes
+        )));
+    }
+    let judge = &mut |link: &_| policy.judge(link);
+    if let Some(problem) =
+        scene.settle(&mut Context { catalog, limits, data: &model, judge, budget }).first()
+    {
+        return Err(ActionError::UnsafeEdits(problem.to_string()));
+    }
+    surface.data = model;
+    Ok(messages)
+}

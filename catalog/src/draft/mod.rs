@@ -1,0 +1,107 @@
+//! One reply of an agent, checked while it is being written.
+
+mod trust;
+mod turn;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::problem::{Problem, Rejection, Rule};
+use crate::reader::{Event, Reader};
+use crate::{Catalog, Limits, Surfaces, UrlPolicy};
+use turn::Turn;
+
+/// A part of a reply that can be shown now.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    /// One checked A2UI message.
+    Ui(Value),
+}
+
+/// A reply that passed every check.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Accepted {
+    /// The pieces that [`Draft::feed`] had not released, those that drop orphans among them.
+    pub pieces: Vec<Piece>,
+    /// All the [`Piece::Text`]s joined. It has no white space at either end.
+    pub text: String,
+    /// The whole turn. It has the effect of all the [`Piece::Ui`]s, however the reply was chunked.
+    pub a2ui: Vec<Value>,
+    /// The dialog's surfaces after the turn.
+    pub surfaces: Surfaces,
+    /// The ids of the surfaces that the turn touched, live or deleted.
+    pub changed: Vec<String>,
+}
+
+/// Reads a reply against the stored surfaces, which it never changes. If it is rejected or
+/// abandoned, [`Surfaces::restore`] undoes what was released.
+#[derive(Debug)]
+pub struct Draft {
+    reader: Reader,
+    turn: Turn,
+    text: String,
+    /// The bytes that the reply may still have. `None` once it has had too many.
+    room: Option<usize>,
+}
+
+impl Draft {
+    pub fn new(catalog: Arc<Catalog>, stored: Surfaces, limits: Limits, urls: UrlPolicy) -> Self {
+        Self {
+            reader: Reader::default(),
+            room: Some(limits.reply_bytes),
+            turn: Turn::new(catalog, stored, limits, urls),
+            text: String::new(),
+        }
+    }
+
+    /// Allows more URLs, as when a tool has answered in the middle of the reply.
+    pub fn trust(&mut self, urls: impl IntoIterator<Item = String>) {
+        self.turn.trust.policy.trust(urls);
+    }
+
+    /// Reads the next chunk. The components that it completes travel in one message. After a
+    /// problem no more UI is released, but reading goes on, to report all problems in one round.
+    pub fn feed(&mut self, chunk: &str) -> Vec<Piece> {
+        let Some(room) = self.room else { return Vec::new() };
+        let events = self.reader.feed(&chunk[..chunk.floor_char_boundary(room)]);
+        self.apply(events);
+        self.room = room.checked_sub(chunk.len());
+        if self.room.is_none() {
+            let limit = self.turn.limits.reply_bytes;
+            let message = format!("the reply is longer than {limit} bytes; say and show less");
+            self.turn.report([Problem::new(Rule::Limit, message)]);
+        }
+        self.turn.take_pieces()
+    }
+
+    /// Whether the reply is over its size limit, so that the agent should be stopped now.
+    pub fn is_hopeless(&self) -> bool {
+        self.room.is_none()
+    }
+
+    pub fn finish(mut self) -> Result<Accepted, Rejection> {
+        if self.is_hopeless() {
+            return Err(self.turn.into_rejection());
+        }
+        let events = self.reader.finish();
+        self.apply(events);
+        self.turn.finish(self.text)
+    }
+
+    fn apply(&mut self, events: Vec<Event>) {
+        for event in events {
+            match event {
+                Event::Prose(text) => {
+                    self.text.push_str(&text);
+                    self.turn.say(text);
+                }
+                Event::Components(surface_id) => self.turn.begin_components(surface_id),
+                Event::Component(component) => self.turn.component(component),
+                Event::Message(message) => self.turn.message(message),
+                Event::Broken(cause) => self.turn.broken(cause),
+            }
+        }
+    }
+}

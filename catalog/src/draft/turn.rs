@@ -1,0 +1,396 @@
+//! Applies a reply's messages to a copy of the surfaces, and decides what may be released.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::trust::Trust;
+use super::{Accepted, Piece};
+use crate::catalog::ENVELOPE;
+use crate::message::{self, COMPONENTS, CREATE, DATA, OPERATIONS};
+use crate::outline::Outline;
+use crate::problem::{Problem, Rejection, Rule, quote, some_of};
+use crate::scene::{Budget, Context, Scene};
+use crate::{Catalog, Limits, Surface, Surfaces, UrlPolicy, data};
+
+/// More would not help an agent, and would crowd out its task.
+const MOST_PROBLEMS: usize = 100;
+
+#[derive(Debug)]
+pub(super) struct Turn {
+    catalog: Arc<Catalog>,
+    pub limits: Limits,
+    pub trust: Trust,
+    budget: Budget,
+    /// Which surfaces are live, and their order. Those in `open` have newer content there.
+    surfaces: Surfaces,
+    open: IndexMap<String, Open>,
+    changed: IndexSet<String>,
+    batch: Option<Batch>,
+    problems: IndexSet<Problem>,
+    a2ui: Vec<Value>,
+    pieces: Vec<Piece>,
+}
+
+/// A surface that the turn is changing.
+#[derive(Debug)]
+struct Open {
+    surface: Surface,
+    scene: Scene,
+    data_bytes: usize,
+}
+
+/// The `updateComponents` that is being read.
+#[derive(Debug, Default)]
+struct Batch {
+    surface_id: String,
+    ids: HashSet<String>,
+    components: Vec<Value>,
+    /// How many of the components have been released, and how many may be.
+    released: usize,
+    safe: usize,
+}
+
+impl Turn {
+    pub fn new(catalog: Arc<Catalog>, stored: Surfaces, limits: Limits, urls: UrlPolicy) -> Self {
+        Self {
+            catalog,
+            budget: Budget(limits.steps()),
+            limits,
+            trust: Trust::new(urls, stored.clone()),
+            surfaces: stored,
+            open: IndexMap::new(),
+            changed: IndexSet::new(),
+            batch: None,
+            problems: IndexSet::new(),
+            a2ui: Vec::new(),
+            pieces: Vec::new(),
+        }
+    }
+
+    pub fn say(&mut self, text: String) {
+        self.pieces.push(Piece::Text(text));
+    }
+
+    pub fn broken(&mut self, cause: String) {
+        self.report([Problem::new(Rule::Json, cause)]);
+    }
+
+    pub fn message(&mut self, mut message: Value) {
+        let mut problems = ENVELOPE.problems(&message);
+        if OPERATIONS.iter().filter(|operation| message.get(operation).is_some()).count() != 1 {
+            let text = format!("a message needs exactly one of {}", OPERATIONS.join(", "));
+            problems.push(Problem::new(Rule::Schema, text));
+        }
+        let streamed = self.batch.is_some();
+        let Some((operation, id)) = message::target(&message) else { return self.report(problems) };
+        let id = &id.to_owned();
+        for problem in &mut problems {
+            if let Some(path) = data::below(&problem.path, &format!("/{operation}")) {
+                problem.path = path.to_owned();
+                problem.message.insert_str(0, &format!("in {operation}, "));
+            }
+        }
+        self.report_on(id, problems);
+
+        // An invalid message is applied too, as far as it goes, so that it causes no later errors.
+        let mut body = message[operation].take();
+        match operation {
+            CREATE => self.create(id, &body),
+            COMPONENTS if streamed => {}
+            COMPONENTS => {
+                self.begin_components(id.clone());
+                let components =
+                    body["components"].as_array_mut().map(std::mem::take).unwrap_or_default();
+                components.into_iter().filter(Value::is_object).for_each(|c| self.component(c));
+            }
+            DATA => {
+                let value = body.get_mut("value").map(Value::take);
+                self.write(id, body["path"].as_str().unwrap_or_default(), value);
+            }
+            _ => self.delete(id),
+        }
+        self.end_components();
+    }
+
+    fn create(&mut self, id: &str, body: &Value) {
+        let mut problems = Vec::new();
+        let mut refuse =
+            |rule, at, message: String| problems.push(Problem::new(rule, message).at(at));
+        if id.is_empty() || id.len() > 200 || id.contains(char::is_control) {
+            refuse(
+                Rule::Surface,
+                "/surfaceId",
+                "an id is 1 to 200 bytes, with no control characters".into(),
+            );
+        }
+        if let Some(other) = body["catalogId"].as_str().filter(|other| *other != self.catalog.id())
+        {
+            let message =
+                format!("the catalog {} is unknown; use {:?}", quote(other), self.catalog.id());
+            refuse(Rule::Surface, "/catalogId", message);
+        }
+        if self.surfaces.get(id).is_some() {
+            let message = "it exists already; update it without createSurface, or delete it first";
+            refuse(Rule::Surface, "/surfaceId", message.into());
+        } else if self.surfaces.len() >= self.limits.surfaces {
+            let oldest = some_of(self.surfaces.iter().take(3).map(Surface::id));
+            let limit = self.limits.surfaces;
+            refuse(
+                Rule::Limit,
+                "",
+                format!("at most {limit} surfaces can be live; first delete one, such as {oldest}"),
+            );
+        }
+        if let Some(theme) = body.get("theme") {
+            let (outline, mut faults) =
+                Outline::check_against(&self.catalog, &self.catalog.theme, theme);
+            faults.extend(outline.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
+            problems.extend(faults.into_iter().map(|fault| fault.at("/theme")));
+        }
+        self.report_on(id, problems);
+
+        let surface = Surface {
+            theme: body.get("theme").cloned(),
+            send_data_model: body["sendDataModel"] == true,
+            ..Surface::new(id, self.catalog.id())
+        };
+        self.release(surface.creation());
+        if self.surfaces.get(id).is_none() {
+            self.surfaces.insert(surface);
+            self.open(id);
+        }
+    }
+
+    /// Renderers ignore the deletion of an unknown surface, and agents send one to be safe.
+    fn delete(&mut self, id: &str) {
+        if self.surfaces.remove(id) {
+            self.open.shift_remove(id);
+            self.changed.insert(id.to_owned());
+            self.release(message::delete(id));
+        }
+    }
+
+    fn write(&mut self, id: &str, path: &str, value: Option<Value>) {
+        self.open(id);
+        match self.try_write(id, path, value) {
+            Ok(message) => {
+                self.settle(id);
+                self.release(message);
+            }
+            Err(problem) => self.report_on(id, [problem]),
+        }
+    }
+
+    fn try_write(&mut self, id: &str, path: &str, value: Option<Value>) -> Result<Value, Problem> {
+        let bad_path = |cause| Problem::new(Rule::Data, cause).at("/path");
+        if !path.is_empty() && !path.starts_with('/') {
+            return Err(bad_path(format!("the path {} must start with /", quote(path))));
+        }
+        data::check_path(path).map_err(bad_path)?;
+        self.budget.spend(1)?;
+        let pointer = data::resolve("", path);
+        let open = &mut self.open[id];
+        let written =
+            data::write(&mut open.surface.data, &pointer, value.clone()).map_err(bad_path)?;
+        open.data_bytes = open.data_bytes.saturating_add_signed(written.growth);
+        self.budget.spend(written.growth.unsigned_abs() / 16)?;
+        if written.growth > 0 && open.data_bytes > self.limits.data_bytes {
+            let limit = self.limits.data_bytes;
+            let message =
+                format!("its data would exceed {limit} bytes; first remove what is not needed");
+            return Err(Problem::new(Rule::Limit, message).at("/value"));
+        }
+        // Older renderers take null as "remove" and create no parents for it. Later writes could
+        // then fail there, so the new parents are sent as the value.
+        let message = match value {
+            Some(Value::Null) => {
+                message::data(id, written.top, data::get(&open.surface.data, written.top).cloned())
+            }
+            value => message::data(id, &pointer, value),
+        };
+        self.with_scene(id, |scene, cx| scene.data_changed(written.top, cx));
+        Ok(message)
+    }
+
+    pub fn begin_components(&mut self, surface_id: String) {
+        self.open(&surface_id);
+        self.batch = Some(Batch { surface_id, ..Batch::default() });
+    }
+
+    pub fn component(&mut self, mut component: Value) {
+        let Some(mut batch) = self.batch.take() else { return };
+        let id = component["id"].as_str().unwrap_or_default().to_owned();
+        let (outline, mut problems) = Outline::check(&self.catalog, &component);
+        problems.extend(outline.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
+        if id.is_empty() && problems.is_empty() {
+            problems.push(
+                Problem::new(Rule::Graph, "a component needs an id that is not empty").at("/id"),
+            );
+        } else if !id.is_empty() && !batch.ids.insert(id.clone()) {
+            problems
+                .push(Problem::new(Rule::Graph, "this id is used twice in one message").at("/id"));
+        }
+        let index = batch.components.len();
+        let located = problems.into_iter().map(|problem| {
+            let problem = problem.at(&format!("/components/{index}"));
+            if id.is_empty() { problem } else { problem.in_component(&id) }
+        });
+        self.report_on(&batch.surface_id, located);
+
+        self.catalog.withhold(&mut component);
+        let is_safe = self.with_scene(&batch.surface_id, |scene, cx| {
+            scene.set_component(&id, outline, cx);
+            scene.is_safe()
+        });
+        let components = &mut self.open[&batch.surface_id].surface.components;
+        components.insert(id, component.clone());
+        // Stored components may yet become orphans, so the limit itself waits for the turn's end.
+        if batch.ids.len() > self.limits.components || components.len() / 2 > self.limits.components
+        {
+            self.report_on(&batch.surface_id, [self.too_many_components()]);
+        }
+        batch.components.push(component);
+        if is_safe {
+            batch.safe = batch.components.len();
+        }
+        self.batch = Some(batch);
+    }
+
+    fn end_components(&mut self) {
+        let Some(mut batch) = self.batch.take() else { return };
+        self.settle(&batch.surface_id);
+        batch.safe = batch.components.len();
+        if self.problems.is_empty() {
+            self.pieces.extend(batch.take_safe());
+            self.a2ui.push(message::components(&batch.surface_id, batch.components));
+        }
+    }
+
+    pub fn take_pieces(&mut self) -> Vec<Piece> {
+        if self.problems.is_empty() {
+            self.pieces.extend(self.batch.as_mut().and_then(Batch::take_safe));
+        }
+        std::mem::take(&mut self.pieces)
+    }
+
+    pub fn finish(mut self, text: String) -> Result<Accepted, Rejection> {
+        // What broken JSON would have defined is unknown, so nothing can be called missing.
+        if !self.problems.iter().any(|problem| problem.rule == Rule::Json) {
+            Vec::from_iter(self.open.keys().cloned()).iter().for_each(|id| self.close(id));
+        }
+        if !self.problems.is_empty() {
+            return Err(self.into_rejection());
+        }
+        self.open.into_values().for_each(|open| self.surfaces.insert(open.surface));
+        let changed = self.changed.into_iter().collect();
+        Ok(Accepted {
+            pieces: self.pieces,
+            text,
+            a2ui: self.a2ui,
+            surfaces: self.surfaces,
+            changed,
+        })
+    }
+
+    pub fn into_rejection(self) -> Rejection {
+        Rejection::new(self.problems.into_iter().collect())
+    }
+
+    /// The checks that wait for the end of the turn.
+    fn close(&mut self, id: &str) {
+        let problems = self.with_scene(id, Scene::settle);
+        self.report_on(id, problems);
+        let Open { surface, scene, .. } = &mut self.open[id];
+        match scene.graph.orphans() {
+            Ok(orphans) => surface.orphans = orphans,
+            Err(problems) => return self.report_on(id, problems),
+        }
+        if surface.fits(&self.limits) {
+            return;
+        }
+        // No message removes a component, so the renderer gets the surface anew.
+        surface.drop_orphans();
+        if !surface.fits(&self.limits) {
+            return self.report_on(id, [self.too_many_components()]);
+        }
+        let replay = surface.replay();
+        self.surfaces.remove(id);
+        [message::delete(id)].into_iter().chain(replay).for_each(|message| self.release(message));
+    }
+
+    fn too_many_components(&self) -> Problem {
+        let Limits { components, component_bytes, .. } = self.limits;
+        let message = format!(
+            "a surface holds at most {components} components, of {component_bytes} bytes in all; \
+             remove some, or draw repeated ones with a template"
+        );
+        Problem::new(Rule::Limit, message)
+    }
+
+    /// Makes sure that `self.open` has the surface. An unknown one is reported once, then pretended.
+    fn open(&mut self, id: &str) {
+        if self.open.contains_key(id) {
+            return;
+        }
+        let surface = self.surfaces.get(id).cloned().unwrap_or_else(|| {
+            let live = match some_of(self.surfaces.iter().rev().map(Surface::id)) {
+                none if none.is_empty() => String::new(),
+                some => format!(", or use one of {some}"),
+            };
+            let message = format!("it does not exist; send createSurface first{live}");
+            self.report_on(id, [Problem::new(Rule::Surface, message).at("/surfaceId")]);
+            Surface::new(id, self.catalog.id())
+        });
+        let (catalog, limits, budget) = (&*self.catalog, &self.limits, &mut self.budget);
+        let judge = &mut |_: &_| Ok(());
+        let scene = Scene::new(
+            &surface,
+            &mut Context { catalog, limits, data: &surface.data, judge, budget },
+        );
+        self.changed.insert(id.to_owned());
+        self.open
+            .insert(id.to_owned(), Open { data_bytes: data::size(&surface.data), surface, scene });
+    }
+
+    /// Once the reply has failed nothing is released, and one verdict at its end is enough.
+    fn settle(&mut self, id: &str) {
+        if self.problems.is_empty() {
+            let problems = self.with_scene(id, Scene::settle);
+            self.report_on(id, problems);
+        }
+    }
+
+    fn with_scene<T>(&mut self, id: &str, act: impl FnOnce(&mut Scene, &mut Context) -> T) -> T {
+        let Open { surface, scene, .. } = &mut self.open[id];
+        let (catalog, limits, budget) = (&*self.catalog, &self.limits, &mut self.budget);
+        let judge = &mut |link: &_| self.trust.judge(catalog, link);
+        act(scene, &mut Context { catalog, limits, data: &surface.data, judge, budget })
+    }
+
+    fn release(&mut self, message: Value) {
+        if self.problems.is_empty() {
+            self.a2ui.push(message.clone());
+            self.pieces.push(Piece::Ui(message));
+        }
+    }
+
+    fn report_on(&mut self, id: &str, problems: impl IntoIterator<Item = Problem>) {
+        self.report(problems.into_iter().map(|problem| problem.on_surface(id)));
+    }
+
+    pub fn report(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        let room = MOST_PROBLEMS.saturating_sub(self.problems.len());
+        self.problems.extend(problems.into_iter().take(room));
+    }
+}
+
+impl Batch {
+    fn take_safe(&mut self) -> Option<Piece> {
+        let fresh = &self.components[std::mem::replace(&mut self.released, self.safe)..self.safe];
+        (!fresh.is_empty())
+            .then(|| Piece::Ui(message::components(&self.surface_id, fresh.to_vec())))
+    }
+}

@@ -1,0 +1,147 @@
+//! Stored surfaces, and the messages that rebuild them in a renderer.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Limits, data, message};
+
+/// One surface: what a renderer holds after all its messages. Its serde form is stable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Surface {
+    pub(crate) id: String,
+    pub(crate) catalog_id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) theme: Option<Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) send_data_model: bool,
+    /// By id.
+    pub(crate) components: IndexMap<String, Value>,
+    /// The components that the root does not lead to. A later turn may attach them again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) orphans: Vec<String>,
+    pub(crate) data: Value,
+}
+
+impl Surface {
+    pub(crate) fn new(id: &str, catalog_id: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            catalog_id: catalog_id.to_owned(),
+            theme: None,
+            send_data_model: false,
+            components: IndexMap::new(),
+            orphans: Vec::new(),
+            data: Map::new().into(),
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn data(&self) -> &Value {
+        &self.data
+    }
+
+    pub fn component(&self, id: &str) -> Option<&Value> {
+        self.components.get(id)
+    }
+
+    /// The messages that build this surface in a renderer that does not have it.
+    pub fn replay(&self) -> Vec<Value> {
+        // Data comes first: these components were never checked against an empty model.
+        let mut messages =
+            vec![self.creation(), message::data(&self.id, "", Some(self.data.clone()))];
+        if !self.components.is_empty() {
+            messages
+                .push(message::components(&self.id, self.components.values().cloned().collect()));
+        }
+        messages
+    }
+
+    pub(crate) fn fits(&self, limits: &Limits) -> bool {
+        self.components.len() <= limits.components
+            && self.components.values().map(data::size).sum::<usize>() <= limits.component_bytes
+    }
+
+    pub(crate) fn drop_orphans(&mut self) {
+        let orphans: HashSet<_> = self.orphans.drain(..).collect();
+        self.components.retain(|id, _| !orphans.contains(id));
+    }
+
+    pub(crate) fn creation(&self) -> Value {
+        message::create(&self.id, &self.catalog_id, self.theme.as_ref(), self.send_data_model)
+    }
+}
+
+/// The live surfaces of a dialog, in the order of their creation. Clones share the surfaces.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Surfaces(IndexMap<String, Arc<Surface>>);
+
+impl Surfaces {
+    pub fn get(&self, id: &str) -> Option<&Surface> {
+        self.0.get(id).map(Arc::as_ref)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Surface> {
+        self.0.values().map(Arc::as_ref)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds a surface at the end, or replaces the one with its id where it stands.
+    pub fn insert(&mut self, surface: Surface) {
+        self.0.insert(surface.id.clone(), Arc::new(surface));
+    }
+
+    pub(crate) fn remove(&mut self, id: &str) -> bool {
+        self.0.shift_remove(id).is_some()
+    }
+
+    /// The messages that build all of them in an empty renderer.
+    pub fn replay(&self) -> Vec<Value> {
+        self.iter().flat_map(Surface::replay).collect()
+    }
+
+    /// The messages that undo a draft: they delete the touched surfaces that are live in the
+    /// client, and replay the stored ones among the touched.
+    pub fn restore(&self, touched: &Touched) -> Vec<Value> {
+        let live = touched.0.iter().filter(|(_, live)| **live);
+        let stored = self.iter().filter(|surface| touched.0.contains_key(&surface.id));
+        live.map(|(id, _)| message::delete(id)).chain(stored.flat_map(Surface::replay)).collect()
+    }
+}
+
+impl FromIterator<Surface> for Surfaces {
+    fn from_iter<I: IntoIterator<Item = Surface>>(surfaces: I) -> Self {
+        Self(surfaces.into_iter().map(|surface| (surface.id.clone(), Arc::new(surface))).collect())
+    }
+}
+
+/// The surfaces that a draft has touched in a client, and whether each is live there now.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Touched(IndexMap<String, bool>);
+
+impl Touched {
+    /// Notes a message that was sent to the client.
+    pub fn record(&mut self, message: &Value) {
+        if let Some((operation, id)) = message::target(message) {
+            self.0.insert(id.to_owned(), operation != message::DELETE);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

@@ -1,0 +1,39 @@
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::reader::{CLOSE_TAG, OPEN_TAG};
+use crate::{Accepted, Catalog, Draft, Limits, Rejection, Surfaces, UrlPolicy};
+
+/// Checks a file against an empty dialog. It may hold an agent's reply, a JSON list or lines of
+/// messages, or an official example: `{"messages": [...]}`.
+///
+/// Text that opens like JSON is held to being JSON, so that a broken file cannot pass as prose.
+pub fn validate(
+    catalog: Arc<Catalog>,
+    text: &str,
+    limits: Limits,
+    urls: UrlPolicy,
+) -> Result<Accepted, Rejection> {
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let mut draft = Draft::new(catalog, Surfaces::default(), limits, urls);
+    let mut pieces = match serde_json::from_str::<Value>(text) {
+        Ok(example) if example["messages"].is_array() => draft.feed(&tagged(&example["messages"])),
+        Ok(_) => draft.feed(&tagged(text)),
+        Err(_) if is_meant_as_json(text) => draft.feed(&tagged(text)),
+        Err(_) => draft.feed(text),
+    };
+    let mut accepted = draft.finish()?;
+    pieces.append(&mut accepted.pieces);
+    Ok(Accepted { pieces, ..accepted })
+}
+
+fn tagged(json: impl std::fmt::Display) -> String {
+    format!("{OPEN_TAG}{json}{CLOSE_TAG}")
+}
+
+fn is_meant_as_json(text: &str) -> bool {
+    // Prose may open with a bracket too: "[1] See below", or a Markdown link.
+    let first = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).chars().next();
+    matches!(first, None | Some('{')) && !text.contains(OPEN_TAG)
+}

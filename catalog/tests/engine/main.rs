@@ -1,0 +1,6 @@
+// Helpers outside `#[test]` functions may unwrap too.
+#![allow(clippy::unwrap_used)]
+
+mod catalogs;
+mod official;
+mod support;

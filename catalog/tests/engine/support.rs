@@ -1,0 +1,164 @@
+//! Builders for messages, and a dialog that takes turns as the server does.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use surfaced_catalog::*;
+
+pub fn create(id: &str) -> Value {
+    json!({"version": "v0.9.1", "createSurface": {"surfaceId": id, "catalogId": BASIC_CATALOG_ID}})
+}
+
+pub fn components(id: &str, components: Value) -> Value {
+    json!({"version": "v0.9.1", "updateComponents": {"surfaceId": id, "components": components}})
+}
+
+pub fn set(id: &str, path: &str, value: Value) -> Value {
+    json!({"version": "v0.9.1", "updateDataModel": {"surfaceId": id, "path": path, "value": value}})
+}
+
+pub fn unset(id: &str, path: &str) -> Value {
+    json!({"version": "v0.9.1", "updateDataModel": {"surfaceId": id, "path": path}})
+}
+
+pub fn delete(id: &str) -> Value {
+    json!({"version": "v0.9.1", "deleteSurface": {"surfaceId": id}})
+}
+
+pub fn text(id: &str, text: impl Into<Value>) -> Value {
+    json!({"id": id, "component": "Text", "text": text.into()})
+}
+
+pub fn column(id: &str, children: Value) -> Value {
+    json!({"id": id, "component": "Column", "children": children})
+}
+
+pub fn rows(id: &str, template: &str, path: &str) -> Value {
+    column(id, json!({"componentId": template, "path": path}))
+}
+
+pub fn image(id: &str, url: impl Into<Value>) -> Value {
+    json!({"id": id, "component": "Image", "url": url.into()})
+}
+
+pub fn bound(path: &str) -> Value {
+    json!({"path": path})
+}
+
+pub fn format_string(template: &str) -> Value {
+    json!({"call": "formatString", "args": {"value": template}})
+}
+
+pub fn block(messages: &[Value]) -> String {
+    format!("<a2ui-json>{}</a2ui-json>", Value::from(messages))
+}
+
+pub fn ui(pieces: &[Piece]) -> Vec<Value> {
+    let message = |piece: &Piece| if let Piece::Ui(m) = piece { Some(m.clone()) } else { None };
+    pieces.iter().filter_map(message).collect()
+}
+
+#[derive(Clone)]
+pub struct Dialog {
+    pub catalog: Arc<Catalog>,
+    pub surfaces: Surfaces,
+    pub limits: Limits,
+    pub urls: UrlPolicy,
+}
+
+impl Dialog {
+    pub fn new() -> Self {
+        Self::with_catalog(Catalog::basic())
+    }
+
+    pub fn with_catalog(catalog: impl Into<Arc<Catalog>>) -> Self {
+        let (surfaces, limits, urls) = Default::default();
+        Self { catalog: catalog.into(), surfaces, limits, urls }
+    }
+
+    pub fn draft(&self) -> Draft {
+        Draft::new(
+            self.catalog.clone(),
+            self.surfaces.clone(),
+            self.limits.clone(),
+            self.urls.clone(),
+        )
+    }
+
+    /// Reads a reply in these chunks, and stores nothing. Gives every piece that was released.
+    pub fn read<'a>(
+        &self,
+        chunks: impl IntoIterator<Item = &'a str>,
+    ) -> (Vec<Piece>, Result<Accepted, Rejection>) {
+        let mut draft = self.draft();
+        let mut pieces: Vec<_> = chunks.into_iter().flat_map(|chunk| draft.feed(chunk)).collect();
+        let verdict = draft.finish().map(|mut accepted| {
+            pieces.append(&mut accepted.pieces);
+            accepted
+        });
+        (pieces, verdict)
+    }
+
+    /// Takes a turn. Every reply is also read a character at a time, which must change nothing.
+    pub fn reply(&mut self, reply: &str) -> Result<Accepted, Rejection> {
+        let (_, verdict) = self.read([reply]);
+        if reply.len() < 50_000 {
+            assert_eq!(self.read(reply.split_inclusive(|_| true)).1, verdict, "{reply}");
+        }
+        if let Ok(accepted) = &verdict {
+            self.surfaces = accepted.surfaces.iter().map(through_storage).collect();
+            assert_eq!(self.surfaces, accepted.surfaces);
+        }
+        verdict
+    }
+
+    pub fn send(&mut self, messages: &[Value]) -> Result<Accepted, Rejection> {
+        self.reply(&block(messages))
+    }
+
+    /// Replaces the surface "s".
+    pub fn show(&mut self, list: Value, data: Value) -> Result<Accepted, Rejection> {
+        let mut create = create("s");
+        create["createSurface"]["catalogId"] = self.catalog.id().into();
+        self.send(&[delete("s"), create, set("s", "/", data), components("s", list)])
+    }
+
+    pub fn surface(&self) -> &Surface {
+        self.surfaces.get("s").unwrap()
+    }
+}
+
+fn through_storage(surface: &Surface) -> Surface {
+    serde_json::from_str(&serde_json::to_string(surface).unwrap()).unwrap()
+}
+
+/// Asserts that the error names each of `expected`.
+#[track_caller]
+pub fn refused<T, E: std::fmt::Display>(verdict: Result<T, E>, expected: &[&str]) -> E {
+    let Err(error) = verdict else { panic!("accepted, but expected {expected:?}") };
+    for part in expected {
+        assert!(error.to_string().contains(part), "{part:?} is not in: {error}");
+    }
+    error
+}
+
+/// A file of the official JavaScript package's 0.9 schemas and examples.
+pub fn official(path: &str) -> PathBuf {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../node_modules/a2ui-reference");
+    assert!(root.exists(), "run `npm ci` at the repository's root first");
+    root.join("src/v0_9/schemas").join(path)
+}
+
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
+}
+
+/// The JSON files of a folder, by name and in order.
+pub fn json_files(folder: impl AsRef<Path>) -> Vec<(String, Value)> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|e| e.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    paths.sort();
+    let name = |path: &Path| path.file_stem().unwrap().to_string_lossy().into_owned();
+    paths.iter().map(|path| (name(path), read_json(path))).collect()
+}
