@@ -2,4 +2,5 @@
 
 pub mod agents;
 pub mod mcp;
+mod program;
 pub mod tools;

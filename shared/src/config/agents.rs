@@ -1,8 +1,9 @@
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::BASIC;
+use super::{BASIC, ConfigError, Seconds};
 
 /// An `[agents.NAME]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -26,6 +27,19 @@ pub struct AgentConfig {
     pub base_url: Option<String>,
     /// The name of the variable that holds the key.
     pub api_key_env: Option<String>,
+    /// How often a request that failed for a passing reason is sent again.
+    #[serde(default = "three")]
+    pub retries: u32,
+    /// How long a model may send nothing. Some send nothing while they think.
+    #[serde(default = "two_minutes")]
+    pub silence_seconds: Seconds,
+
+    /// Models only.
+    pub tool_calling: Option<ToolCalling>,
+    /// Models only: the longest response. By default, the model's own limit.
+    pub max_output_tokens: Option<NonZeroU32>,
+    /// Models only: the model that takes over an answer when the first one fails.
+    pub fallback: Option<ModelConfig>,
 
     /// `codex` only: the native program or npm's launcher.
     pub command: Option<PathBuf>,
@@ -35,6 +49,74 @@ pub struct AgentConfig {
     /// `scripted` only: how long to wait first.
     #[serde(default)]
     pub delay_ms: u64,
+}
+
+/// One model. As an agent's `fallback` with the same adapter and no `base_url`, it is served
+/// where the first one is.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelConfig {
+    pub adapter: Option<String>,
+    pub model: String,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    pub tool_calling: Option<ToolCalling>,
+    pub max_output_tokens: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolCalling {
+    /// Through the provider's API. The default.
+    Native,
+    /// As JSON in the model's text, for a model that has no tool calling.
+    Text,
+}
+
+impl AgentConfig {
+    /// The model of the agent called `name`, whose adapter needs one.
+    pub fn model(&self, name: &str) -> Result<&str, ConfigError> {
+        self.model.as_deref().filter(|model| !model.is_empty()).ok_or_else(|| {
+            ConfigError(format!("agents.{name} uses {}, so it needs a model", self.adapter))
+        })
+    }
+
+    pub fn first_model(&self, name: &str) -> Result<ModelConfig, ConfigError> {
+        Ok(ModelConfig {
+            adapter: Some(self.adapter.clone()),
+            model: self.model(name)?.into(),
+            base_url: self.base_url.clone(),
+            api_key_env: self.api_key_env.clone(),
+            tool_calling: self.tool_calling,
+            max_output_tokens: self.max_output_tokens,
+        })
+    }
+
+    pub fn fallback_model(&self) -> Option<ModelConfig> {
+        let mut fallback = self.fallback.clone()?;
+        let adapter = fallback.adapter.get_or_insert_with(|| self.adapter.clone());
+        // The first model's key goes only where it went already.
+        if *adapter == self.adapter && fallback.base_url.is_none() {
+            fallback.base_url.clone_from(&self.base_url);
+            fallback.api_key_env = fallback.api_key_env.or_else(|| self.api_key_env.clone());
+        }
+        Some(fallback)
+    }
+
+    /// A key that is set, and that only the model adapters read.
+    pub fn model_only_key(&self) -> Option<&'static str> {
+        let tool_calling = self.tool_calling.map(|_| "tool_calling");
+        let max_output_tokens = self.max_output_tokens.map(|_| "max_output_tokens");
+        tool_calling.or(max_output_tokens).or(self.fallback.as_ref().map(|_| "fallback"))
+    }
+}
+
+fn three() -> u32 {
+    3
+}
+
+fn two_minutes() -> Seconds {
+    Seconds::of(120)
 }
 
 fn only_basic() -> Vec<String> {

@@ -23,6 +23,7 @@ pub struct Config {
     pub default_agent: Option<String>,
     pub agents: BTreeMap<String, AgentConfig>,
     pub tools: BTreeMap<String, HttpToolConfig>,
+    pub mcp_servers: BTreeMap<String, McpServerConfig>,
     pub catalogs: BTreeMap<String, CatalogSource>,
     pub writes: WritesConfig,
     pub ui: UiConfig,
@@ -139,7 +140,8 @@ impl Config {
     }
 
     fn check_catalogs(&self, name: &str, agent: &AgentConfig) -> Result<(), ConfigError> {
-        let is_known = |catalog: &&String| *catalog == BASIC || self.catalogs.contains_key(*catalog);
+        let is_known =
+            |catalog: &&String| *catalog == BASIC || self.catalogs.contains_key(*catalog);
         match agent.catalogs.iter().find(|catalog| !is_known(catalog)) {
             Some(unknown) => Err(ConfigError(format!(
                 "agents.{name}.catalogs names `{unknown}`, but there is no [catalogs.{unknown}]"

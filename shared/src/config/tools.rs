@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -23,6 +24,46 @@ pub struct HttpToolConfig {
     pub secret_env: Option<String>,
     #[serde(default)]
     pub verify: Checks,
+}
+
+/// An `[mcp_servers.NAME]` table: an MCP server, reached at `url` or started with `command`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct McpServerConfig {
+    /// A streamable HTTP endpoint.
+    pub url: Option<Url>,
+    /// Headers to send, each with the name of the variable that holds its value.
+    pub headers_env: BTreeMap<String, String>,
+
+    /// A program that speaks MCP on its standard input and output.
+    pub command: Option<PathBuf>,
+    pub args: Vec<String>,
+    /// Variables to set for the program. Not for secrets.
+    pub env: BTreeMap<String, String>,
+    /// Variables of the worker to hand on to the program.
+    pub pass_env: Vec<String>,
+
+    /// The allow-list, by the names that agents use. The server's other tools do not exist.
+    pub tools: BTreeMap<String, McpToolConfig>,
+}
+
+/// An `[mcp_servers.NAME.tools.NAME]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct McpToolConfig {
+    /// The server's name for the tool, if that is another.
+    pub remote_name: Option<String>,
+    /// Replaces the server's description.
+    pub description: Option<String>,
+    #[serde(default = "write")]
+    pub effect: Effect,
+    pub timeout_seconds: Option<Seconds>,
+    #[serde(default)]
+    pub verify: Checks,
+}
+
+fn write() -> Effect {
+    Effect::Write
 }
 
 /// How a tool's result is checked. Every check that is set must pass.

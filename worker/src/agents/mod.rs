@@ -1,6 +1,9 @@
 //! Agents: what an adapter is given, and what it owes in return.
 
+mod codex;
+mod model;
 mod prompt;
+mod remote;
 mod scripted;
 
 use std::sync::Arc;
@@ -96,9 +99,14 @@ pub(crate) fn built_in(
     agent: &AgentConfig,
 ) -> Result<Arc<dyn Agent>, ConfigError> {
     match agent.adapter.as_str() {
+        "openai" | "anthropic" | "gemini" => {
+            Ok(Arc::new(model::ModelAgent::from_config(config, name, agent)?))
+        }
+        "codex" => Ok(Arc::new(codex::Codex::from_config(config, name, agent)?)),
         "scripted" => Ok(Arc::new(Scripted::from_config(config, name, agent)?)),
         unknown => Err(ConfigError(format!(
-            "agents.{name}.adapter is `{unknown}`; the built-in ones are codex and scripted"
+            "agents.{name}.adapter is `{unknown}`; the built-in ones are \
+             openai, anthropic, gemini, codex and scripted"
         ))),
     }
 }

@@ -1,5 +1,8 @@
 //! Tools: the trait that a project implements, and what an agent sees of them.
 
+mod configured;
+mod http;
+mod mcp_client;
 mod observation;
 
 use std::time::Duration;

@@ -1,0 +1,99 @@
+//! OpenAI's Codex as an application agent: a fresh, locked-down `codex app-server` for each
+//! answer, which runs its own loop and reaches the run's tools over MCP.
+
+mod check;
+mod home;
+mod process;
+mod progress;
+mod rpc;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use surfaced_shared::config::{AgentConfig, Config, ConfigError, Limits};
+use tokio::sync::OnceCell;
+
+use super::remote::{OPENAI, Provider, most_requests};
+use super::{Agent, AgentError, Prompt, Reply, Turn};
+use crate::mcp::Grant;
+use progress::Progress;
+use rpc::Connection;
+
+pub(super) struct Codex {
+    program: PathBuf,
+    model: String,
+    provider: Provider,
+    retries: u32,
+    silence: Duration,
+    limits: Limits,
+    /// The patched model catalog, read from the program once.
+    catalog: OnceCell<String>,
+}
+
+impl Codex {
+    pub fn from_config(
+        config: &Config,
+        name: &str,
+        agent: &AgentConfig,
+    ) -> Result<Self, ConfigError> {
+        let setting = format!("agents.{name}");
+        if let Some(key) = agent.model_only_key() {
+            return Err(ConfigError(format!("{setting}.{key} does not apply to codex")));
+        }
+        let model = agent.model(name)?.to_owned();
+        let (base_url, key_env) = (agent.base_url.as_deref(), agent.api_key_env.as_deref());
+        let command = agent.command.as_deref().unwrap_or(Path::new("codex"));
+        let program = crate::program::find(config, command).ok_or_else(|| {
+            ConfigError(format!(
+                "{setting}.command: cannot find the program `{}`; \
+                 install it with `npm install -g @openai/codex@{}`",
+                command.display(),
+                check::TESTED_VERSION,
+            ))
+        })?;
+        Ok(Self {
+            program,
+            model,
+            provider: Provider::new(&setting, &OPENAI, base_url, key_env)?,
+            retries: agent.retries,
+            silence: agent.silence_seconds.duration(),
+            limits: config.limits.clone(),
+            catalog: OnceCell::new(),
+        })
+    }
+
+    async fn run(
+        &self,
+        provider: &Provider,
+        grant: &Grant,
+        prompt: &Prompt,
+        reply: Arc<dyn Reply>,
+    ) -> Result<(), AgentError> {
+        let broken =
+            |error| AgentError::transient("The agent stopped unexpectedly.").because(error);
+        let process = self.start(provider, grant, &prompt.system).await.map_err(broken)?;
+        let text = prompt.conversation_text();
+        let mut codex = Connection::start_turn(process, &text).await.map_err(broken)?;
+        let mut progress = Progress::new(reply, most_requests(&self.limits));
+        while progress.follow(&codex.receive().await.map_err(broken)?)?.is_continue() {}
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Agent for Codex {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        let grant = turn.mcp.grant(turn.tools);
+        let answer = self.run(&self.provider, &grant, &turn.prompt, turn.reply).await;
+        answer.map_err(|error| AgentError {
+            cause: error.cause.map(|cause| self.provider.redact(cause)),
+            ..error
+        })
+    }
+
+    async fn check(&self) -> anyhow::Result<()> {
+        check::lockdown(self).await
+    }
+}

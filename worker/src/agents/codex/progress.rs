@@ -1,0 +1,120 @@
+//! Turns the notifications of a Codex turn into a reply.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use serde_json::Value;
+use surfaced_shared::Usage;
+
+use super::rpc::Message;
+use crate::agents::remote::{Trouble, Writer};
+use crate::agents::{AgentError, Reply};
+
+pub(super) struct Progress {
+    reply: Arc<dyn Reply>,
+    writer: Writer,
+    /// How much of the current message came as deltas.
+    streamed: usize,
+    /// The whole messages of the current model response.
+    finished: Vec<String>,
+    /// Whole messages of a response that was then cut. Codex shows them to the model when it
+    /// retries, so the model either writes anew or lets them stand.
+    orphaned: Vec<String>,
+    requests_left: usize,
+}
+
+impl Progress {
+    pub fn new(reply: Arc<dyn Reply>, most_requests: usize) -> Self {
+        Self {
+            writer: Writer::new(reply.clone()),
+            reply,
+            streamed: 0,
+            finished: Vec::new(),
+            orphaned: Vec::new(),
+            requests_left: most_requests,
+        }
+    }
+
+    /// Breaks when the answer is complete.
+    pub fn follow(&mut self, message: &Message) -> Result<ControlFlow<()>, AgentError> {
+        let params = &message.params;
+        match (message.method.as_str(), text_of(&params["item"]["type"])) {
+            ("item/agentMessage/delta", _) => self.write(text_of(&params["delta"]))?,
+            ("item/completed", "agentMessage") => {
+                let text = text_of(&params["item"]["text"]);
+                self.write(text.get(self.streamed..).unwrap_or_default())?;
+                self.writer.end_message();
+                self.streamed = 0;
+                self.finished.push(text.to_owned());
+            }
+            ("item/started", "mcpToolCall") => self.keep()?,
+            // The regular usage report waits for the tools, so a run that pauses would miss it.
+            ("rawResponse/completed", _) => {
+                self.count(&params["usage"])?;
+                self.keep()?;
+            }
+            ("error", _) if params["willRetry"] == true => {
+                self.writer.take_back();
+                self.streamed = 0;
+                self.orphaned.append(&mut self.finished);
+            }
+            ("turn/completed", _) => return self.end(&params["turn"]).map(ControlFlow::Break),
+            _ => {}
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn write(&mut self, piece: &str) -> Result<(), Trouble> {
+        if !piece.is_empty() {
+            self.orphaned.clear();
+        }
+        self.streamed += piece.len();
+        self.writer.write(piece)
+    }
+
+    /// What the model has written so far will not be written again.
+    fn keep(&mut self) -> Result<(), Trouble> {
+        self.writer.write(&std::mem::take(&mut self.orphaned).join("\n\n"))?;
+        self.writer.keep();
+        self.finished.clear();
+        Ok(())
+    }
+
+    fn count(&mut self, usage: &Value) -> Result<(), AgentError> {
+        let tokens = |key| usage[key].as_u64().map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
+        let (input_tokens, output_tokens) = (tokens("inputTokens"), tokens("outputTokens"));
+        self.reply.count(Usage { input_tokens, output_tokens });
+        // Codex has no limit of its own, and calls to tools that it lacks never reach ours.
+        self.requests_left = self.requests_left.checked_sub(1).ok_or(Trouble::Confused)?;
+        Ok(())
+    }
+
+    fn end(&self, turn: &Value) -> Result<(), AgentError> {
+        if turn["status"] != "completed" {
+            return Err(AgentError::from(trouble_of(&turn["error"])).because(&turn["error"]));
+        }
+        if self.writer.is_empty() { Err(Trouble::Empty.into()) } else { Ok(()) }
+    }
+}
+
+fn text_of(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn trouble_of(error: &Value) -> Trouble {
+    let message = text_of(&error["message"]);
+    match &error["codexErrorInfo"] {
+        Value::Object(kinds) => {
+            let status = kinds.values().find_map(|details| details["httpStatusCode"].as_u64());
+            status.map_or(Trouble::Unreachable, Trouble::of_status)
+        }
+        kind => match text_of(kind) {
+            "rateLimitExceeded" | "serverOverloaded" | "internalServerError" => Trouble::Busy,
+            "unauthorized" => Trouble::Unauthorized,
+            // These have no code of their own.
+            _ if message.contains("max_output_tokens") => Trouble::TooLong,
+            _ if message.starts_with("stream disconnected") => Trouble::Unreachable,
+            _ => Trouble::Rejected,
+        },
+    }
+}

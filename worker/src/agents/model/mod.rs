@@ -1,0 +1,133 @@
+//! A bare model as an agent. Here the server runs the loop: ask, call the tools, ask again.
+
+mod client;
+mod conversation;
+mod text_calls;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use serde_json::Value;
+use surfaced_shared::Effect;
+use surfaced_shared::config::{AgentConfig, Config, ConfigError};
+
+use super::remote::{Trouble, Writer, most_requests};
+use super::{Agent, AgentError, Turn};
+use crate::tools::Toolbox;
+use client::{Failure, Model};
+use conversation::{Conversation, Next};
+
+/// How many times in a row a model is told that it broke the text protocol.
+const CORRECTIONS: usize = 2;
+
+pub(super) struct ModelAgent {
+    model: Model,
+    fallback: Option<Model>,
+    most_requests: usize,
+}
+
+/// A call that a model asks for.
+#[derive(Debug, PartialEq)]
+struct Call {
+    tool: String,
+    arguments: Value,
+}
+
+/// A call, and what the model is told about it.
+struct Exchange {
+    call: Call,
+    observation: Value,
+}
+
+impl ModelAgent {
+    pub fn from_config(
+        config: &Config,
+        name: &str,
+        agent: &AgentConfig,
+    ) -> Result<Self, ConfigError> {
+        let setting = format!("agents.{name}");
+        let model = Model::new(&setting, &agent.first_model(name)?, agent)?;
+        let fallback = agent.fallback_model();
+        let fallback =
+            fallback.map(|second| Model::new(&format!("{setting}.fallback"), &second, agent));
+        Ok(Self {
+            model,
+            fallback: fallback.transpose()?,
+            most_requests: most_requests(&config.limits),
+        })
+    }
+
+    /// Runs the loop on one model. `made` holds this answer's calls, by whichever model.
+    async fn converse(
+        &self,
+        model: &Model,
+        turn: &Turn,
+        writer: &mut Writer,
+        made: &mut Vec<Exchange>,
+    ) -> Result<(), Failure> {
+        let mut conversation = Conversation::open(model, &turn.prompt, turn.tools.offers(), made);
+        let mut breaches = 0;
+        for _ in 0..self.most_requests {
+            let response = model.ask(&conversation, writer, &*turn.reply).await?;
+            match conversation.hear(response) {
+                Next::Finish if writer.is_empty() => return Err(Trouble::Empty.into()),
+                Next::Finish => return Ok(()),
+                Next::Call(calls) => {
+                    breaches = 0;
+                    writer.keep();
+                    let exchanges = call_all(&*turn.tools, calls).await;
+                    conversation.report(&exchanges);
+                    made.extend(exchanges);
+                }
+                Next::Correct(breach) if breaches == CORRECTIONS => {
+                    return Err(Failure::new(Trouble::Confused, breach));
+                }
+                Next::Correct(breach) => {
+                    breaches += 1;
+                    writer.take_back();
+                    conversation.correct(&breach);
+                }
+            }
+        }
+        Err(Failure::new(
+            Trouble::Confused,
+            format!("no answer in {} requests", self.most_requests),
+        ))
+    }
+}
+
+#[async_trait]
+impl Agent for ModelAgent {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        let mut writer = Writer::new(turn.reply.clone());
+        let mut made = Vec::new();
+        let first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
+        match (first, &self.fallback) {
+            // A second model is for outages, and no way around the first one's refusal.
+            (Err(failure), Some(fallback)) if failure.trouble != Trouble::Declined => {
+                tracing::warn!(model = self.model.name(), cause = failure.cause, "falling back");
+                writer.take_back_all();
+                Ok(self.converse(fallback, &turn, &mut writer, &mut made).await?)
+            }
+            (first, _) => Ok(first?),
+        }
+    }
+}
+
+/// Makes the reads at once, then the writes one by one, so that a write which pauses the run
+/// interrupts nothing. The result is in the order of `calls`.
+async fn call_all(tools: &dyn Toolbox, calls: Vec<Call>) -> Vec<Exchange> {
+    let is_write = |(_, call): &(usize, Call)| {
+        tools.offers().iter().any(|offer| offer.name == call.tool && offer.effect == Effect::Write)
+    };
+    let make = |(place, call): (usize, Call)| async move {
+        let observation = tools.call(&call.tool, call.arguments.clone()).await.json;
+        (place, Exchange { call, observation })
+    };
+    let (writes, reads): (Vec<_>, Vec<_>) = calls.into_iter().enumerate().partition(is_write);
+    let mut exchanges = join_all(reads.into_iter().map(make)).await;
+    for write in writes {
+        exchanges.push(make(write).await);
+    }
+    exchanges.sort_by_key(|(place, _)| *place);
+    exchanges.into_iter().map(|(_, exchange)| exchange).collect()
+}

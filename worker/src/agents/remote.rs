@@ -1,0 +1,188 @@
+//! What the adapters of remote models share: the provider's address and key, the text of an
+//! answer that spans several requests, and what users are told when it fails.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use surfaced_shared::config::{ConfigError, Limits, secret};
+use url::Url;
+
+use super::{AgentError, Reply};
+
+/// The most text in one answer: several times what any model can write.
+pub(super) const ANSWER_BYTES: usize = 4 << 20;
+
+/// The most model requests in one answer. The step budget normally ends a loop first; this ends
+/// one whose calls never become steps.
+pub(super) fn most_requests(limits: &Limits) -> usize {
+    limits.steps.saturating_mul(4).saturating_add(8)
+}
+
+/// A provider's own service, used when the config names no other.
+pub(super) struct Service {
+    pub base_url: &'static str,
+    pub key_env: &'static str,
+}
+
+pub(super) const OPENAI: Service =
+    Service { base_url: "https://api.openai.com/v1", key_env: "OPENAI_API_KEY" };
+
+/// Where a model is served, and the key that opens it.
+#[derive(Clone)]
+pub(super) struct Provider {
+    /// With no slash at the end.
+    pub base_url: String,
+    key: Option<String>,
+}
+
+impl Provider {
+    /// `setting` is the table that the values come from, for errors.
+    pub fn new(
+        setting: &str,
+        service: &Service,
+        base_url: Option<&str>,
+        key_env: Option<&str>,
+    ) -> Result<Self, ConfigError> {
+        let base_url = base_url.unwrap_or(service.base_url).trim_end_matches('/');
+        if !Url::parse(base_url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            let example = service.base_url;
+            return Err(ConfigError(format!("{setting}.base_url must be a URL like {example}")));
+        }
+        // The usual variable is read only for the provider's own service, so that its key never
+        // travels to another host unasked.
+        let key_env = key_env.or((base_url == service.base_url).then_some(service.key_env));
+        let key =
+            key_env.map(|name| secret(&format!("{setting}.api_key_env"), name)).transpose()?;
+        let key = key.map(|key| key.trim().to_owned());
+        if key.as_ref().is_some_and(|key| key.is_empty() || key.contains(char::is_control)) {
+            return Err(ConfigError(format!("{setting}.api_key_env: the key is not one line")));
+        }
+        Ok(Self { base_url: base_url.into(), key })
+    }
+
+    pub fn keyless(base_url: String) -> Self {
+        Self { base_url, key: None }
+    }
+
+    /// Both clients insist on a key; a server that wants none ignores the placeholder.
+    pub fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or("none")
+    }
+
+    /// An error as it may be logged. Some providers quote the key that they refuse.
+    pub fn redact(&self, error: impl Display) -> String {
+        let mut text = format!("{error:#}");
+        if let Some(key) = &self.key {
+            text = text.replace(key, "[key]");
+        }
+        text.truncate(text.floor_char_boundary(4096));
+        text
+    }
+}
+
+/// Why a model gave no usable answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Trouble {
+    Busy,
+    Unreachable,
+    Silent,
+    Unauthorized,
+    Rejected,
+    TooLong,
+    Declined,
+    Empty,
+    Confused,
+}
+
+impl Trouble {
+    pub fn of_status(status: u64) -> Self {
+        match status {
+            401 | 403 => Self::Unauthorized,
+            408 | 429 | 500.. => Self::Busy,
+            _ => Self::Rejected,
+        }
+    }
+}
+
+impl From<Trouble> for AgentError {
+    fn from(trouble: Trouble) -> Self {
+        match trouble {
+            Trouble::Busy => Self::transient("The model is busy. Try again in a moment."),
+            Trouble::Unreachable => Self::transient("The connection to the model failed."),
+            Trouble::Silent => Self::transient("The model stopped answering."),
+            Trouble::Unauthorized => {
+                Self::permanent("The model's provider refused this server's key.")
+            }
+            Trouble::Rejected => Self::permanent("The model's provider refused the request."),
+            Trouble::TooLong => {
+                Self::permanent("The answer was cut off at the model's length limit.")
+            }
+            Trouble::Declined => Self::permanent("The model declined to answer."),
+            Trouble::Empty => Self::transient("The model gave an empty answer."),
+            Trouble::Confused => {
+                Self::transient("The model could not work out how to use its tools.")
+            }
+        }
+    }
+}
+
+/// Streams an answer that is written over several requests, and can take back the last of them.
+pub(super) struct Writer {
+    reply: Arc<dyn Reply>,
+    text: String,
+    /// How much of `text` a failed request cannot take back.
+    kept: usize,
+    in_message: bool,
+}
+
+impl Writer {
+    pub fn new(reply: Arc<dyn Reply>) -> Self {
+        Self { reply, text: String::new(), kept: 0, in_message: false }
+    }
+
+    pub fn write(&mut self, piece: &str) -> Result<(), Trouble> {
+        if self.text.len() + piece.len() > ANSWER_BYTES {
+            return Err(Trouble::TooLong);
+        }
+        let start = self.text.len();
+        let piece = if self.in_message { piece } else { piece.trim_start() };
+        if !piece.is_empty() {
+            if !self.in_message && start > 0 {
+                self.text.push_str("\n\n");
+            }
+            self.in_message = true;
+            self.text.push_str(piece);
+            self.reply.write(&self.text[start..]);
+        }
+        Ok(())
+    }
+
+    /// Makes the next piece start a paragraph.
+    pub fn end_message(&mut self) {
+        self.in_message = false;
+    }
+
+    /// Puts what has been written beyond the reach of [`Self::take_back`].
+    pub fn keep(&mut self) {
+        self.end_message();
+        self.kept = self.text.len();
+    }
+
+    pub fn take_back(&mut self) {
+        self.end_message();
+        if self.text.len() > self.kept {
+            self.text.truncate(self.kept);
+            self.reply.restart();
+            self.reply.write(&self.text);
+        }
+    }
+
+    pub fn take_back_all(&mut self) {
+        self.kept = 0;
+        self.take_back();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+}

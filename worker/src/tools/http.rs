@@ -1,0 +1,154 @@
+//! A tool behind an HTTP endpoint: `[tools.NAME]`.
+
+use async_trait::async_trait;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use hmac::{Hmac, KeyInit, Mac};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{RequestBuilder, Response};
+use serde_json::json;
+use sha2::Sha256;
+use surfaced_shared::Effect;
+use surfaced_shared::config::{ConfigError, HttpToolConfig};
+use url::Url;
+
+use super::configured::{
+    REPLY_BYTES, Secrets, context_of, http_client, timeout_of, unless_cancelled,
+};
+use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+
+pub(super) struct HttpTool {
+    spec: ToolSpec,
+    url: Url,
+    client: reqwest::Client,
+    signer: Option<Signer>,
+    secrets: Secrets,
+}
+
+impl HttpTool {
+    pub fn new(name: &str, tool: &HttpToolConfig) -> Result<Self, ConfigError> {
+        let setting = format!("tools.{name}");
+        let mut secrets = Secrets::default();
+        let headers = secrets.headers(&setting, &tool.headers_env)?;
+        let signer = tool.secret_env.as_ref().map(|variable| {
+            let setting = format!("{setting}.secret_env");
+            Signer::new(&secrets.read(&setting, variable)?).ok_or_else(|| {
+                ConfigError(format!(
+                    "{setting}: {variable} must be base64, with or without `whsec_` before it; \
+                     `openssl rand -base64 32` makes one"
+                ))
+            })
+        });
+        let signer = signer.transpose()?;
+        let timeout = timeout_of(tool.timeout_seconds);
+        let client = http_client(&setting, &tool.url, |client| {
+            // A write must fail to connect before it times out, and never meet a kept connection
+            // that the server is just closing. Either would leave its outcome unknown for nothing.
+            let idle = if tool.effect == Effect::Write { 0 } else { usize::MAX };
+            client
+                .default_headers(headers)
+                .connect_timeout(timeout / 2)
+                .pool_max_idle_per_host(idle)
+        })?;
+        let spec = ToolSpec {
+            name: name.into(),
+            description: tool.description.clone(),
+            input_schema: tool.input_schema.clone(),
+            effect: tool.effect,
+            timeout,
+            checks: tool.verify.clone(),
+        };
+        Ok(Self { spec, url: tool.url.clone(), client, signer, secrets })
+    }
+
+    fn request(&self, call: &ToolCall) -> RequestBuilder {
+        let id = call.step_id.to_string();
+        let body = json!({ "arguments": call.arguments, "context": context_of(call) }).to_string();
+        let mut request = self.client.post(self.url.clone());
+        if let Some(signer) = &self.signer {
+            let now = chrono::Utc::now().timestamp();
+            request = request
+                .header("webhook-id", &id)
+                .header("webhook-timestamp", now)
+                .header("webhook-signature", signer.sign(&id, now, &body));
+        }
+        request.header("idempotency-key", id).header(CONTENT_TYPE, "application/json").body(body)
+    }
+
+    async fn exchange(&self, call: &ToolCall) -> Result<ToolOutput, ToolError> {
+        let response = self.request(call).send().await.map_err(|error| self.lost(error))?;
+        let status = response.status();
+        if status.is_client_error() {
+            let reason = self.secrets.redact(&self.text_of(response).await.unwrap_or_default());
+            let reason =
+                if reason.is_empty() { format!("The tool answered {status}.") } else { reason };
+            return Err(ToolError::Refused(reason));
+        }
+        if !status.is_success() {
+            // The body stays unread: an error page can hold a stack trace.
+            let note = if status.is_redirection() { " Redirects are not followed." } else { "" };
+            return Err(ToolError::Source(format!("The tool answered {status}.{note}")));
+        }
+        // From here on the call has probably taken effect, so an unreadable reply is no failure
+        // of the source: it is no answer.
+        let text = self.text_of(response).await?;
+        match text.trim_start_matches('\u{feff}').trim() {
+            "" => Ok(ToolOutput::Empty),
+            json => serde_json::from_str(json).map(ToolOutput::Data).map_err(|error| {
+                ToolError::NoAnswer(format!("The tool's reply is not JSON: {error}."))
+            }),
+        }
+    }
+
+    async fn text_of(&self, mut response: Response) -> Result<String, ToolError> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.lost(error))? {
+            body.extend_from_slice(&chunk);
+            if body.len() > REPLY_BYTES {
+                return Err(ToolError::NoAnswer(format!(
+                    "The tool's reply is over {REPLY_BYTES} bytes."
+                )));
+            }
+        }
+        String::from_utf8(body)
+            .map_err(|_| ToolError::NoAnswer("The tool's reply is not UTF-8.".into()))
+    }
+
+    fn lost(&self, error: reqwest::Error) -> ToolError {
+        let was_sent = !error.is_connect();
+        let cause = anyhow::Error::new(error.without_url());
+        tracing::warn!(tool = self.spec.name, "an HTTP tool failed: {cause:#}");
+        if was_sent {
+            ToolError::NoAnswer("The connection to the tool was lost.".into())
+        } else {
+            ToolError::Source("The tool could not be reached.".into())
+        }
+    }
+}
+
+#[async_trait]
+impl Tool for HttpTool {
+    fn spec(&self) -> ToolSpec {
+        self.spec.clone()
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        unless_cancelled(&call, self.spec.effect, self.exchange(&call)).await
+    }
+}
+
+/// Signs requests as <https://www.standardwebhooks.com> lays down.
+struct Signer(Hmac<Sha256>);
+
+impl Signer {
+    fn new(secret: &str) -> Option<Self> {
+        let secret = secret.trim();
+        let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret)).ok();
+        Hmac::new_from_slice(&key.filter(|key| !key.is_empty())?).ok().map(Self)
+    }
+
+    fn sign(&self, id: &str, timestamp: i64, body: &str) -> String {
+        let mac = self.0.clone().chain_update(format!("{id}.{timestamp}.{body}"));
+        format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
+    }
+}

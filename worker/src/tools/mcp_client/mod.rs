@@ -1,0 +1,147 @@
+//! The tools of an external MCP server: `[mcp_servers.NAME]`.
+
+mod server;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use rmcp::ServiceError;
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode, JsonObject};
+use serde_json::{Value, json};
+use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
+
+use super::configured::{REPLY_BYTES, context_of, timeout_of, unless_cancelled};
+use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+use server::Server;
+
+/// The key in a call's `_meta` that says whom the call is for.
+const CONTEXT_KEY: &str = "surfaced/context";
+
+struct McpTool {
+    spec: ToolSpec,
+    remote_name: String,
+    server: Arc<Server>,
+}
+
+/// Connects to the server, and returns those of its tools that the config allows.
+pub(super) async fn tools(
+    config: &Config,
+    name: &str,
+    settings: &McpServerConfig,
+) -> Result<Vec<Arc<dyn Tool>>, ConfigError> {
+    let setting = format!("mcp_servers.{name}");
+    let server = Arc::new(Server::new(config, &setting, settings)?);
+    let listed = server.list_tools().await.map_err(|cause| {
+        ConfigError(format!(
+            "{setting}: cannot list the server's tools: {}",
+            server.describe(&cause)
+        ))
+    })?;
+    let on_offer = || listed.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", ");
+    if settings.tools.is_empty() {
+        return Err(ConfigError(format!(
+            "{setting} allows no tool: add a [{setting}.tools.NAME] table for any of: {}",
+            on_offer()
+        )));
+    }
+    let allowed = settings.tools.iter().map(|(name, tool)| {
+        let remote_name = tool.remote_name.as_ref().unwrap_or(name);
+        let remote =
+            listed.iter().find(|remote| remote.name == **remote_name).ok_or_else(|| {
+                ConfigError(format!(
+                    "{setting}.tools.{name}: the server has no tool `{remote_name}`; it has: {}",
+                    on_offer()
+                ))
+            })?;
+        let description = tool.description.as_deref().or(remote.description.as_deref());
+        let spec = ToolSpec {
+            name: name.clone(),
+            description: description.unwrap_or(name).to_owned(),
+            input_schema: remote.schema_as_json_value(),
+            // The server's `readOnlyHint` is only its own word, so it is not consulted.
+            effect: tool.effect,
+            timeout: timeout_of(tool.timeout_seconds),
+            checks: tool.verify.clone(),
+        };
+        let tool = McpTool { spec, remote_name: remote_name.clone(), server: server.clone() };
+        Ok(Arc::new(tool) as Arc<dyn Tool>)
+    });
+    allowed.collect()
+}
+
+#[async_trait]
+impl Tool for McpTool {
+    fn spec(&self) -> ToolSpec {
+        self.spec.clone()
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        // Within half the time, so that a write which was never sent does not time out.
+        let session = self.server.session(self.spec.timeout / 2).await.map_err(|cause| {
+            self.log(&cause);
+            ToolError::Source("The tool's server could not be reached.".into())
+        })?;
+        let mut context = context_of(&call);
+        context["idempotency_key"] = json!(call.step_id);
+        let mut request = CallToolRequestParams::new(self.remote_name.clone());
+        request.arguments = call.arguments.as_object().cloned();
+        request.meta = Some(JsonObject::from_iter([(CONTEXT_KEY.into(), context)]).into());
+
+        let exchange = async {
+            let result = session.peer().call_tool(request).await;
+            self.read(result.map_err(|error| self.failure(error))?)
+        };
+        unless_cancelled(&call, self.spec.effect, exchange).await
+    }
+}
+
+impl McpTool {
+    fn read(&self, result: CallToolResult) -> Result<ToolOutput, ToolError> {
+        if result.is_error == Some(true) {
+            // MCP has one flag for a refusal and a crash, so nothing says that nothing changed.
+            let texts = result.content.iter().filter_map(ContentBlock::as_text);
+            let reason = texts.map(|block| &*block.text).collect::<Vec<_>>().join("\n");
+            let reason = if reason.is_empty() { "The tool failed." } else { &reason };
+            return Err(ToolError::Source(self.server.secrets.redact(reason)));
+        }
+        Ok(match (result.structured_content, &result.content[..]) {
+            (Some(data), _) => ToolOutput::Data(data),
+            (None, []) => ToolOutput::Empty,
+            (None, [block]) => ToolOutput::Data(data_of(block)),
+            (None, blocks) => ToolOutput::Data(blocks.iter().map(data_of).collect()),
+        })
+    }
+
+    fn failure(&self, error: ServiceError) -> ToolError {
+        let failure = match &error {
+            ServiceError::McpError(answer) => {
+                let reason = self.server.secrets.redact(&answer.message);
+                match answer.code {
+                    ErrorCode::INVALID_PARAMS => ToolError::Refused(reason),
+                    _ => ToolError::Source(reason),
+                }
+            }
+            _ => ToolError::NoAnswer(format!(
+                "The connection to the tool was lost, or its reply was unreadable or over {REPLY_BYTES} bytes."
+            )),
+        };
+        self.log(&error.into());
+        failure
+    }
+
+    fn log(&self, cause: &anyhow::Error) {
+        tracing::warn!(
+            tool = self.spec.name,
+            "an MCP tool failed: {}",
+            self.server.describe(cause)
+        );
+    }
+}
+
+/// Most servers return their JSON as text, and a check needs it as JSON.
+fn data_of(block: &ContentBlock) -> Value {
+    match block.as_text() {
+        Some(block) => serde_json::from_str(&block.text).unwrap_or_else(|_| json!(block.text)),
+        None => json!(block),
+    }
+}

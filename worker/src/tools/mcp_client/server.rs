@@ -1,0 +1,161 @@
+//! The connection to an external MCP server.
+//!
+//! No call is ever sent twice. Instead a ping goes before each one, and a connection that fails
+//! it is replaced while nothing is at stake.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use rmcp::model::{
+    ClientCapabilities, ClientConfig, ClientRequest, ErrorCode, Implementation, PingRequest,
+};
+use rmcp::service::RunningService;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
+use rmcp::{RoleClient, ServiceError, ServiceExt};
+use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+use url::Url;
+
+use crate::tools::configured::{REPLY_BYTES, Secrets, http_client};
+
+/// Long enough for `npx` or `uvx` to fetch a server first.
+const START_UP: Duration = Duration::from_secs(60);
+/// All that a stdio server inherits unasked.
+const INHERITED: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
+
+pub(super) type Session = Arc<RunningService<RoleClient, ClientConfig>>;
+
+pub(super) struct Server {
+    pub secrets: Secrets,
+    transport: Transport,
+    /// A replaced session lives on until the calls that hold it have ended.
+    current: Mutex<Option<Session>>,
+}
+
+enum Transport {
+    Http { url: Url, client: reqwest::Client },
+    Stdio { program: PathBuf, args: Vec<String>, env: BTreeMap<String, OsString>, folder: PathBuf },
+}
+
+impl Server {
+    pub fn new(
+        config: &Config,
+        setting: &str,
+        server: &McpServerConfig,
+    ) -> Result<Self, ConfigError> {
+        let mut secrets = Secrets::default();
+        let has_stdio_keys =
+            !(server.args.is_empty() && server.env.is_empty() && server.pass_env.is_empty());
+        let transport = match (&server.url, &server.command) {
+            (Some(url), None) if !has_stdio_keys => {
+                let headers = secrets.headers(setting, &server.headers_env)?;
+                let client = http_client(setting, url, |client| client.default_headers(headers))?;
+                Transport::Http { url: url.clone(), client }
+            }
+            (None, Some(command)) if server.headers_env.is_empty() => {
+                let program = crate::program::find(config, command).ok_or_else(|| {
+                    ConfigError(format!(
+                        "{setting}.command: cannot find the program `{}`",
+                        command.display()
+                    ))
+                })?;
+                let inherited = INHERITED
+                    .iter()
+                    .filter_map(|&name| Some((name.into(), std::env::var_os(name)?)));
+                let mut env: BTreeMap<String, OsString> = inherited.collect();
+                env.extend(server.env.iter().map(|(name, value)| (name.clone(), value.into())));
+                for name in &server.pass_env {
+                    env.insert(
+                        name.clone(),
+                        secrets.read(&format!("{setting}.pass_env"), name)?.into(),
+                    );
+                }
+                let folder = config.path(Path::new("."));
+                Transport::Stdio { program, args: server.args.clone(), env, folder }
+            }
+            _ => {
+                return Err(ConfigError(format!(
+                    "{setting} needs either `url` (with headers_env) or `command` (with args, env and pass_env)"
+                )));
+            }
+        };
+        Ok(Self { secrets, transport, current: Mutex::default() })
+    }
+
+    /// Reads every page of the listing.
+    pub async fn list_tools(&self) -> anyhow::Result<Vec<rmcp::model::Tool>> {
+        let session = self.session(START_UP).await?;
+        Ok(timeout(START_UP, session.list_all_tools()).await.context("no answer")??)
+    }
+
+    /// A session that has just answered.
+    pub async fn session(&self, patience: Duration) -> anyhow::Result<Session> {
+        let find = async {
+            let known = self.current.lock().await.clone();
+            if let Some(session) = &known
+                && timeout(patience / 2, answers(session)).await == Ok(true)
+            {
+                return Ok(session.clone());
+            }
+            let mut current = self.current.lock().await;
+            // Of the calls that found it dead, only the first connects again.
+            current
+                .take_if(|session| known.as_ref().is_some_and(|dead| Arc::ptr_eq(dead, session)));
+            match &*current {
+                Some(session) => Ok(session.clone()),
+                None => Ok(current.insert(self.connect().await?).clone()),
+            }
+        };
+        timeout(patience, find).await.context("no answer")?
+    }
+
+    /// An error as it may be logged.
+    pub fn describe(&self, error: &anyhow::Error) -> String {
+        let mut text = format!("{error:#}");
+        if let Transport::Http { url, .. } = &self.transport {
+            // Some hosted servers have their key in the address.
+            text = text.replace(url.as_str(), &url.origin().ascii_serialization());
+        }
+        self.secrets.redact(&text)
+    }
+
+    async fn connect(&self) -> anyhow::Result<Session> {
+        let us = Implementation::new("surfaced", env!("CARGO_PKG_VERSION"));
+        let us = ClientConfig::new(ClientCapabilities::default(), us);
+        let session = match &self.transport {
+            Transport::Http { url, client } => {
+                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                    .reinit_on_expired_session(false)
+                    // The worker's concurrency is the limit; a queue here would hold up pings.
+                    .max_concurrent_requests(4096)
+                    .max_json_response_size(REPLY_BYTES)
+                    .max_sse_event_size(REPLY_BYTES);
+                us.serve(StreamableHttpClientTransport::with_client(client.clone(), config)).await?
+            }
+            Transport::Stdio { program, args, env, folder } => {
+                let mut command = tokio::process::Command::new(program);
+                command.args(args).env_clear().envs(env).current_dir(folder);
+                let (child, _) =
+                    TokioChildProcess::builder(command).max_line_length(REPLY_BYTES).spawn()?;
+                us.serve(child).await?
+            }
+        };
+        Ok(Arc::new(session))
+    }
+}
+
+async fn answers(session: &Session) -> bool {
+    match session.send_request(ClientRequest::PingRequest(PingRequest::default())).await {
+        Ok(_) => true,
+        // A server with no ping has answered all the same. Any other error may mean that it has
+        // restarted and forgotten the session.
+        Err(ServiceError::McpError(error)) => error.code == ErrorCode::METHOD_NOT_FOUND,
+        Err(_) => false,
+    }
+}
