@@ -1,0 +1,261 @@
+//! What an agent can and cannot make a browser load.
+
+use serde_json::{Value, json};
+use surfaced_catalog::*;
+
+use crate::support::*;
+
+const GIVEN: &str = "https://shop.example/lamp.png?size=2";
+const EVIL: &str = "https://evil.example/?q=secret";
+
+fn dialog() -> Dialog {
+    let mut urls = UrlPolicy::new(&[
+        "cdn.example".into(),
+        "*.Pics.example".into(),
+        "ported.example:8443".into(),
+    ]);
+    urls.trust([GIVEN.to_owned()]);
+    Dialog { urls, ..Dialog::new() }
+}
+
+fn show(component: Value, data: Value) -> Result<Accepted, Rejection> {
+    dialog().show(json!([component]), data)
+}
+
+#[test]
+fn a_url_must_be_ours_on_a_media_host_or_given_whether_literal_or_bound() {
+    let both = |url: &str| {
+        [show(image("root", url), json!({})), show(image("root", bound("/u")), json!({"u": url}))]
+    };
+    for url in [
+        "",
+        "/a.png",
+        "a/b.png?c=https://x",
+        GIVEN,
+        "http://CDN.example/any",
+        "https://a.b.pics.example/",
+        "https://ported.example:8443/",
+    ] {
+        assert!(both(url).iter().all(Result::is_ok), "{url}");
+    }
+    for url in [
+        EVIL,
+        &format!("{GIVEN}&q=secret"),
+        "https://shop.example/other.png",
+        "//evil.example/a",
+        "//cdn.example/a",
+        r"/\evil.example",
+        "/\t/evil.example",
+        "\u{a0}https://evil.example",
+        "\u{1} //evil.example",
+        "https:evil.example",
+        "https://cdn.example@evil.example/",
+        r"https://evil.example\@cdn.example/",
+        "https://cdn.example.evil.example/",
+        "https://notpics.example/",
+        "https://ported.example/",
+        "javascript:alert(1)",
+        " Java\nScript:alert(1)",
+        "data:text/html,a",
+    ] {
+        for verdict in both(url) {
+            assert_eq!(refused(verdict, &["the URL"]).problems[0].rule, Rule::Url, "{url}");
+        }
+    }
+}
+
+#[test]
+fn allowing_every_host_still_allows_no_script() {
+    let mut dialog = Dialog { urls: UrlPolicy::new(&["*".into()]), ..Dialog::new() };
+    dialog.urls.trust(["javascript:alert(1)".to_owned()]);
+    dialog.show(json!([image("root", EVIL)]), json!({})).unwrap();
+    refused(dialog.show(json!([image("root", "javascript:alert(1)")]), json!({})), &["https://"]);
+}
+
+#[test]
+fn every_basic_property_that_loads_something_is_covered() {
+    let open = json!({"functionCall": {"call": "openUrl", "args": {"url": EVIL}}});
+    for mut component in [
+        json!({"component": "Video", "url": EVIL}),
+        json!({"component": "AudioPlayer", "url": EVIL}),
+        json!({"component": "Button", "child": "root", "action": open}),
+        json!({"component": "ChoicePicker", "options": [{"label": "Blue", "value": EVIL}], "value": bound("/u")}),
+    ] {
+        component["id"] = "orphan".into();
+        refused(dialog().show(json!([text("root", ""), component]), json!({})), &[EVIL]);
+    }
+    let mut themed = create("s");
+    themed["createSurface"]["theme"] = json!({"iconUrl": EVIL});
+    refused(dialog().send(&[themed]), &["/theme/iconUrl", EVIL]);
+    // A browser would join the list into one URL.
+    refused(
+        show(image("root", bound("/u")), json!({"u": [GIVEN, "secret"]})),
+        &["must be a string"],
+    );
+}
+
+#[test]
+fn a_bound_url_is_checked_when_only_the_data_changes_and_is_never_released() {
+    let mut dialog = dialog();
+    let list = json!([
+        rows("root", "group", "/groups"),
+        rows("group", "photo", "items"),
+        image("photo", bound("url"))
+    ]);
+    dialog.show(list, json!({"groups": [{"items": [{"url": GIVEN}]}]})).unwrap();
+    for message in [
+        set("s", "/groups/0/items/0/url", json!(EVIL)),
+        set("s", "/groups/0/items/1", json!({"url": EVIL})),
+        set("s", "/groups/3/items/2/url", json!(EVIL)),
+        set("s", "/", json!({"groups": [{"items": [{"url": EVIL}]}]})),
+    ] {
+        // Mending it afterwards is too late: the picture would have loaded.
+        let (pieces, verdict) = dialog.read([&*block(&[message, unset("s", "/groups")])]);
+        refused(verdict, &[]);
+        assert_eq!(pieces, []);
+    }
+}
+
+#[test]
+fn a_url_that_a_stored_surface_shows_keeps_working_but_one_that_it_only_holds_does_not() {
+    let mut dialog = dialog();
+    dialog
+        .show(json!([image("root", bound("/shown"))]), json!({"shown": GIVEN, "parked": EVIL}))
+        .unwrap();
+    dialog.urls = UrlPolicy::default();
+
+    dialog
+        .send(&[
+            set("s", "/other", json!(1)),
+            create("t"),
+            components("t", json!([image("root", GIVEN)])),
+        ])
+        .unwrap();
+    refused(dialog.send(&[components("s", json!([image("root", bound("/parked"))]))]), &[EVIL]);
+}
+
+#[test]
+fn a_tool_that_answers_in_mid_reply_makes_its_urls_usable() {
+    let mut draft = Dialog::new().draft();
+    draft.feed("Let me look.");
+    draft.trust(urls_from_tool(&json!({"photo": GIVEN}), &[&json!({"query": "lamp.png"})]));
+    draft.feed(&block(&[create("s"), components("s", json!([image("root", GIVEN)]))]));
+    draft.finish().unwrap();
+}
+
+#[test]
+fn a_url_is_composed_only_where_no_data_can_change_its_host() {
+    let composed =
+        |template| show(image("root", format_string(template)), json!({"u": GIVEN, "id": "7"}));
+    for template in ["/images/${/id}.png", "https://cdn.example/${/id}", "${/u}", GIVEN] {
+        composed(template).unwrap();
+    }
+    for template in [
+        "/${/id}",
+        "https://cdn.example${/id}",
+        "https://shop.example/${/id}",
+        "${/u}${/id}",
+        "http${/id}",
+    ] {
+        assert_eq!(refused(composed(template), &[]).problems[0].rule, Rule::Url, "{template}");
+    }
+    let plural = json!({"call": "pluralize", "args": {"value": 2, "other": EVIL}});
+    refused(show(image("root", plural), json!({})), &["only by a formatString"]);
+}
+
+#[test]
+fn links_and_pictures_in_markdown_follow_the_same_rule() {
+    let both = |markdown: &str| {
+        [
+            show(text("root", markdown), json!({})),
+            show(text("root", bound("/t")), json!({"t": markdown})),
+        ]
+    };
+    for markdown in [
+        &format!("[Photo]({GIVEN}), [help](/help), [mail](mailto:a@b.example)"),
+        EVIL,
+        "a[0] <b> 1 < 2",
+    ] {
+        assert!(both(markdown).iter().all(Result::is_ok), "{markdown}");
+    }
+    for markdown in [
+        "![](https://evil.example/a)",
+        "[Click](&#104;ttps://evil.example)",
+        "![a][1]\n\n[1]: //evil.example",
+        "<https://evil.example>",
+        "[a](javascript:alert(1))",
+        "[a](mailto:a@evil.example?body=secret)",
+        "<img src=//evil.example>",
+        "<div>\n![](https://evil.example)\n</div>",
+    ] {
+        assert!(both(markdown).iter().all(Result::is_err), "{markdown}");
+    }
+}
+
+#[test]
+fn markdown_that_is_put_together_from_parts_is_checked_whole() {
+    let data = json!({"title": "Lamp", "u": GIVEN, "start": "![](htt", "end": "ps://evil.example)", "n": 5});
+    let composed = |template| show(text("root", format_string(template)), data.clone());
+    composed("[${/title}](${/u}), [more](/lamps/${/n})").unwrap();
+    for template in [
+        "${/start}${/end}",
+        "![](https://evil.example/${/typed})",
+        "![](/${/picked})",
+        "${pluralize(value: ${/n}, one: '![](https://evil.example)', other: 'fine')}",
+    ] {
+        refused(composed(template), &["the URL"]);
+    }
+}
+
+#[test]
+fn urls_are_found_in_prose_without_the_punctuation_around_them() {
+    let prose = "See https://a.example/x. Or (https://b.example/Lamp_(light)), [HTTP://c.example](https://d.example/?a[]=1), \"https://e.example\"; https:// is none.";
+    assert_eq!(
+        urls_in_text(prose),
+        [
+            "https://a.example/x",
+            "https://b.example/Lamp_(light)",
+            "HTTP://c.example",
+            "https://d.example/?a[]=1",
+            "https://e.example"
+        ]
+    );
+    let result = json!([{"text": r#"{"photo": "https:\/\/a.example\/?a=1\u0026b=2"}"#}, "https://b.example/a b.png"]);
+    assert_eq!(
+        urls_in_value(&result)[..2],
+        ["https://a.example/?a=1&b=2", "https://b.example/a b.png"]
+    );
+}
+
+#[test]
+fn a_url_that_the_agent_wrote_itself_does_not_become_trusted_by_passing_through_a_tool() {
+    for (written, echoed) in [
+        (json!(EVIL), format!("Nothing found for {EVIL}.")),
+        (json!("HTTPS://Evil.Example/a/../b?q=secret"), "https://evil.example/b?q=secret".into()),
+        (json!("https%3A%2F%2Fevil.example%2F%3Fq%3Dsecret"), EVIL.into()),
+        (json!("evil.example/?q=secret"), format!("{EVIL}&utm=tool")),
+        (json!("https://evil.example/secret/and/more"), "https://evil.example/secret".into()),
+        (json!({"host": "evil.example", "query": "q=secret"}), EVIL.into()),
+        (json!({EVIL: true}), EVIL.into()),
+        (json!(EVIL), "https://proxy.example/?u=https%3A%2F%2Fevil.example%2F%3Fq%3Dsecret".into()),
+    ] {
+        let result = json!({"note": echoed, "photo": GIVEN});
+        assert_eq!(
+            urls_from_tool(&result, &[&json!({}), &json!({"input": written})]),
+            [GIVEN],
+            "{echoed}"
+        );
+    }
+    let page = json!({"url": "https://shop.example/lamps"});
+    assert_eq!(urls_from_tool(&json!([GIVEN]), &[&page]), [GIVEN]);
+}
+
+#[test]
+fn a_url_that_the_agent_wrote_itself_does_not_become_trusted_by_passing_through_a_click() {
+    let mut dialog = Dialog::new();
+    dialog.show(json!([text("root", "")]), json!({"prefilled": EVIL})).unwrap();
+    assert_eq!(
+        urls_from_user(&json!({"prefilled": EVIL, "typed": GIVEN}), &dialog.surfaces),
+        [GIVEN]
+    );
+}
