@@ -66,7 +66,8 @@ pub(crate) fn get<'a>(model: &'a Value, pointer: &str) -> Option<&'a Value> {
 
 /// What a write did.
 pub(crate) struct Written<'a> {
-    /// The highest place that changed: the pointer itself, or the first parent that was created.
+    /// The highest place that changed: the pointer itself, the first parent that was created, or
+    /// the list that a null made longer.
     pub top: &'a str,
     /// The change in [`size`].
     pub growth: isize,
@@ -95,6 +96,10 @@ pub(crate) fn write<'a>(
         pointer.match_indices('/').map(|(at, _)| at).chain([pointer.len()]).collect();
     let exists = |level: &usize| get(model, &pointer[..ends[*level]]).is_some_and(|v| !v.is_null());
     let level = (1..keys.len()).take_while(exists).count();
+    let only_pads = level + 1 == keys.len()
+        && value.is_null()
+        && get(model, pointer).is_none()
+        && get(model, &pointer[..ends[level]]).is_some_and(Value::is_array);
     let branch = keys[level + 1..].iter().rev().try_fold(value, |inner, key| {
         let mut parent =
             if index(key).is_some() { Value::Array(vec![]) } else { Map::new().into() };
@@ -104,7 +109,7 @@ pub(crate) fn write<'a>(
     let growth = branch
         .and_then(|branch| put(parent?, &keys[level], branch))
         .map_err(|cause| format!("cannot write to {}: {cause}", quote(pointer)))?;
-    Ok(Written { top: &pointer[..ends[level + 1]], growth })
+    Ok(Written { top: &pointer[..ends[if only_pads { level } else { level + 1 }]], growth })
 }
 
 fn put(parent: &mut Value, key: &str, value: Value) -> Result<isize, String> {

@@ -45,7 +45,7 @@ mod surface;
 mod urls;
 mod validate;
 
-pub use action::{Action, ActionError, apply_edits, check_action};
+pub use action::{Action, ActionError, ClientMessage, RendererError, apply_edits, check_action};
 pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, Piece};
 pub use limits::Limits;

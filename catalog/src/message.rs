@@ -4,6 +4,8 @@ use serde_json::{Map, Value};
 
 use crate::PROTOCOL_VERSION;
 
+pub(crate) const VERSIONS: [&str; 2] = [PROTOCOL_VERSION, "v0.9"];
+
 pub(crate) const CREATE: &str = "createSurface";
 pub(crate) const COMPONENTS: &str = "updateComponents";
 pub(crate) const DATA: &str = "updateDataModel";

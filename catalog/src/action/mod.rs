@@ -1,11 +1,11 @@
 //! Judges what a client sends back against the UI that it was shown.
 
+mod client;
 mod edits;
 mod inputs;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::expression::Evaluator;
@@ -13,20 +13,9 @@ use crate::outline::Outline;
 use crate::problem::{quote, shorten, some_of};
 use crate::scene::Scene;
 use crate::{Catalog, Surface, data};
+pub use client::{Action, ClientMessage, RendererError};
 pub use edits::apply_edits;
 use inputs::Inputs;
-
-/// A user's action, as an A2UI renderer reports it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Action {
-    pub name: String,
-    pub surface_id: String,
-    pub source_component_id: String,
-    pub timestamp: String,
-    #[serde(default)]
-    pub context: Map<String, Value>,
-}
 
 /// Why an action or an edit cannot have come from the surface as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,7 +68,13 @@ pub fn check_action(
     for event in outline.events.iter().filter(|event| event["name"] == action.name) {
         let declared = event["context"].as_object().cloned().unwrap_or_default();
         verdict = verdict.or_else(|_| {
-            let scope = trial.find_row(&declared, &scopes)?;
+            let rows = trial.find_rows(&declared, &scopes)?;
+            // Rows that would send the same action may differ in whether their checks allow it.
+            let is_enabled = |scope: &&&str| {
+                let carried = trial.carried(&declared, scope);
+                trial.failed_check(outline, &carried, scope).is_none()
+            };
+            let scope = rows.iter().find(is_enabled).or(rows.first()).unwrap_or(&"");
             trial.run_checks(&scene, &declared, (source, scope))
         });
     }
@@ -98,11 +93,11 @@ type Carried<'a> = BTreeMap<String, &'a Value>;
 
 impl<'a> Trial<'a> {
     /// An action does not say which template row it came from, so one row must explain all of it.
-    fn find_row<'s>(
+    fn find_rows<'s>(
         &mut self,
         declared: &Map<String, Value>,
         scopes: &[&'s str],
-    ) -> Result<&'s str, ActionError> {
+    ) -> Result<Vec<&'s str>, ActionError> {
         if let Some(key) = self.context.keys().find(|key| !declared.contains_key(*key)) {
             let declared = some_of(declared.keys().map(String::as_str));
             return Err(ActionError::UndeclaredKey { key: key.clone(), declared });
@@ -121,7 +116,7 @@ impl<'a> Trial<'a> {
                 return Err(ActionError::Altered(key.clone()));
             }
         }
-        Ok(scopes.first().copied().unwrap_or_default())
+        Ok(scopes)
     }
 
     /// Whether `value` could have resolved to `sent` in the row at `scope`.
@@ -192,16 +187,26 @@ impl<'a> Trial<'a> {
             (*id, *scope) == source || outline.inputs.iter().any(|input| is_carried(&input.path))
         };
         for (id, outline, scope) in scene.components().filter(is_checked) {
-            let mut read =
-                |path: &str| known(self.model, &self.inputs, &carried, &data::resolve(scope, path));
-            for check in &outline.checks {
-                if self.evaluator.truth(&check["condition"], &mut read) == Some(false) {
-                    let message = check["message"].as_str().unwrap_or_default().to_owned();
-                    return Err(ActionError::CheckFailed { component: id.to_owned(), message });
-                }
+            if let Some(message) = self.failed_check(outline, &carried, scope) {
+                return Err(ActionError::CheckFailed { component: id.to_owned(), message });
             }
         }
         Ok(())
+    }
+
+    /// The message of the first check that is known to fail.
+    fn failed_check(
+        &mut self,
+        outline: &Outline,
+        carried: &Carried,
+        scope: &str,
+    ) -> Option<String> {
+        let mut read =
+            |path: &str| known(self.model, &self.inputs, carried, &data::resolve(scope, path));
+        let fails =
+            |check: &&Value| self.evaluator.truth(&check["condition"], &mut read) == Some(false);
+        let check = outline.checks.iter().find(fails)?;
+        Some(check["message"].as_str().unwrap_or_default().to_owned())
     }
 }
 

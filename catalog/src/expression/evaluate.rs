@@ -98,6 +98,15 @@ impl Evaluator {
     }
 }
 
+/// Whether a call of a basic function is one that [`Evaluator`] never has an answer to.
+pub(crate) fn is_left_to_client(name: &str, args: &Value) -> bool {
+    match name {
+        "formatNumber" | "formatCurrency" | "formatDate" | "pluralize" => true,
+        "formatString" => !args["value"].is_string(),
+        _ => false,
+    }
+}
+
 /// A value as JavaScript would print it, where Rust is sure to agree.
 fn plain_text(value: &Value) -> Option<String> {
     match value {

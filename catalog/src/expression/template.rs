@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
     fn unexpected(&self, expected: &str) -> String {
         let place = if self.rest.is_empty() { "the end".to_owned() } else { quote(self.rest) };
         format!(
-            "expected {expected} at {place}. It holds only paths, literals and calls, no operators"
+            "expected {expected} at {place}. It holds only ASCII paths, literals and calls, no operators"
         )
     }
 
@@ -151,6 +151,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// Older renderers read only ASCII names here.
 fn is_word(c: char) -> bool {
-    unicode_ident::is_xid_continue(c)
+    c.is_ascii_alphanumeric() || c == '_'
 }

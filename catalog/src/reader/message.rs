@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::Event;
-use crate::message::{self, COMPONENTS};
+use crate::message::{self, COMPONENTS, VERSIONS};
 
 /// How many brackets are open inside `{"updateComponents": {"components": [`.
 const LIST_DEPTH: usize = 3;
@@ -85,7 +85,7 @@ impl MessageScanner {
         let head: Value = serde_json::from_str(&format!("{}]}}}}", self.json)).ok()?;
         let (operation, id) = message::target(&head)?;
         let is_ours =
-            head.get("version").is_none_or(|version| version == "v0.9.1" || version == "v0.9");
+            head.get("version").is_none_or(|version| VERSIONS.iter().any(|known| version == known));
         (is_ours && operation == COMPONENTS && head[COMPONENTS]["components"].is_array())
             .then(|| id.to_owned())
     }
@@ -112,7 +112,7 @@ impl MessageScanner {
     }
 
     fn complete(&mut self, events: &mut Vec<Event>) -> Result<(), ()> {
-        let message = parse(&self.json).map_err(|cause| events.push(Event::Broken(cause)))?;
+        let message = parse(&self.json).map_err(|cause| events.push(self.broken(cause)))?;
         // In JSON the last of two equal keys wins, but the first has been acted on.
         let is_as_streamed = self.stream.as_ref().is_none_or(|stream| {
             let body = &message[COMPONENTS];
@@ -128,8 +128,13 @@ impl MessageScanner {
         Ok(())
     }
 
+    /// A quotation must not show the agent the `{}` that stands in for each of its components.
+    fn broken(&self, cause: String) -> Event {
+        Event::Broken(if self.stream.is_some() { cause.replace("{}", "{…}") } else { cause })
+    }
+
     fn unfinished(&self) -> Event {
-        Event::Broken(match serde_json::from_str::<Value>(&self.json) {
+        self.broken(match serde_json::from_str::<Value>(&self.json) {
             Err(error) if !error.is_eof() => explain(&self.json, &error),
             _ => {
                 let end = trim_end(&self.json);

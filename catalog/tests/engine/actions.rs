@@ -177,6 +177,37 @@ fn a_computed_context_value_must_be_what_the_data_gives() {
 }
 
 #[test]
+fn a_context_may_not_hold_a_formatted_value_that_a_client_could_alter_unnoticed() {
+    let price =
+        json!({"call": "formatCurrency", "args": {"value": bound("/price"), "currency": "EUR"}});
+    let show = |value: &Value| {
+        let list = json!([button("root", json!({"price": value})), text("label", price.clone())]);
+        Dialog::new().show(list, json!({"price": 40, "format": "${/price}"}))
+    };
+    for value in [
+        price.clone(),
+        format_string("${formatNumber(value: ${/price})} EUR"),
+        json!({"call": "formatString", "args": {"value": bound("/format")}}),
+    ] {
+        refused(show(&value), &["/action/event/context/price", "bind the raw value"]);
+    }
+    show(&bound("/price")).unwrap();
+}
+
+#[test]
+fn of_rows_that_send_the_same_action_one_must_pass_its_checks() {
+    let mut row = button("row", json!({"name": bound("name")}));
+    row["checks"] = json!([{"condition": bound("stocked"), "message": "Sold out"}]);
+    let lamps = [("Arc", false), ("Arc", true), ("Bell", false)]
+        .map(|(name, stocked)| json!({"name": name, "stocked": stocked}));
+    let mut dialog = Dialog::new();
+    let list = json!([rows("root", "row", "/lamps"), row, text("label", "Buy")]);
+    dialog.show(list, json!({"lamps": lamps})).unwrap();
+    click(&dialog, "row", json!({"name": "Arc"})).unwrap();
+    refused(click(&dialog, "row", json!({"name": "Bell"})), &["Sold out"]);
+}
+
+#[test]
 fn only_what_the_user_can_edit_is_taken_from_a_client() {
     let mut shop = shop();
     let model = json!({"lamps": [{"price": 1, "count": 1}, {"price": 1, "count": 3}, {"count": 5}], "admin": true});
@@ -226,4 +257,17 @@ fn a_custom_input_is_editable_where_its_schema_says_so() {
     );
     click(&dialog, "root", json!({"stars": 4, "top": 5})).unwrap();
     refused(click(&dialog, "root", json!({"stars": 4, "top": 9})), &["\"top\""]);
+}
+
+#[test]
+fn a_client_message_holds_an_action_or_an_error_report() {
+    let read = serde_json::from_value::<ClientMessage>;
+    let error = json!({"code": "VALIDATION_FAILED", "surfaceId": "s", "message": "No", "path": "/components/0"});
+    let Ok(ClientMessage::Error(report)) = read(json!({"version": "v0.9", "error": error})) else {
+        panic!()
+    };
+    assert_eq!(json!(report), error);
+    refused(read(json!({"version": "1.0", "error": error})), &["version"]);
+    refused(read(json!({"version": "v0.9.1"})), &["exactly one"]);
+    refused(read(json!({"version": "v0.9.1", "action": {"name": "go"}})), &["surfaceId"]);
 }

@@ -122,7 +122,7 @@ fn a_long_dialog_drops_orphans_instead_of_getting_stuck() {
             let update = components("s", page(name, 12));
             let accepted = dialog.send(std::slice::from_ref(&update)).unwrap();
             let anew = [delete("s"), create("s"), set("s", "/", json!({"kept": true}))];
-            assert_eq!(accepted.a2ui, [&[update.clone()], &anew[..], &[update]].concat());
+            assert_eq!(accepted.a2ui, [vec![update.clone()], anew.to_vec(), vec![update]].concat());
         }
         refused(dialog.send(&[components("s", page("e", 25))]), &["a surface holds at most"]);
     }

@@ -2,11 +2,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod actions;
+mod agreement;
+mod cases;
 mod catalogs;
 mod functions;
 mod limits;
 mod official;
 mod replies;
+mod streams;
 mod support;
 mod surfaces;
 mod urls;

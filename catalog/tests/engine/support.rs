@@ -1,8 +1,12 @@
 //! Builders for messages, and a dialog that takes turns as the server does.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use surfaced_catalog::*;
 
@@ -57,6 +61,10 @@ pub fn block(messages: &[Value]) -> String {
 pub fn ui(pieces: &[Piece]) -> Vec<Value> {
     let message = |piece: &Piece| if let Piece::Ui(m) = piece { Some(m.clone()) } else { None };
     pieces.iter().filter_map(message).collect()
+}
+
+pub fn prose(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| if let Piece::Text(text) = piece { text } else { "" }).collect()
 }
 
 #[derive(Clone)]
@@ -161,4 +169,64 @@ pub fn json_files(folder: impl AsRef<Path>) -> Vec<(String, Value)> {
     paths.sort();
     let name = |path: &Path| path.file_stem().unwrap().to_string_lossy().into_owned();
     paths.iter().map(|path| (name(path), read_json(path))).collect()
+}
+
+/// What the official JavaScript library answers, in its two releases. See `reference.mjs`.
+#[derive(Debug, serde::Deserialize)]
+pub struct Answer {
+    pub latest: Value,
+    pub lit: Value,
+}
+
+pub fn ask_reference(question: &str, inputs: &[impl serde::Serialize]) -> Vec<Answer> {
+    let mut node = Command::new("node")
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reference.mjs"))
+        .arg(question)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("these tests need Node.js");
+    node.stdin.take().unwrap().write_all(&serde_json::to_vec(inputs).unwrap()).unwrap();
+    let answers: Vec<_> = serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(answers.len(), inputs.len());
+    answers
+}
+
+/// Seeded randomness. `A2UI_SEED` picks another seed, to search further.
+pub struct Dice(StdRng);
+
+impl Dice {
+    pub fn new() -> Self {
+        Self(StdRng::seed_from_u64(
+            std::env::var("A2UI_SEED").map_or(0, |seed| seed.parse().unwrap()),
+        ))
+    }
+
+    pub fn below(&mut self, end: usize) -> usize {
+        self.0.random_range(0..end)
+    }
+
+    pub fn one_in(&mut self, chances: usize) -> bool {
+        self.below(chances) == 0
+    }
+
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+
+    /// One to `most` of `parts`, joined.
+    pub fn text(&mut self, parts: &[&str], most: usize) -> String {
+        (0..=self.below(most)).map(|_| self.pick(parts)).collect()
+    }
+
+    pub fn chunks<'a>(&mut self, mut text: &'a str) -> Vec<&'a str> {
+        let longest = self.pick(&[2, 9, 60, 400]);
+        let mut chunks = Vec::new();
+        while !text.is_empty() {
+            let (chunk, rest) = text.split_at(text.ceil_char_boundary(self.below(longest)));
+            chunks.push(chunk);
+            text = rest;
+        }
+        chunks
+    }
 }

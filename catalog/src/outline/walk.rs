@@ -1,131 +1,39 @@
-//! Checks one component, and extracts what the rest of the engine needs to know of it.
-//! What is a child, a URL or an input comes from the catalog, never from a list of components.
+//! One pass over a value beside its shape. It expects any value, valid or not.
 
 use serde_json::{Map, Value};
 
+use super::{Child, Input, Outline, Reading, Watch};
 use crate::catalog::{Catalog, Kind, Marks, Schema, Shape, Type};
 use crate::data;
 use crate::expression::{self, Pattern};
 use crate::limits::JSON_DEPTH;
-use crate::problem::{Problem, Rule, quote, show};
-use crate::urls::{Judge, Link, computed_markdown_links, markdown_links};
+use crate::problem::{Problem, Rule, quote};
+use crate::urls::{Link, computed_markdown_links, markdown_links};
 
-#[derive(Debug, Default)]
-pub(crate) struct Outline {
-    pub children: Vec<Child>,
-    /// URLs that do not depend on data, each with its path in the component.
-    pub links: Vec<(String, Link)>,
-    pub watches: Vec<Watch>,
-    pub inputs: Vec<Input>,
-    /// Each `{name, context?}`.
-    pub events: Vec<Value>,
-    /// Each `{condition, message}`.
-    pub checks: Vec<Value>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Child {
-    pub id: String,
-    /// For a template, the path of the list that it is drawn for.
-    pub list: Option<String>,
-}
-
-/// A value that can be judged only with the data, and again whenever that changes.
-#[derive(Debug)]
-pub(crate) struct Watch {
-    pub read_as: Reading,
-    pub value: Value,
-    /// Its path in the component.
-    pub at: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reading {
-    Url,
-    Urls,
-    Markdown,
-    Template,
-}
-
-/// A path that the user can write to.
-#[derive(Debug)]
-pub(crate) struct Input {
-    pub path: String,
-    pub holds: Type,
-}
-
-impl Outline {
-    /// The outline of a component that has been checked before.
-    pub fn of(catalog: &Catalog, component: &Value) -> Self {
-        let schema = component["component"].as_str().and_then(|name| catalog.components.get(name));
-        schema.map(|schema| Walk::new(catalog).over(schema, component).0).unwrap_or_default()
-    }
-
-    /// Problems have paths relative to the component. An invalid component still gets its outline,
-    /// so that one fault neither hides nor causes others.
-    pub fn check(catalog: &Catalog, component: &Value) -> (Self, Vec<Problem>) {
-        let name = &component["component"];
-        let Some(schema) = name.as_str().and_then(|name| catalog.components.get(name)) else {
-            let names = Vec::from_iter(catalog.component_names()).join(", ");
-            let found = if name.is_null() { "missing".to_owned() } else { show(name) };
-            let message = format!("\"component\" is {found}; allowed: {names}");
-            return (Self::default(), vec![Problem::new(Rule::Schema, message).at("/component")]);
-        };
-        Self::check_against(catalog, schema, component)
-    }
-
-    pub fn check_against(
-        catalog: &Catalog,
-        schema: &Schema,
-        value: &Value,
-    ) -> (Self, Vec<Problem>) {
-        if data::depth(value) > JSON_DEPTH {
-            let message = format!("its JSON nests more than {JSON_DEPTH} levels deep");
-            return (Self::default(), vec![Problem::new(Rule::Limit, message)]);
-        }
-        Walk { problems: schema.problems(value), ..Walk::new(catalog) }.over(schema, value)
-    }
-
-    /// Checks a format string that came from the data model.
-    pub fn check_template(catalog: &Catalog, template: &str) -> Result<(), String> {
-        let mut walk = Walk::new(catalog);
-        walk.template(template);
-        match walk.problems.into_iter().next() {
-            Some(problem) => Err(problem.message),
-            None if walk.outline.watches.is_empty() => Ok(()),
-            None => Err("a format string from the data may not lead to another".to_owned()),
-        }
-    }
-
-    pub fn judge_links(&self, judge: Judge) -> Vec<Problem> {
-        let refusal =
-            |(at, link): &(String, Link)| Some(Problem::new(Rule::Url, judge(link).err()?).at(at));
-        self.links.iter().filter_map(refusal).collect()
-    }
-}
-
-/// One pass over a value beside its shape. It expects any value, valid or not.
-struct Walk<'a> {
+pub(super) struct Walk<'a> {
     catalog: &'a Catalog,
-    outline: Outline,
-    problems: Vec<Problem>,
+    pub outline: Outline,
+    pub problems: Vec<Problem>,
     at: String,
     /// Whether the schema knows that a call stands here. If not, its faults are not the schema's.
     is_declared: bool,
+    /// Whether this is an event's context, which a client sends back.
+    is_in_context: bool,
 }
 
 impl<'a> Walk<'a> {
-    fn new(catalog: &'a Catalog) -> Self {
+    pub fn new(catalog: &'a Catalog) -> Self {
         Self {
             catalog,
             outline: Outline::default(),
             problems: Vec::new(),
             at: String::new(),
             is_declared: true,
+            is_in_context: false,
         }
     }
 
-    fn over(mut self, schema: &Schema, value: &Value) -> (Outline, Vec<Problem>) {
+    pub fn over(mut self, schema: &Schema, value: &Value) -> (Outline, Vec<Problem>) {
         self.value(&schema.shape, value, Marks::default());
         // Picking an option writes it to the data, with no server in between to stop a URL.
         if !self.outline.inputs.is_empty() {
@@ -193,7 +101,12 @@ impl<'a> Walk<'a> {
             Value::Object(_) if is_whole && shape.properties.is_empty() && shape.rest.is_none() => {
                 self.undeclared(value, marks);
             }
-            Value::Object(fields) => fields.iter().for_each(|(key, value)| field(self, key, value)),
+            Value::Object(fields) => {
+                if is_whole {
+                    self.refuse_lookalikes(fields, |key| !shape.properties.contains_key(key));
+                }
+                fields.iter().for_each(|(key, value)| field(self, key, value));
+            }
             _ => {}
         }
     }
@@ -218,7 +131,7 @@ impl<'a> Walk<'a> {
                 self.computed(value, marks);
             }
             Value::Object(fields) => {
-                self.refuse_lookalikes(fields);
+                self.refuse_lookalikes(fields, |_| true);
                 if let Some(path) = value["path"].as_str() {
                     self.binding(value, path, holds, marks);
                 }
@@ -312,6 +225,13 @@ impl<'a> Walk<'a> {
             }
             _ => {}
         }
+        // The server could not tell such a value from one that the client made up.
+        if self.is_in_context && expression::is_left_to_client(name, &call["args"]) {
+            self.problem(
+                Rule::Function,
+                format!("the server cannot check this {name}() in a context; bind the raw value"),
+            );
+        }
         self.inside("args", |walk| {
             let args = &call["args"];
             match function.shape.child("args") {
@@ -327,7 +247,7 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn template(&mut self, template: &str) {
+    pub fn template(&mut self, template: &str) {
         // Quoting lets format strings hold format strings, beyond the depth of the JSON.
         if self.at.matches('/').count() > 2 * JSON_DEPTH {
             return self.problem(Rule::Function, "format strings are nested too deeply");
@@ -348,19 +268,21 @@ impl<'a> Walk<'a> {
         let Some(event) = action.get("event") else { return };
         self.outline.events.push(event.clone());
         let Some(context) = event["context"].as_object() else { return };
+        self.is_in_context = true;
         self.inside("event", |walk| {
             walk.inside("context", |walk| {
-                walk.refuse_lookalikes(context);
+                walk.refuse_lookalikes(context, |_| true);
                 for (key, value) in context {
                     walk.inside(key, |walk| walk.dynamic(value, Type::Any, Marks::default()));
                 }
             });
         });
+        self.is_in_context = false;
     }
 
-    fn refuse_lookalikes(&mut self, fields: &Map<String, Value>) {
+    fn refuse_lookalikes(&mut self, fields: &Map<String, Value>, is_free: impl Fn(&str) -> bool) {
         for key in ["call", "function"] {
-            if fields.get(key).is_some_and(Value::is_string) {
+            if fields.get(key).is_some_and(Value::is_string) && is_free(key) {
                 let message =
                     format!("renderers take the key {key:?} for a function call; rename it");
                 self.problem(Rule::Function, message);

@@ -1,6 +1,7 @@
 //! Applies a reply's messages to a copy of the surfaces, and decides what may be released.
 
-use std::collections::HashSet;
+mod components;
+
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -14,6 +15,7 @@ use crate::outline::Outline;
 use crate::problem::{Problem, Rejection, Rule, quote, some_of};
 use crate::scene::{Budget, Context, Scene};
 use crate::{Catalog, Limits, Surface, Surfaces, UrlPolicy, data};
+use components::Batch;
 
 /// More would not help an agent, and would crowd out its task.
 const MOST_PROBLEMS: usize = 100;
@@ -40,17 +42,6 @@ struct Open {
     surface: Surface,
     scene: Scene,
     data_bytes: usize,
-}
-
-/// The `updateComponents` that is being read.
-#[derive(Debug, Default)]
-struct Batch {
-    surface_id: String,
-    ids: HashSet<String>,
-    components: Vec<Value>,
-    /// How many of the components have been released, and how many may be.
-    released: usize,
-    safe: usize,
 }
 
 impl Turn {
@@ -203,70 +194,16 @@ impl Turn {
                 format!("its data would exceed {limit} bytes; first remove what is not needed");
             return Err(Problem::new(Rule::Limit, message).at("/value"));
         }
-        // Older renderers take null as "remove" and create no parents for it. Later writes could
-        // then fail there, so the new parents are sent as the value.
-        let message = match value {
-            Some(Value::Null) => {
-                message::data(id, written.top, data::get(&open.surface.data, written.top).cloned())
-            }
-            value => message::data(id, &pointer, value),
+        // Older renderers take null as "remove", so they neither create parents nor lengthen a list
+        // for it. They are sent what grew instead, and then differ only in fields that are null.
+        let (at, value) = match value {
+            Some(Value::Null) => (written.top, data::get(&open.surface.data, written.top).cloned()),
+            value => (&*pointer, value),
         };
+        self.budget.spend(value.as_ref().map_or(0, data::size) / 16)?;
+        let message = message::data(id, at, value);
         self.with_scene(id, |scene, cx| scene.data_changed(written.top, cx));
         Ok(message)
-    }
-
-    pub fn begin_components(&mut self, surface_id: String) {
-        self.open(&surface_id);
-        self.batch = Some(Batch { surface_id, ..Batch::default() });
-    }
-
-    pub fn component(&mut self, mut component: Value) {
-        let Some(mut batch) = self.batch.take() else { return };
-        let id = component["id"].as_str().unwrap_or_default().to_owned();
-        let (outline, mut problems) = Outline::check(&self.catalog, &component);
-        problems.extend(outline.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
-        if id.is_empty() && problems.is_empty() {
-            problems.push(
-                Problem::new(Rule::Graph, "a component needs an id that is not empty").at("/id"),
-            );
-        } else if !id.is_empty() && !batch.ids.insert(id.clone()) {
-            problems
-                .push(Problem::new(Rule::Graph, "this id is used twice in one message").at("/id"));
-        }
-        let index = batch.components.len();
-        let located = problems.into_iter().map(|problem| {
-            let problem = problem.at(&format!("/components/{index}"));
-            if id.is_empty() { problem } else { problem.in_component(&id) }
-        });
-        self.report_on(&batch.surface_id, located);
-
-        self.catalog.withhold(&mut component);
-        let is_safe = self.with_scene(&batch.surface_id, |scene, cx| {
-            scene.set_component(&id, outline, cx);
-            scene.is_safe()
-        });
-        let components = &mut self.open[&batch.surface_id].surface.components;
-        components.insert(id, component.clone());
-        // Stored components may yet become orphans, so the limit itself waits for the turn's end.
-        if batch.ids.len() > self.limits.components || components.len() / 2 > self.limits.components
-        {
-            self.report_on(&batch.surface_id, [self.too_many_components()]);
-        }
-        batch.components.push(component);
-        if is_safe {
-            batch.safe = batch.components.len();
-        }
-        self.batch = Some(batch);
-    }
-
-    fn end_components(&mut self) {
-        let Some(mut batch) = self.batch.take() else { return };
-        self.settle(&batch.surface_id);
-        batch.safe = batch.components.len();
-        if self.problems.is_empty() {
-            self.pieces.extend(batch.take_safe());
-            self.a2ui.push(message::components(&batch.surface_id, batch.components));
-        }
     }
 
     pub fn take_pieces(&mut self) -> Vec<Piece> {
@@ -384,13 +321,5 @@ impl Turn {
     pub fn report(&mut self, problems: impl IntoIterator<Item = Problem>) {
         let room = MOST_PROBLEMS.saturating_sub(self.problems.len());
         self.problems.extend(problems.into_iter().take(room));
-    }
-}
-
-impl Batch {
-    fn take_safe(&mut self) -> Option<Piece> {
-        let fresh = &self.components[std::mem::replace(&mut self.released, self.safe)..self.safe];
-        (!fresh.is_empty())
-            .then(|| Piece::Ui(message::components(&self.surface_id, fresh.to_vec())))
     }
 }
