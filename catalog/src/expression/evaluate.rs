@@ -1,7 +1,9 @@
 //! Evaluates dynamic values on the server, as far as that can be done without the user's locale.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Pattern, parse_template};
@@ -130,14 +132,12 @@ fn number(value: &Value) -> Option<f64> {
     }
 }
 
-/// No stricter than any renderer, so that what passed there passes here.
+/// What the official renderers take for an address.
 fn is_email(text: &str) -> bool {
-    let Some((user, domain)) = text.split_once('@') else { return false };
-    let has_inner_dot = domain.match_indices('.').any(|(at, _)| at > 0 && at + 1 < domain.len());
-    !user.is_empty()
-        && has_inner_dot
-        && !domain.contains('@')
-        && !text.contains(char::is_whitespace)
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)^[\w.%+-]+@[a-z\d.-]+\.[a-z]{2,}$").expect("the pattern is valid")
+    });
+    ADDRESS.is_match(text)
 }
 
 /// The text that a value shows, for finding the markup in it. Of a formatting function it keeps

@@ -32,12 +32,17 @@ impl Pattern {
         if parser.0.next().is_some() { Err("a ) has no (") } else { Ok(Self(node.rust)) }
     }
 
-    /// The matcher answers `None` where it would take too long to tell.
+    /// The matcher answers `None` where it would take too long to tell, or renderers differ.
     pub fn matcher(&self) -> impl Fn(&str) -> Option<bool> + use<> {
         let regex = fancy_regex::RegexBuilder::new(&self.0).backtrack_limit(100_000).build().ok();
-        move |text| match text.chars().nth(LONGEST_INPUT) {
-            Some(_) => Some(false),
-            None => regex.as_ref()?.is_match(text).ok(),
+        move |text| {
+            if text.chars().nth(LONGEST_INPUT).is_some() {
+                return Some(false);
+            }
+            // Older renderers match UTF-16 units, so an emoji is two characters to them.
+            let units = text.replace(|c: char| c.len_utf16() == 2, "\u{fffd}\u{fffd}");
+            let is_match = |text| regex.as_ref()?.is_match(text).ok();
+            is_match(text).filter(|verdict| units == text || is_match(&units) == Some(*verdict))
         }
     }
 }
@@ -200,12 +205,15 @@ impl Parser<'_> {
         } else {
             atom
         };
+        // Rust refuses to repeat what consumes nothing.
+        let rust = match (atom.chars.ranges(), min, max) {
+            ([], 0, _) => String::new(),
+            ([], ..) => atom.rust.clone(),
+            (_, _, Some(max)) => format!("{}{{{min},{max}}}", atom.rust),
+            (_, _, None) => format!("{}{{{min},}}", atom.rust),
+        };
         Ok(Node {
-            rust: format!(
-                "{}{{{min},{}}}",
-                atom.rust,
-                max.map(|max| max.to_string()).unwrap_or_default()
-            ),
+            rust,
             is_nullable: atom.is_nullable || min == 0,
             is_unbounded: max.is_none(),
             has_unbounded: atom.has_unbounded || max.is_none(),
@@ -253,6 +261,7 @@ impl Parser<'_> {
             '[' => Err("a [ inside a class needs a backslash"),
             c @ ('&' | '-') if self.0.peek() == Some(&c) => Err("a class may not hold && or --"),
             '\\' if self.eat('-') => Ok(set(&[('-', '-')])),
+            '\\' if self.eat('b') => Ok(set(&[('\u{8}', '\u{8}')])),
             '\\' => self.escape(),
             c => Ok(set(&[(c, c)])),
         }

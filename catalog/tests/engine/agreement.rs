@@ -162,7 +162,8 @@ fn random_pattern(dice: &mut Dice) -> String {
 #[test]
 fn we_accept_exactly_the_patterns_that_both_renderers_run() {
     let mut dice = Dice::new();
-    let patterns: Vec<_> = (0..4000).map(|_| random_pattern(&mut dice)).collect();
+    let mut patterns: Vec<_> = (0..4000).map(|_| random_pattern(&mut dice)).collect();
+    patterns.push(r"[*\b]".to_owned());
     let mut accepted = 0;
     for (pattern, answer) in patterns.iter().zip(ask_reference("pattern", &patterns)) {
         let is_ours = is_accepted(
@@ -223,7 +224,12 @@ fn both_renderers_can_parse_every_format_string_that_we_accept() {
 #[test]
 fn a_check_on_the_server_gives_the_renderers_answer() {
     let mut dice = Dice::new();
-    let mut calls = Vec::new();
+    let email = |value| json!({"call": "email", "args": {"value": value}});
+    let regex = |pattern| json!({"call": "regex", "args": {"value": "a", "pattern": pattern}});
+    let mut calls =
+        Vec::from(["A_1+x@b-c.org", "a@b.4", "a@b.e", "a@b.org.", "é@b.org"].map(email));
+    calls.extend(["b(){0,3}", "a(){2}", "((?=b))?a", "((?=b)){2}a"].map(regex));
+    calls.push(json!({"call": "regex", "args": {"value": "💡", "pattern": "^.{2}$"}}));
     while calls.len() < 1000 {
         let value = dice
             .text(&["", "a", "b", "1", "4", ".", " ", "-", "e", "é", "💡", "\n", "a@b", ".org"], 3);
