@@ -5,7 +5,7 @@
 export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 
-.PHONY: run test test-components lint types
+.PHONY: run test test-components bench-catalog lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -27,9 +27,15 @@ test-components:
 	@scripts/setup $(BASICS)
 	cargo test --locked -p surfaced-catalog
 
+# The A2UI engine against the official library, and its growth with the size of a reply.
+bench-catalog:
+	@scripts/setup $(BASICS)
+	cargo bench --locked -p surfaced-catalog --bench engine
+
 lint:
 	@scripts/setup $(BASICS)
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 catalog/fuzz/reader.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	npm run --silent lint
 
