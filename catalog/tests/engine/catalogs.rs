@@ -214,3 +214,20 @@ fn examples_with_the_wrong_verdict_are_listed() {
         ]
     );
 }
+
+#[test]
+fn the_manuals_reply_component_and_function_work_as_written() {
+    let manual = include_str!("../../../docs/catalogs.md");
+    let listing = |holding: &str| {
+        let found = manual.split("```").skip(1).step_by(2).find(|text| text.contains(holding));
+        found.unwrap().split_once('\n').unwrap().1
+    };
+    assert_eq!(Dialog::new().reply(listing("<a2ui-json>")).unwrap().changed, ["lamp"]);
+
+    let mut document: Value = listing("\"functions\"").parse().unwrap();
+    document["catalogId"] = "manual".into();
+    document["components"]["StatusBadge"] = listing("x-examples").parse().unwrap();
+    let catalog = Catalog::from_document(document).unwrap();
+    assert_eq!(catalog.check_examples(), [""; 0]);
+    assert!(catalog.prompt().contains("- shout(value: DynamicString) -> string"));
+}
