@@ -1,0 +1,16 @@
+//! Surfaced's HTTP API: sign-in, routes, event streams and the OpenAPI document.
+
+mod app;
+mod auth;
+mod extract;
+mod offers;
+mod openapi;
+mod problem;
+mod request_id;
+mod routes;
+mod streams;
+
+pub use app::Api;
+pub use auth::Access;
+pub use offers::{CatalogOffer, Offers};
+pub use openapi::document as openapi;

@@ -4,17 +4,14 @@ use surfaced_catalog::Action;
 use utoipa::ToSchema;
 
 /// What a user asks of a dialog. Each accepted command becomes one run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
-    #[serde(flatten)]
     pub input: Input,
     /// The client's data models by surface id. Only values that an input can edit are taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<HashMap<String, Value>>)]
     pub data_model: Option<Map<String, Value>>,
     /// Facts from the client, such as page, locale and time zone. The agent gets them as untrusted data.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<HashMap<String, Value>>)]
     pub context: Option<Map<String, Value>>,
 }
 
@@ -23,7 +20,6 @@ pub struct Command {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Input {
     Message {
-        #[schema(min_length = 1)]
         text: String,
     },
     Action {
@@ -35,11 +31,17 @@ pub enum Input {
     },
 }
 
+impl From<Input> for Command {
+    fn from(input: Input) -> Self {
+        Self { input, data_model: None, context: None }
+    }
+}
+
 /// An A2UI client action, as the renderer gives it.
 #[derive(ToSchema)]
 #[schema(as = Action, rename_all = "camelCase")]
 #[expect(dead_code, reason = "documents a type of the catalog crate, which knows no OpenAPI")]
-pub(crate) struct ActionSchema {
+pub struct ActionSchema {
     name: String,
     surface_id: String,
     source_component_id: String,

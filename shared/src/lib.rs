@@ -1,6 +1,10 @@
 //! What Surfaced's API and workers agree on: domain types, config, the store and the event bus.
 
+pub mod bus;
 pub mod config;
+pub mod json;
+pub mod store;
+pub mod telemetry;
 
 mod command;
 mod dialog;
@@ -9,7 +13,7 @@ mod owner;
 mod run;
 mod step;
 
-pub use command::{Command, Input};
+pub use command::{ActionSchema, Command, Input};
 pub use dialog::{Content, Dialog, DialogSummary, Message, Page, Role, SurfaceRevision};
 pub use event::{DiscardReason, Event, NumberedEvent, StoredEvent};
 pub use owner::Owner;

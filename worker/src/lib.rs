@@ -4,3 +4,18 @@ pub mod agents;
 pub mod mcp;
 mod program;
 pub mod tools;
+
+mod leases;
+mod queue;
+mod roster;
+mod run;
+mod upkeep;
+mod worker;
+
+pub use roster::{Extensions, Roster};
+pub use worker::Worker;
+
+/// Locks a mutex whose data stays sound if a holder panics, as all of ours does.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

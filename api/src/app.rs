@@ -1,0 +1,72 @@
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::routing::any;
+use surfaced_shared::config::Config;
+use surfaced_shared::store::Store;
+use tokio_util::sync::CancellationToken;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::services::ServeDir;
+use utoipa_swagger_ui::SwaggerUi;
+
+use crate::problem::{Code, Problem};
+use crate::streams::{Hub, Seats};
+use crate::{Access, Offers, auth, extract, openapi, request_id, routes};
+
+/// What the API is made from.
+pub struct Api {
+    pub config: Arc<Config>,
+    pub store: Store,
+    pub offers: Offers,
+    pub access: Access,
+    /// Ends the open streams, so that their clients resume elsewhere.
+    pub shutdown: CancellationToken,
+}
+
+/// What handlers share.
+pub(crate) struct Shared {
+    pub config: Arc<Config>,
+    pub store: Store,
+    pub offers: Offers,
+    pub access: Access,
+    pub shutdown: CancellationToken,
+    pub hub: Arc<Hub>,
+    pub seats: Arc<Seats>,
+}
+
+pub(crate) type App = Arc<Shared>;
+
+impl Api {
+    /// Starts listening for events, and returns every route. `extra` needs no sign-in.
+    pub fn router(self, extra: Router) -> Router {
+        let Self { config, store, offers, access, shutdown } = self;
+        let hub = Hub::start(store.clone(), shutdown.clone());
+        let seats = Arc::new(Seats::new(config.limits.streams_per_user));
+        let app = Arc::new(Shared { config, store, offers, access, shutdown, hub, seats });
+
+        let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
+        let no_method = async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
+        let v1 = Router::from(routes::v1())
+            .route("/v1/{*rest}", any(no_route))
+            .method_not_allowed_fallback(no_method)
+            // On the whole of /v1, so that no new route can forget it.
+            .route_layer(from_fn_with_state(app.clone(), auth::authenticate))
+            .layer(DefaultBodyLimit::max(extract::LARGEST_BODY))
+            .with_state(app.clone());
+
+        let docs = SwaggerUi::new("/docs")
+            .url("/openapi.json", openapi::document())
+            .config(utoipa_swagger_ui::Config::default().validator_url("none"));
+        let router = v1.merge(docs).merge(extra);
+        let router = match &app.config.api.static_dir {
+            Some(folder) => router.fallback_service(ServeDir::new(app.config.path(folder))),
+            None => router.fallback(no_route),
+        };
+        router
+            .layer(from_fn_with_state(app, auth::keep_local))
+            .layer(CatchPanicLayer::custom(Problem::of_panic))
+            .layer(from_fn(request_id::assign))
+    }
+}

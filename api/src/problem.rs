@@ -1,0 +1,164 @@
+//! Errors as `application/problem+json`. This is the one place where they meet HTTP.
+
+use std::any::Any;
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use surfaced_shared::json::abridge;
+use surfaced_shared::store::StoreError;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::request_id;
+
+pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
+
+/// A stable name for what went wrong. Expect new ones.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = ProblemCode)]
+pub(crate) enum Code {
+    MalformedJson,
+    Unauthenticated,
+    Forbidden,
+    NotFound,
+    MethodNotAllowed,
+    DialogBusy,
+    StaleAction,
+    ApprovalClosed,
+    CursorExpired,
+    TooLarge,
+    InvalidRequest,
+    InvalidAction,
+    IdempotencyKeyReused,
+    NoCommonCatalog,
+    QuotaExceeded,
+    Internal,
+    Unavailable,
+}
+
+impl Code {
+    fn status(self) -> StatusCode {
+        match self {
+            Self::MalformedJson => StatusCode::BAD_REQUEST,
+            Self::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Self::Forbidden => StatusCode::FORBIDDEN,
+            Self::NotFound => StatusCode::NOT_FOUND,
+            Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+            Self::DialogBusy | Self::StaleAction | Self::ApprovalClosed => StatusCode::CONFLICT,
+            Self::CursorExpired => StatusCode::GONE,
+            Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::InvalidRequest
+            | Self::InvalidAction
+            | Self::IdempotencyKeyReused
+            | Self::NoCommonCatalog => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::QuotaExceeded => StatusCode::TOO_MANY_REQUESTS,
+            Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Problem {
+    title: &'static str,
+    status: u16,
+    code: Code,
+    /// What happened, and what to do about it.
+    detail: String,
+    /// Names this request in the server's log.
+    request_id: Uuid,
+    /// With `dialog_busy`: the run that is under way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run_id: Option<Uuid>,
+    #[serde(skip)]
+    retry_after: Option<Duration>,
+}
+
+impl Problem {
+    pub fn new(code: Code, detail: impl AsRef<str>) -> Self {
+        Self {
+            title: code.status().canonical_reason().unwrap_or_default(),
+            status: code.status().as_u16(),
+            code,
+            // It may quote the request.
+            detail: abridge(detail.as_ref(), 2000),
+            request_id: request_id::current(),
+            run_id: None,
+            retry_after: None,
+        }
+    }
+
+    pub fn invalid(detail: impl AsRef<str>) -> Self {
+        Self::new(Code::InvalidRequest, detail)
+    }
+
+    pub fn not_found() -> Self {
+        Self::new(Code::NotFound, "You have nothing with this id.")
+    }
+
+    pub fn retry_after(self, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..self }
+    }
+
+    pub fn of_panic(_: Box<dyn Any + Send>) -> Response {
+        Self::internal().into_response()
+    }
+
+    fn internal() -> Self {
+        Self::new(Code::Internal, "The server failed. Its log has the cause, under this request id.")
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::NotFound => Self::not_found(),
+            StoreError::DialogBusy(run_id) => {
+                let detail = format!("Run {run_id} is under way. Wait for it, or cancel it.");
+                Self { run_id: Some(run_id), ..Self::new(Code::DialogBusy, detail) }
+            }
+            StoreError::StaleAction(detail) => Self::new(Code::StaleAction, detail),
+            StoreError::InvalidAction(detail) => Self::new(Code::InvalidAction, detail),
+            StoreError::KeyReused => Self::new(
+                Code::IdempotencyKeyReused,
+                "This Idempotency-Key was used for another request. Use a new key.",
+            ),
+            StoreError::ApprovalClosed => Self::new(
+                Code::ApprovalClosed,
+                "This approval was decided otherwise, has expired, or its run has ended.",
+            ),
+            StoreError::BadCursor => Self::invalid("cursor must be the `next` of an earlier page."),
+            StoreError::QuotaExceeded { detail, retry_after } => {
+                Self::new(Code::QuotaExceeded, detail).retry_after(retry_after)
+            }
+            StoreError::Unavailable(_) => {
+                tracing::warn!(%error, "request not served");
+                let detail = "The database is away. Retry, with the same Idempotency-Key if you sent one.";
+                Self::new(Code::Unavailable, detail).retry_after(Duration::from_secs(1))
+            }
+            StoreError::LeaseLost | StoreError::Schema(_) | StoreError::Internal(_) => {
+                tracing::error!(%error, "request failed");
+                Self::internal()
+            }
+        }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let content_type = [(header::CONTENT_TYPE, MEDIA_TYPE)];
+        let mut response = (self.code.status(), content_type, Json(&self)).into_response();
+        let headers = response.headers_mut();
+        if let Some(wait) = self.retry_after {
+            headers.insert(header::RETRY_AFTER, wait.as_secs().max(1).into());
+        }
+        if self.code == Code::Unauthenticated {
+            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

@@ -1,0 +1,58 @@
+use axum::Json;
+use axum::extract::{Path, State};
+use serde::Serialize;
+use serde_json::Value;
+use surfaced_shared::Page;
+use utoipa::ToSchema;
+
+use super::Reply;
+use crate::app::App;
+use crate::problem::{Code, Problem};
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Agent {
+    name: String,
+    adapter: String,
+    /// Whether a dialog that names no agent gets this one.
+    default: bool,
+    /// The preferred one first.
+    catalog_ids: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Catalog {
+    id: String,
+    document: Value,
+}
+
+/// List the agents
+#[utoipa::path(get, path = "/v1/agents", tag = "Agents",
+    responses((status = 200, body = Page<Agent>, description = "All of them, on one page")))]
+pub(super) async fn list_agents(State(app): State<App>) -> Reply<Page<Agent>> {
+    let mut items = Vec::new();
+    for (name, agent) in &app.config.agents {
+        items.push(Agent {
+            name: name.clone(),
+            adapter: agent.adapter.clone(),
+            default: app.config.default_agent() == Some(name),
+            catalog_ids: app.catalogs_of(name).await?.iter().map(|c| c.id().into()).collect(),
+        });
+    }
+    Ok(Json(Page { items, next: None }))
+}
+
+/// Fetch an agent's catalogs
+#[utoipa::path(get, path = "/v1/agents/{name}/catalogs", tag = "Agents",
+    params(("name" = String, Path)),
+    responses((status = 200, body = Page<Catalog>, description = "The preferred one first")))]
+pub(super) async fn list_catalogs(
+    State(app): State<App>,
+    name: Result<Path<String>, axum::extract::rejection::PathRejection>,
+) -> Reply<Page<Catalog>> {
+    let Some(Path(name)) = name.ok().filter(|name| app.config.agents.contains_key(&name.0)) else {
+        return Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents."));
+    };
+    let catalogs = app.catalogs_of(&name).await?;
+    let items = catalogs.iter().map(|c| Catalog { id: c.id().into(), document: c.document().clone() });
+    Ok(Json(Page { items: items.collect(), next: None }))
+}

@@ -1,0 +1,225 @@
+//! The two routes that start a run, and the three ways in which they can answer.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use futures::StreamExt;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use surfaced_catalog::Action;
+use surfaced_shared::store::{IdempotencyKey, Target};
+use surfaced_shared::{ActionSchema, Command, Input, NumberedEvent, Owner, Run, RunStatus};
+use tokio::time::{Instant, timeout_at};
+use utoipa::{IntoParams, IntoResponses, ToSchema};
+use uuid::Uuid;
+
+use crate::app::App;
+use crate::auth::Caller;
+use crate::extract::{Id, Keyed, at_most};
+use crate::problem::Problem;
+use crate::streams;
+
+const LONGEST_TEXT: usize = 256 * 1024;
+const LARGEST_CONTEXT: usize = 16 * 1024;
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+type Object = Map<String, Value>;
+
+/// `data_model` holds the client's data by surface id, of which only what an input can edit is
+/// taken. `context` (page, locale, time zone) reaches the agent as untrusted data.
+#[derive(Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+#[schema(as = Command)]
+pub(super) enum SendCommand {
+    Message {
+        #[schema(min_length = 1)]
+        text: String,
+        #[schema(value_type = Option<HashMap<String, Value>>)]
+        data_model: Option<Object>,
+        #[schema(value_type = Option<HashMap<String, Value>>)]
+        context: Option<Object>,
+    },
+    Action {
+        #[schema(value_type = ActionSchema)]
+        action: Action,
+        /// The revision of the surface that the user saw.
+        revision: Option<i64>,
+        #[schema(value_type = Option<HashMap<String, Value>>)]
+        data_model: Option<Object>,
+        #[schema(value_type = Option<HashMap<String, Value>>)]
+        context: Option<Object>,
+    },
+}
+
+impl From<SendCommand> for Command {
+    fn from(command: SendCommand) -> Self {
+        match command {
+            SendCommand::Message { text, data_model, context } => {
+                Self { input: Input::Message { text }, data_model, context }
+            }
+            SendCommand::Action { action, revision, data_model, context } => {
+                Self { input: Input::Action { action, revision }, data_model, context }
+            }
+        }
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Generate {
+    #[schema(min_length = 1)]
+    text: String,
+    agent: Option<String>,
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    context: Option<Object>,
+    supported_catalog_ids: Option<Vec<String>>,
+}
+
+/// Send a message or an action
+#[utoipa::path(post, path = "/v1/dialogs/{id}/commands", tag = "Runs", request_body = SendCommand,
+    params(("id" = Uuid, Path), StartHeaders),
+    responses(
+        Started,
+        (status = 200, description = WAITED, content((Run = "application/json"), (NumberedEvent = "text/event-stream"))),
+        (status = 409, description = "`dialog_busy`, `stale_action`"),
+        (status = 422, description = "`invalid_request`, `invalid_action`, `idempotency_key_reused`"),
+    ))]
+pub(super) async fn send_command(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    delivery: Delivery,
+    Keyed(command, key): Keyed<SendCommand>,
+) -> Result<Response, Problem> {
+    start(app, owner, Target::Dialog(id), command.into(), key, delivery).await
+}
+
+/// Generate an interface, with no dialog
+#[utoipa::path(post, path = "/v1/generations", tag = "Runs", request_body = Generate,
+    params(StartHeaders),
+    responses(
+        Started,
+        (status = 200, description = WAITED, content((Run = "application/json"), (NumberedEvent = "text/event-stream"))),
+        (status = 422, description = "`invalid_request`, `no_common_catalog`, `idempotency_key_reused`"),
+    ))]
+pub(super) async fn generate(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    delivery: Delivery,
+    Keyed(request, key): Keyed<Generate>,
+) -> Result<Response, Problem> {
+    let dialog = app.negotiate(request.agent, request.supported_catalog_ids.as_deref()).await?;
+    let command = Command { context: request.context, ..Input::Message { text: request.text }.into() };
+    start(app, owner, Target::OneShot(dialog), command, key, delivery).await
+}
+
+async fn start(
+    app: App,
+    owner: Owner,
+    target: Target,
+    command: Command,
+    key: Option<IdempotencyKey>,
+    delivery: Delivery,
+) -> Result<Response, Problem> {
+    check_sizes(&command)?;
+    let accept = app.store.accept(&owner, &target, command, key.as_ref());
+    match delivery {
+        Delivery::AtOnce => Ok((StatusCode::ACCEPTED, Json(accept.await?)).into_response()),
+        Delivery::Wait(patience) => {
+            let run = wait(&app, &owner, accept.await?, patience).await?;
+            let status = if is_settled(&run) { StatusCode::OK } else { StatusCode::ACCEPTED };
+            Ok((status, Json(run)).into_response())
+        }
+        Delivery::Stream => {
+            // Taken first, so that a refusal leaves no run.
+            let seat = app.seats.take(&owner)?;
+            let span = app.store.run_span(&owner, accept.await?.id).await?;
+            Ok(streams::respond(&app, seat, streams::of_run(&app, &owner, span, 0)))
+        }
+    }
+}
+
+fn check_sizes(command: &Command) -> Result<(), Problem> {
+    at_most("context", json!(command.context).to_string().len(), LARGEST_CONTEXT)?;
+    match &command.input {
+        Input::Message { text } if text.trim().is_empty() => Err(Problem::invalid("text is empty.")),
+        Input::Message { text } => at_most("text", text.len(), LONGEST_TEXT),
+        Input::Action { action, .. } => at_most("action", json!(action).to_string().len(), LONGEST_TEXT),
+    }
+}
+
+fn is_settled(run: &Run) -> bool {
+    run.status.is_finished() || run.status == RunStatus::WaitingApproval
+}
+
+/// The run as it is once it has ended or needs approval, or once patience has run out.
+async fn wait(app: &App, owner: &Owner, run: Run, patience: Duration) -> Result<Run, Problem> {
+    if is_settled(&run) {
+        return Ok(run);
+    }
+    let deadline = Instant::now() + patience;
+    let span = app.store.run_span(owner, run.id).await?;
+    let mut events = pin!(streams::of_run(app, owner, span, 0));
+    while let Ok(Some(event)) = timeout_at(deadline, events.next()).await {
+        // A repeated command may read past an approval that has long been decided.
+        if event.asks_approval() && is_settled(&app.store.run(owner, run.id).await?) {
+            break;
+        }
+    }
+    Ok(app.store.run(owner, run.id).await?)
+}
+
+pub(super) enum Delivery {
+    AtOnce,
+    Wait(Duration),
+    Stream,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Delivery {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let listed = |name| {
+            let lines = parts.headers.get_all(name).iter().filter_map(|line| line.to_str().ok());
+            lines.flat_map(|line| line.split([',', ';'])).map(|item| item.trim().to_ascii_lowercase())
+        };
+        if listed(header::ACCEPT.as_str()).any(|media_type| media_type == "text/event-stream") {
+            return Ok(Self::Stream);
+        }
+        // A preference that cannot be read is ignored, as RFC 7240 asks.
+        let seconds = listed("prefer").find_map(|item| item.strip_prefix("wait=")?.parse().ok());
+        Ok(seconds.map_or(Self::AtOnce, |s| Self::Wait(Duration::from_secs(s).min(LONGEST_WAIT))))
+    }
+}
+
+const WAITED: &str = "With `Prefer: wait`, the run once it has ended or needs approval. \
+    With `Accept: text/event-stream`, its stream.";
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header)]
+#[expect(dead_code, reason = "documents headers that the extractors read")]
+struct StartHeaders {
+    /// The same key and request give the same run, for at least 24 hours.
+    #[param(rename = "Idempotency-Key", min_length = 1, max_length = 255)]
+    key: Option<String>,
+    /// `wait=SECONDS`, at most 300.
+    #[param(rename = "Prefer")]
+    prefer: Option<String>,
+}
+
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "documents replies that both routes share")]
+enum Started {
+    /// The run. Its progress arrives on its event stream.
+    #[response(status = 202)]
+    Accepted(Run),
+    /// `quota_exceeded`, with `Retry-After`
+    #[response(status = 429)]
+    OverQuota,
+}

@@ -1,0 +1,210 @@
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use surfaced_shared::store::NewDialog;
+use surfaced_shared::{Dialog, DialogSummary, Message, Page};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::Reply;
+use crate::app::App;
+use crate::auth::Caller;
+use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most};
+use crate::problem::Problem;
+
+const LONGEST_TITLE: usize = 500;
+const LARGEST_REPORT: usize = 8 * 1024;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CreateDialog {
+    agent: Option<String>,
+    #[schema(value_type = Option<String>, max_length = 500)]
+    title: Option<Title>,
+    /// The catalogs that the client can render. Without it, the agent's first is used.
+    supported_catalog_ids: Option<Vec<String>>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RenameDialog {
+    #[schema(value_type = String, max_length = 500)]
+    title: Title,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Title(String);
+
+impl TryFrom<String> for Title {
+    type Error = String;
+
+    fn try_from(title: String) -> Result<Self, String> {
+        if title.contains('\0') || title.chars().count() > LONGEST_TITLE {
+            return Err(format!("must have at most {LONGEST_TITLE} characters, and no NUL"));
+        }
+        Ok(Self(title))
+    }
+}
+
+/// Start a dialog
+#[utoipa::path(post, path = "/v1/dialogs", tag = "Dialogs", request_body = CreateDialog,
+    params(("Idempotency-Key" = Option<String>, Header)),
+    responses(
+        (status = 201, body = Dialog, description = "The dialog, pinned to its catalog"),
+        (status = 404, description = "`not_found`: the dialog that this key made has been deleted"),
+        (status = 422, description = "`invalid_request`, `no_common_catalog`, `idempotency_key_reused`"),
+    ))]
+pub(super) async fn create_dialog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Keyed(request, key): Keyed<CreateDialog>,
+) -> Result<(StatusCode, Json<Dialog>), Problem> {
+    let new = app.negotiate(request.agent, request.supported_catalog_ids.as_deref()).await?;
+    let new = NewDialog { title: request.title.map(|title| title.0), ..new };
+    Ok((StatusCode::CREATED, Json(app.store.create_dialog(&owner, &new, key.as_ref()).await?)))
+}
+
+/// List your dialogs
+#[utoipa::path(get, path = "/v1/dialogs", tag = "Dialogs", params(PageQuery),
+    responses((status = 200, body = Page<DialogSummary>, description = "Most recently active first")))]
+pub(super) async fn list_dialogs(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Paging(page): Paging,
+) -> Reply<Page<DialogSummary>> {
+    Ok(Json(app.store.dialogs(&owner, &page).await?))
+}
+
+/// Read a dialog
+///
+/// Feed its `a2ui` to an empty renderer, then stream its events from `cursor`.
+#[utoipa::path(get, path = "/v1/dialogs/{id}", tag = "Dialogs", params(("id" = Uuid, Path)),
+    responses((status = 200, body = Dialog, description = "One consistent read")))]
+pub(super) async fn get_dialog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<Dialog> {
+    Ok(Json(app.store.dialog(&owner, id).await?))
+}
+
+/// Rename a dialog
+#[utoipa::path(patch, path = "/v1/dialogs/{id}", tag = "Dialogs", params(("id" = Uuid, Path)),
+    request_body = RenameDialog, responses((status = 200, body = Dialog, description = "Renamed")))]
+pub(super) async fn rename_dialog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    Body(request): Body<RenameDialog>,
+) -> Reply<Dialog> {
+    Ok(Json(app.store.rename_dialog(&owner, id, &request.title.0).await?))
+}
+
+/// Delete a dialog
+///
+/// Stops its run, closes its streams, and removes all that is in it.
+#[utoipa::path(delete, path = "/v1/dialogs/{id}", tag = "Dialogs", params(("id" = Uuid, Path)),
+    responses((status = 204, description = "Deleted")))]
+pub(super) async fn delete_dialog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Result<StatusCode, Problem> {
+    app.store.delete_dialog(&owner, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read a dialog's history
+#[utoipa::path(get, path = "/v1/dialogs/{id}/messages", tag = "Dialogs",
+    params(("id" = Uuid, Path), PageQuery),
+    responses((status = 200, body = Page<Message>, description = "Newest first")))]
+pub(super) async fn list_messages(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    Paging(page): Paging,
+) -> Reply<Page<Message>> {
+    Ok(Json(app.store.messages(&owner, id, &page).await?))
+}
+
+/// Fetch the catalog that a dialog is pinned to
+#[utoipa::path(get, path = "/v1/dialogs/{id}/catalog", tag = "Dialogs", params(("id" = Uuid, Path)),
+    responses((status = 200, body = Value, description = "The catalog document")))]
+pub(super) async fn get_dialog_catalog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<Value> {
+    Ok(Json(app.store.dialog_catalog(&owner, id).await?.document().clone()))
+}
+
+/// A small document that the agent reads in every turn, and may update.
+#[derive(Deserialize, Serialize, ToSchema)]
+#[schema(value_type = HashMap<String, Value>)]
+pub(super) struct TaskState(Value);
+
+/// Read the task state
+#[utoipa::path(get, path = "/v1/dialogs/{id}/state", tag = "Dialogs", params(("id" = Uuid, Path)),
+    responses((status = 200, body = TaskState, description = "As the last completed run left it")))]
+pub(super) async fn get_task_state(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<TaskState> {
+    Ok(Json(TaskState(app.store.task_state(&owner, id).await?)))
+}
+
+/// Replace the task state
+#[utoipa::path(put, path = "/v1/dialogs/{id}/state", tag = "Dialogs", params(("id" = Uuid, Path)),
+    request_body = TaskState,
+    responses(
+        (status = 200, body = TaskState, description = "Stored"),
+        (status = 409, description = "`dialog_busy`"),
+    ))]
+pub(super) async fn set_task_state(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    Body(state): Body<TaskState>,
+) -> Reply<TaskState> {
+    at_most("The task state", state.0.to_string().len(), app.config.limits.task_state_bytes)?;
+    app.store.set_task_state(&owner, id, &state.0).await?;
+    Ok(Json(state))
+}
+
+/// An A2UI `error` message, as the renderer gives it.
+#[derive(Deserialize, ToSchema)]
+pub(super) struct ErrorReport {
+    error: RendererError,
+}
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct RendererError {
+    code: String,
+    surface_id: String,
+    message: String,
+    #[serde(flatten)]
+    #[schema(value_type = HashMap<String, Value>)]
+    more: Map<String, Value>,
+}
+
+/// Report a renderer's error
+///
+/// The agent reads the latest reports in its next turn.
+#[utoipa::path(post, path = "/v1/dialogs/{id}/errors", tag = "Dialogs", params(("id" = Uuid, Path)),
+    request_body = ErrorReport, responses((status = 204, description = "Kept for the agent")))]
+pub(super) async fn report_error(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    Body(report): Body<ErrorReport>,
+) -> Result<StatusCode, Problem> {
+    let error = json!(report.error);
+    at_most("error", error.to_string().len(), LARGEST_REPORT)?;
+    app.store.report_renderer_error(&owner, id, error).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

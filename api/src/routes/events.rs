@@ -1,0 +1,94 @@
+use axum::Extension;
+use axum::extract::{FromRequestParts, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use surfaced_shared::NumberedEvent;
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use crate::app::App;
+use crate::auth::Caller;
+use crate::extract::{Id, query};
+use crate::problem::{Code, Problem};
+use crate::streams;
+
+/// Stream a dialog's events
+///
+/// Each frame has `id:` (its `seq`), `event:` (its `type`) and `data:`. The stream stays open
+/// until the dialog is deleted.
+#[utoipa::path(get, path = "/v1/dialogs/{id}/events", tag = "Events",
+    params(("id" = Uuid, Path), ("Last-Event-ID" = Option<u64>, Header), AfterQuery),
+    responses(
+        (status = 200, body = NumberedEvent, content_type = "text/event-stream", description = "The stream"),
+        (status = 410, description = "`cursor_expired`"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+pub(super) async fn follow_dialog(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    after: After,
+) -> Result<Response, Problem> {
+    let after = after.within(app.store.last_seq(&owner, id).await?)?;
+    Ok(streams::respond(&app, app.seats.take(&owner)?, streams::of_dialog(&app, &owner, id, after)))
+}
+
+/// Stream a run's events
+///
+/// The stream closes after the run's terminal event.
+#[utoipa::path(get, path = "/v1/runs/{id}/events", tag = "Events",
+    params(("id" = Uuid, Path), ("Last-Event-ID" = Option<u64>, Header), AfterQuery),
+    responses(
+        (status = 200, body = NumberedEvent, content_type = "text/event-stream", description = "The stream"),
+        (status = 204, description = "The cursor is at or past the terminal event"),
+        (status = 410, description = "`cursor_expired`"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+pub(super) async fn follow_run(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+    after: After,
+) -> Result<Response, Problem> {
+    let span = app.store.run_span(&owner, id).await?;
+    if span.final_seq.is_some_and(|terminal| after.0 >= terminal) {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
+    let after = after.within(span.last_seq)?;
+    Ok(streams::respond(&app, app.seats.take(&owner)?, streams::of_run(&app, &owner, span, after)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct AfterQuery {
+    /// The `seq` of the last event seen. `Last-Event-ID` comes first.
+    after: Option<u64>,
+}
+
+/// The last event that the client has seen; 0 for none.
+pub(super) struct After(i64);
+
+impl After {
+    fn within(self, last_seq: i64) -> Result<i64, Problem> {
+        if self.0 > last_seq {
+            let detail = format!("The last event is {last_seq}. Read the dialog, and stream from its cursor.");
+            return Err(Problem::new(Code::CursorExpired, detail));
+        }
+        Ok(self.0)
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for After {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let seq: u64 = match parts.headers.get("last-event-id").filter(|id| !id.is_empty()) {
+            Some(id) => (id.to_str().ok().and_then(|id| id.parse().ok()))
+                .ok_or_else(|| Problem::invalid("Last-Event-ID must be an event's number."))?,
+            None => query::<AfterQuery>(parts)?.after.unwrap_or(0),
+        };
+        Ok(Self(i64::try_from(seq).unwrap_or(i64::MAX)))
+    }
+}

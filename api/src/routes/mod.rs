@@ -1,0 +1,32 @@
+mod agents;
+mod commands;
+mod dialogs;
+mod events;
+mod runs;
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::app::App;
+
+type Reply<T> = Result<axum::Json<T>, crate::problem::Problem>;
+
+pub(crate) fn v1() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(agents::list_agents))
+        .routes(routes!(agents::list_catalogs))
+        .routes(routes!(dialogs::create_dialog, dialogs::list_dialogs))
+        .routes(routes!(dialogs::get_dialog, dialogs::rename_dialog, dialogs::delete_dialog))
+        .routes(routes!(dialogs::list_messages))
+        .routes(routes!(dialogs::get_dialog_catalog))
+        .routes(routes!(dialogs::get_task_state, dialogs::set_task_state))
+        .routes(routes!(dialogs::report_error))
+        .routes(routes!(commands::send_command))
+        .routes(routes!(commands::generate))
+        .routes(routes!(runs::list_runs))
+        .routes(routes!(runs::get_run))
+        .routes(routes!(runs::cancel_run))
+        .routes(routes!(runs::decide_approval))
+        .routes(routes!(events::follow_dialog))
+        .routes(routes!(events::follow_run))
+}

@@ -1,0 +1,111 @@
+//! Event streams that are exact: every event once, in order, whatever becomes of Redis.
+//!
+//! A stream passes on an event from the bus only if it is the very next in number. On anything
+//! else it reads Postgres. While it waits it holds no connection.
+
+mod hub;
+mod seats;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::header;
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{IntoResponse, Response, Sse};
+use futures::{Stream, StreamExt};
+use surfaced_shared::store::{RunSpan, StoreError};
+use surfaced_shared::{Owner, StoredEvent};
+use uuid::Uuid;
+
+use crate::app::App;
+use hub::News;
+
+pub(crate) use hub::Hub;
+pub(crate) use seats::{Seat, Seats};
+
+/// How many events a stream holds in memory while it catches up.
+const PAGE: u16 = 64;
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+
+pub(crate) fn of_dialog(
+    app: &App,
+    owner: &Owner,
+    dialog_id: Uuid,
+    mut seen: i64,
+) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
+    let (store, owner) = (app.store.clone(), owner.clone());
+    // Before the first read, so that nothing can fall between the two.
+    let mut watch = app.hub.watch(dialog_id);
+    let events = async_stream::stream! {
+        let mut is_behind = true;
+        loop {
+            let events: Arc<[Arc<StoredEvent>]> = if is_behind {
+                // Boxed, so that a waiting stream does not carry the room for a query.
+                match Box::pin(store.events_after(&owner, dialog_id, seen, PAGE)).await {
+                    Ok(page) if page.first().is_some_and(|event| event.seq != seen + 1) => return,
+                    Ok(page) => {
+                        is_behind = page.len() == usize::from(PAGE);
+                        page.into_iter().map(Arc::new).collect()
+                    }
+                    Err(StoreError::Unavailable(_)) => {
+                        tokio::time::sleep(RETRY_PAUSE).await;
+                        continue;
+                    }
+                    Err(error) => return tracing::error!(%error, "a stream failed"),
+                }
+            } else {
+                match watch.next().await {
+                    Some(News::Events(events)) => events,
+                    Some(News::Reached(seq)) => {
+                        is_behind = seq > seen;
+                        continue;
+                    }
+                    None => return,
+                }
+            };
+            for event in events.iter() {
+                is_behind |= event.seq > seen + 1;
+                if event.seq == seen + 1 {
+                    seen = event.seq;
+                    yield event.clone();
+                }
+            }
+        }
+    };
+    events.take_until(app.shutdown.clone().cancelled_owned())
+}
+
+/// Ends after the run's terminal event.
+pub(crate) fn of_run(
+    app: &App,
+    owner: &Owner,
+    span: RunSpan,
+    seen: i64,
+) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
+    let mut events = Box::pin(of_dialog(app, owner, span.dialog_id, seen.max(span.first_seq - 1)));
+    async_stream::stream! {
+        while let Some(event) = events.next().await {
+            let is_last = event.ends_run();
+            yield event;
+            if is_last {
+                break;
+            }
+        }
+    }
+}
+
+pub(crate) fn respond(
+    app: &App,
+    seat: Seat,
+    events: impl Stream<Item = Arc<StoredEvent>> + Send + 'static,
+) -> Response {
+    let frames = events.map(move |event| {
+        let _held_until_the_stream_drops = &seat;
+        let frame = Event::default().id(event.seq.to_string()).event(&event.kind);
+        Ok::<_, Infallible>(frame.data(event.data.get()))
+    });
+    let heartbeat = KeepAlive::new().interval(app.config.api.heartbeat_seconds.duration());
+    let unbuffered = [("x-accel-buffering", "no"), (header::CACHE_CONTROL.as_str(), "no-cache, no-transform")];
+    (unbuffered, Sse::new(frames).keep_alive(heartbeat)).into_response()
+}

@@ -1,0 +1,51 @@
+//! The cap on one user's open streams in this process.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use surfaced_shared::Owner;
+
+use crate::problem::{Code, Problem};
+
+pub(crate) struct Seats {
+    per_user: u32,
+    taken: Mutex<HashMap<Owner, u32>>,
+}
+
+/// One open stream. Dropping it makes room for another.
+pub(crate) struct Seat {
+    seats: Arc<Seats>,
+    owner: Owner,
+}
+
+impl Seats {
+    pub fn new(per_user: u32) -> Self {
+        Self { per_user, taken: Mutex::default() }
+    }
+
+    pub fn take(self: &Arc<Self>, owner: &Owner) -> Result<Seat, Problem> {
+        let mut taken = self.taken();
+        let count = taken.entry(owner.clone()).or_default();
+        if *count >= self.per_user {
+            let detail = format!("You may have {} streams open. Close one.", self.per_user);
+            return Err(Problem::new(Code::QuotaExceeded, detail).retry_after(Duration::from_secs(1)));
+        }
+        *count += 1;
+        Ok(Seat { seats: self.clone(), owner: owner.clone() })
+    }
+
+    fn taken(&self) -> MutexGuard<'_, HashMap<Owner, u32>> {
+        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let mut taken = self.seats.taken();
+        match taken.get_mut(&self.owner) {
+            Some(count) if *count > 1 => *count -= 1,
+            _ => drop(taken.remove(&self.owner)),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+fn main() {
+    // The migrations are embedded, and cargo cannot see a new file by itself.
+    println!("cargo::rerun-if-changed=migrations");
+}

@@ -1,0 +1,26 @@
+//! Small facts about JSON from outside.
+
+use serde_json::Value;
+
+/// How deeply JSON from users, agents and tools may nest. It is stored inside wrappers of ours,
+/// and must still be within the parser's own limit when it is read back.
+pub const MAX_DEPTH: usize = 64;
+
+pub fn is_too_deep(value: &Value) -> bool {
+    fn exceeds(value: &Value, room: usize) -> bool {
+        match value {
+            Value::Array(items) => room == 0 || items.iter().any(|v| exceeds(v, room - 1)),
+            Value::Object(fields) => room == 0 || fields.values().any(|v| exceeds(v, room - 1)),
+            _ => false,
+        }
+    }
+    exceeds(value, MAX_DEPTH)
+}
+
+/// The start of `text`, at most about `bytes` long, with a mark if more was cut off.
+pub fn abridge(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)])
+}

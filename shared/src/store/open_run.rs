@@ -1,0 +1,218 @@
+//! A run under its dialog's lock, and the moves between its states.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+use sqlx::types::Json;
+use surfaced_catalog::Touched;
+use uuid::Uuid;
+
+use super::journal::Journal;
+use super::{Result, Store, Tx, optional_json, queue, steps, surfaces};
+use crate::{
+    DiscardReason, Event, Outcome, PlanItem, RunError, RunResult, RunStatus, Step, StepStatus, Usage,
+};
+
+/// Changes gather here, and [`OpenRun::commit`] writes the run's row once.
+pub(super) struct OpenRun<'s> {
+    store: &'s Store,
+    pub tx: Tx,
+    pub journal: Journal,
+    pub id: Uuid,
+    pub status: RunStatus,
+    pub attempt: i32,
+    pub writes: i32,
+    pub leases_lost: i32,
+    pub draft: Option<Touched>,
+    pub expires_at: Option<DateTime<Utc>>,
+    /// The database's clock.
+    pub now: DateTime<Utc>,
+    pub changes: Changes,
+    agent: String,
+    has_open_steps: bool,
+}
+
+/// Columns that stay as they are unless set here.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub usage: Usage,
+    pub plan: Option<Vec<PlanItem>>,
+    pub task_state: Option<Value>,
+    pub result: Option<RunResult>,
+    error: Option<RunError>,
+    final_seq: Option<i64>,
+}
+
+/// An end other than completion.
+pub(super) enum Ending {
+    Failed(RunError),
+    Cancelled,
+}
+
+#[derive(sqlx::FromRow)]
+struct Row {
+    dialog_id: Uuid,
+    agent: String,
+    last_seq: i64,
+    status: RunStatus,
+    attempt: i32,
+    writes: i32,
+    leases_lost: i32,
+    draft: Option<Json<Touched>>,
+    expires_at: Option<DateTime<Utc>>,
+    now: DateTime<Utc>,
+    has_open_steps: bool,
+}
+
+impl<'s> OpenRun<'s> {
+    /// `tx` must hold the dialog's lock. `None` if the dialog has been deleted.
+    pub async fn read(store: &'s Store, mut tx: Tx, id: Uuid) -> Result<Option<Self>> {
+        let row: Option<Row> = sqlx::query_as(
+            "SELECT r.dialog_id, d.agent, d.last_seq, r.status, r.attempt, r.writes, r.leases_lost,
+                    r.draft, r.expires_at, clock_timestamp() AS now,
+                    EXISTS (SELECT FROM steps WHERE run_id = r.id AND is_open) AS has_open_steps
+             FROM runs r JOIN dialogs d ON d.id = r.dialog_id WHERE r.id = $1",
+        )
+        .bind(id)
+        .fetch_optional(&mut *tx)
+        .await?;
+        Ok(row.map(|row| Self {
+            store,
+            tx,
+            journal: Journal::new(row.dialog_id, row.last_seq),
+            id,
+            status: row.status,
+            attempt: row.attempt,
+            writes: row.writes,
+            leases_lost: row.leases_lost,
+            draft: row.draft.map(|draft| draft.0),
+            expires_at: row.expires_at,
+            now: row.now,
+            changes: Changes::default(),
+            agent: row.agent,
+            has_open_steps: row.has_open_steps,
+        }))
+    }
+
+    pub fn record(&mut self, event: Event) -> Result<i64> {
+        self.journal.record(self.id, event)
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires_at.is_some_and(|end| end <= self.now)
+    }
+
+    /// Takes clients back to the stored surfaces.
+    pub async fn discard_draft(&mut self, reason: DiscardReason) -> Result<()> {
+        let a2ui = match self.draft.take() {
+            Some(touched) if !touched.is_empty() => {
+                let stored = surfaces::load(&mut self.tx, self.journal.dialog_id).await?;
+                surfaces::split(stored).0.restore(&touched)
+            }
+            // A client is told of a repair even when nothing had reached it.
+            None if reason != DiscardReason::Repair => return Ok(()),
+            _ => Vec::new(),
+        };
+        self.record(Event::DraftDiscarded { reason, a2ui })?;
+        Ok(())
+    }
+
+    pub async fn finish_step(&mut self, step: Step, result: Option<&Value>) -> Result<i64> {
+        steps::update(&mut *self.tx, &step, result).await?;
+        self.record(Event::StepFinished { step })
+    }
+
+    /// Closes the open steps that `which` picks. If one is a write that was already sent,
+    /// returns the error that the run must end with.
+    pub async fn close_steps(&mut self, which: impl Fn(&Step) -> bool) -> Result<Option<RunError>> {
+        if !self.has_open_steps {
+            return Ok(None);
+        }
+        let mut doubt = None;
+        for step in steps::open(&mut self.tx, self.id).await?.into_iter().filter(|s| which(s)) {
+            let step = if step.is_write_under_way() {
+                doubt = Some(RunError::outcome_unknown(&step.tool));
+                step.closed(StepStatus::OutcomeUnknown, Outcome::Unknown, None)
+            } else {
+                step.closed(StepStatus::Cancelled, Outcome::Cancelled, None)
+            };
+            self.finish_step(step, None).await?;
+        }
+        Ok(doubt)
+    }
+
+    pub async fn end(&mut self, ending: Ending) -> Result<()> {
+        let doubt = self.close_steps(|_| true).await?;
+        match ending {
+            Ending::Cancelled => {
+                self.discard_draft(DiscardReason::Cancelled).await?;
+                self.finish(RunStatus::Cancelled, Event::RunCancelled).await
+            }
+            Ending::Failed(error) => {
+                let error = doubt.unwrap_or(error);
+                self.discard_draft(DiscardReason::Failed).await?;
+                self.changes.error = Some(error.clone());
+                self.finish(RunStatus::Failed, Event::RunFailed { error }).await
+            }
+        }
+    }
+
+    /// Records the terminal event. The job goes with the run's last write.
+    pub async fn finish(&mut self, status: RunStatus, event: Event) -> Result<()> {
+        self.changes.final_seq = Some(self.record(event)?);
+        (self.status, self.expires_at, self.draft) = (status, None, None);
+        queue::remove(&mut self.tx, self.id).await
+    }
+
+    /// Frees the worker until the owner decides, for at most `patience`.
+    pub async fn pause(&mut self, patience: Duration) -> Result<DateTime<Utc>> {
+        let expires_at = self.now + patience;
+        (self.status, self.expires_at) = (RunStatus::WaitingApproval, Some(expires_at));
+        queue::remove(&mut self.tx, self.id).await?;
+        Ok(expires_at)
+    }
+
+    /// Offers the run to any worker, unless a write is in doubt: that is never sent again.
+    pub async fn requeue(&mut self) -> Result<()> {
+        if let Some(error) = self.close_steps(|step| step.status == StepStatus::Running).await? {
+            return self.end(Ending::Failed(error)).await;
+        }
+        self.discard_draft(DiscardReason::Requeued).await?;
+        self.status = RunStatus::Queued;
+        self.expires_at = Some(self.now + self.store.limits.queued_seconds.duration());
+        // A new row, because only an insert wakes the workers.
+        queue::remove(&mut self.tx, self.id).await?;
+        queue::push(&mut self.tx, &self.agent, self.id).await
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        let changes = &self.changes;
+        sqlx::query(
+            "UPDATE runs SET status = $2, writes = $3, leases_lost = $4, draft = $5::json, expires_at = $6,
+                 input_tokens = input_tokens + $7, output_tokens = output_tokens + $8,
+                 plan = coalesce($9::json, plan), task_state = coalesce($10::json, task_state),
+                 result = $11::json, error = $12::json,
+                 final_seq = $13, finished_at = CASE WHEN $13 IS NOT NULL THEN now() END,
+                 ran_for = ran_for + CASE WHEN status = 'running' AND $2 <> 'running'
+                                          THEN now() - started_at ELSE '0' END
+             WHERE id = $1",
+        )
+        .bind(self.id)
+        .bind(self.status)
+        .bind(self.writes)
+        .bind(self.leases_lost)
+        .bind(optional_json(self.draft.as_ref())?)
+        .bind(self.expires_at)
+        .bind(i64::from(changes.usage.input_tokens))
+        .bind(i64::from(changes.usage.output_tokens))
+        .bind(optional_json(changes.plan.as_ref())?)
+        .bind(optional_json(changes.task_state.as_ref())?)
+        .bind(optional_json(changes.result.as_ref())?)
+        .bind(optional_json(changes.error.as_ref())?)
+        .bind(changes.final_seq)
+        .execute(&mut *self.tx)
+        .await?;
+        self.store.commit(self.tx, vec![self.journal]).await
+    }
+}

@@ -1,0 +1,160 @@
+//! The queue: `apalis.jobs`, one queue name an agent and one job an unfinished, unpaused run.
+//!
+//! A job has its run's id. While a worker holds it, `attempts` is the attempt's number and
+//! `lock_at` is when the lease was last renewed, in database time.
+
+use std::time::Duration;
+
+use apalis::prelude::{TaskBuilder, TaskId};
+use sqlx::postgres::PgListener;
+use uuid::Uuid;
+
+use super::journal::{self, Journal};
+use super::sweep::MOST_LEASES_LOST;
+use super::{Lease, Result, Store, Tx};
+use crate::Event;
+
+pub(super) async fn push(tx: &mut Tx, agent: &str, run_id: Uuid) -> Result<()> {
+    let job = TaskBuilder::new(serde_json::to_vec(&run_id)?)
+        .task_id(TaskId::String(run_id.to_string()))
+        // Workers are woken only for a job that is due by the database's clock, not by ours.
+        .run_at_timestamp(0)
+        .build();
+    Ok(apalis_postgres::queries::push_tasks(&mut **tx, agent, vec![job]).await?)
+}
+
+pub(super) async fn remove(tx: &mut Tx, run_id: Uuid) -> Result<()> {
+    let sql = "DELETE FROM apalis.jobs WHERE id = $1";
+    sqlx::query(sql).bind(run_id.to_string()).execute(&mut **tx).await?;
+    Ok(())
+}
+
+/// A run that a worker now holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub lease: Lease,
+    /// Whether one more lost lease fails the run. It may be what kills its workers.
+    pub is_suspect: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Claimed {
+    pub claims: Vec<Claim>,
+    /// Whether jobs were passed over, so that asking again soon may give more.
+    pub passed_over: bool,
+}
+
+/// Hears of new jobs, on a connection of its own.
+pub struct JobListener(PgListener);
+
+impl JobListener {
+    /// Also returns when the connection was lost, since a job may have come meanwhile.
+    pub async fn next(&mut self) -> Result<()> {
+        self.0.try_recv().await?;
+        Ok(())
+    }
+}
+
+impl Store {
+    pub async fn job_listener(&self) -> Result<JobListener> {
+        let mut listener = PgListener::connect_with(&self.dedicated().pool).await?;
+        listener.listen("apalis::job::insert").await?;
+        Ok(JobListener(listener))
+    }
+
+    /// Opens an attempt on up to `slots` of the oldest jobs of `agents`, with at most one suspect
+    /// among them, and that only if `take_suspect`.
+    pub async fn claim(&self, agents: &[String], slots: usize, take_suspect: bool) -> Result<Claimed> {
+        let mut tx = self.pool.begin().await?;
+        let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
+            "SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
+                 LATERAL (SELECT id, dialog_id, leases_lost FROM runs WHERE id = j.id::uuid OFFSET 0) r
+             WHERE j.status = 'Pending' AND j.job_type = ANY($1) AND ($3 OR r.leases_lost + 1 < $4)
+             ORDER BY j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED",
+        )
+        .bind(agents)
+        .bind(i64::try_from(slots).unwrap_or(i64::MAX))
+        .bind(take_suspect)
+        .bind(MOST_LEASES_LOST)
+        .fetch_all(&mut *tx)
+        .await?;
+        if found.is_empty() {
+            return Ok(Claimed::default());
+        }
+
+        let dialog_ids: Vec<Uuid> = found.iter().map(|(_, dialog_id, _)| *dialog_id).collect();
+        let locked = journal::try_lock(&mut tx, &dialog_ids).await?;
+        let mut suspect = None;
+        let mut run_ids = Vec::new();
+        for (&(run_id, _, is_suspect), _) in found.iter().zip(locked).filter(|(_, locked)| *locked) {
+            if !is_suspect || *suspect.get_or_insert(run_id) == run_id {
+                run_ids.push(run_id);
+            }
+        }
+
+        let started: Vec<(Uuid, Uuid, i32, i64)> = sqlx::query_as(
+            "WITH started AS (
+                 UPDATE runs SET status = 'running', attempt = attempt + 1, writes = 0,
+                                 started_at = now(), expires_at = NULL
+                 WHERE id = ANY($1) AND status = 'queued'
+                 RETURNING id, dialog_id, attempt),
+             leased AS (
+                 UPDATE apalis.jobs j SET status = 'Running', lock_at = now(),
+                     attempts = (SELECT attempt FROM started WHERE id = j.id::uuid)
+                 WHERE j.id = ANY(ARRAY(SELECT id::text FROM started)))
+             SELECT id, dialog_id, attempt, (SELECT last_seq FROM dialogs WHERE id = dialog_id)
+             FROM started ORDER BY id",
+        )
+        .bind(&run_ids)
+        .fetch_all(&mut *tx)
+        .await?;
+
+        let (mut claims, mut journals) = (Vec::new(), Vec::new());
+        for (run_id, dialog_id, attempt, last_seq) in started {
+            let mut journal = Journal::new(dialog_id, last_seq);
+            journal.record(run_id, Event::RunStarted { attempt })?;
+            journals.push(journal);
+            let lease = Lease { run_id, dialog_id, attempt };
+            claims.push(Claim { lease, is_suspect: suspect == Some(run_id) });
+        }
+        self.commit(tx, journals).await?;
+        Ok(Claimed { passed_over: claims.len() < found.len(), claims })
+    }
+
+    /// Renews the leases, and returns those that are gone.
+    pub async fn renew(&self, leases: &[Lease]) -> Result<Vec<Lease>> {
+        // A job that another transaction has locked is ending or being swept. Waiting for it
+        // would put every other lease here at risk, so it is left for the next round.
+        let held: Vec<(Uuid, i32)> = sqlx::query_as(
+            "WITH held AS (
+                 SELECT id, attempts FROM apalis.jobs
+                 WHERE id = ANY($1) AND status = 'Running'
+                   AND (id, attempts) IN (SELECT * FROM unnest($1, $2))),
+             renewed AS (
+                 UPDATE apalis.jobs SET lock_at = now() WHERE id = ANY(ARRAY(
+                     SELECT id FROM apalis.jobs
+                     WHERE id = ANY($1) AND (id, attempts) IN (SELECT * FROM held)
+                     FOR UPDATE SKIP LOCKED)))
+             SELECT id::uuid, attempts FROM held",
+        )
+        .bind(leases.iter().map(|lease| lease.run_id.to_string()).collect::<Vec<_>>())
+        .bind(leases.iter().map(|lease| lease.attempt).collect::<Vec<_>>())
+        .fetch_all(&self.pool)
+        .await?;
+        let held: std::collections::HashSet<_> = held.into_iter().collect();
+        Ok(leases.iter().filter(|l| !held.contains(&(l.run_id, l.attempt))).copied().collect())
+    }
+}
+
+/// Whether the run's lease is older than `period`. Locks the job, so that no renewal follows.
+pub(super) async fn has_lapsed(tx: &mut Tx, run_id: Uuid, period: Duration) -> Result<bool> {
+    let lapsed = sqlx::query(
+        "SELECT FROM apalis.jobs WHERE id = $1 AND status = 'Running' AND lock_at < now() - $2
+         FOR UPDATE",
+    )
+    .bind(run_id.to_string())
+    .bind(period)
+    .fetch_optional(&mut **tx)
+    .await?;
+    Ok(lapsed.is_some())
+}

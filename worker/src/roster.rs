@@ -1,0 +1,64 @@
+//! The configured agents, each with its adapter, instructions and tools.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Context;
+use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
+
+use crate::agents::{self, Agent};
+use crate::tools::{self, Kit, Registry, Tool};
+
+/// What a Rust program adds to the config.
+#[derive(Clone, Default)]
+pub struct Extensions {
+    /// By the name that an agent's `adapter` setting gives.
+    pub adapters: BTreeMap<String, Arc<dyn Agent>>,
+    pub tools: Vec<Arc<dyn Tool>>,
+}
+
+pub struct Roster(BTreeMap<String, Profile>);
+
+pub(crate) struct Profile {
+    pub agent: Arc<dyn Agent>,
+    pub instructions: Option<String>,
+    pub kit: Arc<Kit>,
+}
+
+impl Roster {
+    pub async fn new(config: &Config, extensions: &Extensions) -> Result<Self, ConfigError> {
+        let mut all_tools = tools::configured(config).await?;
+        all_tools.extend(extensions.tools.iter().cloned());
+        let registry = Registry::new(all_tools, &config.writes)?;
+
+        let profile = |name: &str, agent: &AgentConfig| {
+            let instructions = agent.instructions_file.as_ref();
+            Ok(Profile {
+                agent: match extensions.adapters.get(&agent.adapter) {
+                    Some(adapter) => adapter.clone(),
+                    None => agents::built_in(config, name, agent)?,
+                },
+                instructions: instructions.map(|file| read_text(&config.path(file))).transpose()?,
+                kit: Arc::new(registry.kit(name, agent)?),
+            })
+        };
+        let profiles = config.agents.iter().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
+        profiles.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Asks each agent whether it can work.
+    pub async fn check(&self) -> anyhow::Result<()> {
+        for (name, profile) in &self.0 {
+            profile.agent.check().await.with_context(|| format!("agent `{name}` cannot work"))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Profile> {
+        self.0.get(name)
+    }
+}

@@ -1,0 +1,153 @@
+//! One attempt at a run: read its context, let the agent answer, and record how it ended.
+
+mod briefing;
+mod recorder;
+mod reply;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use surfaced_catalog::{Accepted, Rejection, RejectionKind};
+use surfaced_shared::store::{Change, Completion, RunContext, StoreError};
+use surfaced_shared::{DiscardReason, FailureCode, RunError, RunResult};
+
+use crate::Worker;
+use crate::agents::{AgentError, Repair, Turn};
+use crate::leases::Held;
+use crate::roster::Profile;
+use crate::tools::Executor;
+
+pub(crate) use recorder::Recorder;
+pub(crate) use reply::CheckedReply;
+
+#[tracing::instrument(skip_all, fields(run_id = %held.lease.run_id, attempt = held.lease.attempt))]
+pub(crate) async fn attempt(worker: &Worker, held: Held) {
+    let (recorder, writer) = Recorder::new(worker, &held);
+    // In one task, so that a reply which comes all at once is stored in one transaction.
+    tokio::join!(writer.run(), work(worker, &held, recorder));
+}
+
+async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
+    let context = match recorder.patiently(|| worker.store.run_context(held.lease)).await {
+        Ok(context) => context,
+        Err(StoreError::LeaseLost | StoreError::Unavailable(_)) => return,
+        Err(error) => return recorder.send(recorder::our_fault(&error)),
+    };
+    // Only jobs of this worker's own agents are claimed.
+    let Some(profile) = worker.roster.get(&context.agent) else { return };
+
+    let reply = Arc::new(CheckedReply::new(&worker.config, profile, &context, recorder.clone()));
+    let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());
+    let time_limit = worker.config.limits.run_seconds.duration();
+    let time_left = time_limit.saturating_sub(context.ran_for);
+    let attempt = Attempt { worker, profile, context, recorder, reply, tools };
+
+    let until_ended = async {
+        let ending = tokio::select! {
+            biased;
+            () = attempt.tools.closed() => None,
+            () = worker.leaving.cancelled() => Some(Change::HandBack),
+            ending = attempt.answer() => Some(ending),
+        };
+        // A write under way may still say how it went, and its word comes first.
+        attempt.tools.settle().await.or(ending)
+    };
+    let ending = tokio::time::timeout(time_left, until_ended).await.unwrap_or_else(|_| {
+        let (seconds, done) = (time_limit.as_secs(), attempt.tools.account());
+        let message = format!("The agent did not finish within {seconds} seconds. {done}");
+        Some(Change::Fail(RunError::new(FailureCode::TimedOut, message)))
+    });
+    if let Some(ending) = ending {
+        attempt.recorder.send(ending);
+    }
+    attempt.tools.finish().await;
+}
+
+struct Attempt<'w> {
+    worker: &'w Worker,
+    profile: &'w Profile,
+    context: RunContext,
+    recorder: Recorder,
+    reply: Arc<CheckedReply>,
+    tools: Executor,
+}
+
+/// Why a request for an answer gave none.
+enum Unanswered {
+    Failed(AgentError),
+    Refused { reply: String, rejection: Rejection },
+}
+
+impl Attempt<'_> {
+    /// Asks the agent, and once more if its reply is invalid.
+    async fn answer(&self) -> Change {
+        self.tools.run_approved().await;
+        let mut answer = self.ask(None).await;
+        if let Err(Unanswered::Refused { reply, rejection }) = answer {
+            tracing::info!(%rejection, "asking the agent to repair its reply");
+            self.recorder.send(Change::Discard(DiscardReason::Repair));
+            answer = self.ask(Some(Repair { reply, errors: rejection.repair_prompt() })).await;
+        }
+        match answer {
+            Ok(accepted) => Change::Complete(self.completion(accepted)),
+            Err(unanswered) => Change::Fail(unanswered.into()),
+        }
+    }
+
+    async fn ask(&self, repair: Option<Repair>) -> Result<Accepted, Unanswered> {
+        let context = &self.context;
+        let progress = self.tools.begin_answer();
+        let turn = Turn {
+            task_state: progress.task_state.clone(),
+            prompt: briefing::prompt(self.worker, self.profile, context, progress, repair),
+            command: context.request.command.clone(),
+            catalog_id: context.catalog.id().into(),
+            surfaces: context.surfaces.clone(),
+            tools: Arc::new(self.tools.clone()),
+            mcp: self.worker.mcp.clone(),
+            reply: self.reply.clone(),
+        };
+        self.reply.begin();
+        let answered = AssertUnwindSafe(self.profile.agent.answer(turn)).catch_unwind();
+        tokio::select! {
+            answered = answered => {
+                let crashed = |_| Err(AgentError::transient("The agent crashed."));
+                answered.unwrap_or_else(crashed).map_err(Unanswered::Failed)?;
+            }
+            () = self.reply.overflowed() => {}
+        }
+        self.reply.finish().map_err(|(reply, rejection)| Unanswered::Refused { reply, rejection })
+    }
+
+    fn completion(&self, accepted: Accepted) -> Completion {
+        self.recorder.stream(accepted.pieces);
+        let a2ui = self.context.request.edits.iter().cloned().chain(accepted.a2ui).collect();
+        Completion {
+            result: RunResult { text: accepted.text, a2ui },
+            surfaces: accepted.surfaces,
+            changed: accepted.changed,
+            revisions: self.context.revisions.clone(),
+        }
+    }
+}
+
+impl From<Unanswered> for RunError {
+    fn from(unanswered: Unanswered) -> Self {
+        match unanswered {
+            Unanswered::Failed(AgentError { message, retryable, cause }) => {
+                tracing::warn!(cause, "the agent failed: {message}");
+                Self { code: FailureCode::AgentFailed, message, retryable }
+            }
+            Unanswered::Refused { rejection, .. } => {
+                tracing::warn!(%rejection, "the agent's reply was invalid twice");
+                let (code, what) = match rejection.kind {
+                    RejectionKind::InvalidJson => (FailureCode::InvalidJson, "broken JSON"),
+                    RejectionKind::InvalidA2ui => (FailureCode::InvalidA2ui, "an invalid interface"),
+                };
+                let first = rejection.problems.first().map(ToString::to_string).unwrap_or_default();
+                Self::new(code, format!("The agent replied with {what}, twice. {first}"))
+            }
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! The one way in which any agent calls a tool: arguments, budget and approval are checked, and
+//! the step is stored before and after it runs.
+
+use std::future::pending;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde_json::Value;
+use surfaced_catalog::urls_from_tool;
+use surfaced_shared::config::Config;
+use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};
+use surfaced_shared::store::{Change, Lease, RunContext, Store};
+use surfaced_shared::{Effect, Outcome, Owner, PlanItem, RunError, Step, StepRecord, StepStatus};
+use tokio::sync::RwLock;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+use uuid::Uuid;
+
+use super::ledger::Ledger;
+use super::notes::Note;
+use super::registry::Registered;
+use super::{Kit, Observation, ToolCall, ToolOffer, Toolbox, invoke};
+use crate::leases::Held;
+use crate::roster::Profile;
+use crate::run::{CheckedReply, Recorder};
+use crate::{Worker, lock};
+
+#[derive(Clone)]
+pub(crate) struct Executor(Arc<Shared>);
+
+/// What a run has done before the agent is asked.
+pub(crate) struct Progress {
+    pub steps: Vec<(StepRecord, Observation)>,
+    pub plan: Vec<PlanItem>,
+    pub task_state: Value,
+}
+
+struct Shared {
+    config: Arc<Config>,
+    store: Store,
+    kit: Arc<Kit>,
+    lease: Lease,
+    owner: Owner,
+    recorder: Recorder,
+    reply: Arc<CheckedReply>,
+    ledger: Mutex<Ledger>,
+    /// Reads share it, and a write has it alone.
+    gate: RwLock<()>,
+    /// Fires when no further call may start.
+    closed: CancellationToken,
+    /// How a call has ended the attempt, if one has.
+    ending: Mutex<Option<Change>>,
+    /// Calls are tasks of their own, so that dropping the agent does not abort a write.
+    calls: TaskTracker,
+}
+
+impl Executor {
+    pub fn new(
+        worker: &Worker,
+        held: &Held,
+        profile: &Profile,
+        context: &RunContext,
+        recorder: Recorder,
+        reply: Arc<CheckedReply>,
+    ) -> Self {
+        Self(Arc::new(Shared {
+            config: worker.config.clone(),
+            store: worker.store.clone(),
+            kit: profile.kit.clone(),
+            lease: held.lease,
+            owner: context.owner.clone(),
+            recorder,
+            reply,
+            ledger: Mutex::new(Ledger::new(context, worker.config.limits.steps)),
+            gate: RwLock::new(()),
+            closed: held.lost.child_token(),
+            ending: Mutex::default(),
+            calls: TaskTracker::new(),
+        }))
+    }
+
+    /// Runs the call that the user has approved, if there is one.
+    pub async fn run_approved(&self) {
+        let is_approved = |record: &&StepRecord| record.step.status == StepStatus::Approved;
+        let approved = lock(&self.0.ledger).records.iter().find(is_approved).cloned();
+        if let Some(StepRecord { step, .. }) = approved {
+            let shared = self.0.clone();
+            self.detach(async move { shared.resume(step).await }).await;
+        }
+    }
+
+    pub fn begin_answer(&self) -> Progress {
+        let mut ledger = lock(&self.0.ledger);
+        ledger.begin_answer();
+        let finished = ledger.records.iter().filter(|record| record.step.status.is_finished());
+        Progress {
+            steps: finished.map(|record| (record.clone(), self.0.observe(record))).collect(),
+            plan: ledger.plan.clone(),
+            task_state: ledger.task_state.clone(),
+        }
+    }
+
+    /// Returns once the attempt is lost, or a call has ended it.
+    pub async fn closed(&self) {
+        self.0.closed.cancelled().await;
+    }
+
+    /// Cancels reads and waits for a write. Returns how a call ended the attempt, if one did.
+    pub async fn settle(&self) -> Option<Change> {
+        self.0.closed.cancel();
+        drop(self.0.gate.read().await);
+        lock(&self.0.ending).take()
+    }
+
+    /// Waits for every call, also for a write whose run has ended.
+    pub async fn finish(&self) {
+        self.0.closed.cancel();
+        self.0.calls.close();
+        self.0.calls.wait().await;
+    }
+
+    pub fn account(&self) -> String {
+        lock(&self.0.ledger).account()
+    }
+
+    /// Never returns if the call ends the attempt.
+    async fn detach(&self, call: impl Future<Output = Option<Observation>> + Send + 'static) -> Observation {
+        match self.0.calls.spawn(call.in_current_span()).await {
+            Ok(Some(observation)) => observation,
+            _ => pending().await,
+        }
+    }
+}
+
+#[async_trait]
+impl Toolbox for Executor {
+    fn offers(&self) -> &[ToolOffer] {
+        &self.0.kit.offers
+    }
+
+    async fn call(&self, tool: &str, arguments: Value) -> Observation {
+        let (shared, tool) = (self.0.clone(), abridge(tool, 100));
+        self.detach(async move { shared.call(&tool, arguments).await }).await
+    }
+}
+
+/// Each method returns `None` when the attempt is over.
+impl Shared {
+    async fn call(&self, name: &str, mut arguments: Value) -> Option<Observation> {
+        let tool = self.kit.tools.get(name);
+        let effect = tool.map_or(Effect::Read, |tool| tool.spec.effect);
+        let _turn = match effect {
+            Effect::Read => (Some(self.gate.read().await), None),
+            Effect::Write => (None, Some(self.gate.write().await)),
+        };
+        if self.closed.is_cancelled() {
+            return None;
+        }
+        let too_deep = is_too_deep(&arguments);
+        if too_deep {
+            arguments = Value::Null;
+        }
+        if let Some(note) = self.kit.notes.iter().find(|note| note.name() == name) {
+            return self.note(*note, &arguments).await;
+        }
+
+        let step = Step {
+            id: Uuid::now_v7(),
+            tool: name.into(),
+            effect,
+            intent: tool.map(|tool| tool.take_intent(&mut arguments)).unwrap_or_default(),
+            arguments,
+            status: StepStatus::Running,
+            outcome: None,
+            detail: None,
+            verification: None,
+        };
+        {
+            let mut ledger = lock(&self.ledger);
+            self.within_budget(ledger.count_call(name, &step.arguments))?;
+            if let Some(earlier) = ledger.answer_to(name, &step.arguments) {
+                return Some(self.observe(earlier));
+            }
+            self.within_budget(ledger.start(&step))?;
+        }
+
+        let checked = match tool {
+            None => Err(format!("There is no tool `{name}`.")),
+            Some(_) if too_deep => Err(format!("Arguments may nest {MAX_DEPTH} levels deep.")),
+            Some(tool) => match tool.input.check(&step.arguments) {
+                Ok(()) => Ok(tool),
+                Err(problems) => Err(format!("The arguments do not fit the schema: {problems}")),
+            },
+        };
+        match checked {
+            Ok(tool) if tool.needs_approval => {
+                self.end(Change::AskApproval(Step { status: StepStatus::WaitingApproval, ..step }))
+            }
+            Ok(tool) => {
+                self.recorder.commit(Change::StartStep(step.clone())).await.ok()?;
+                self.perform(tool, step).await
+            }
+            Err(problem) => {
+                let refused = step.closed(StepStatus::Failed, Outcome::Refused, Some(problem));
+                // Never stored as running, which for a write would mean that it may have been sent.
+                self.recorder.send(Change::StartStep(refused.clone()));
+                self.conclude(StepRecord { step: refused, result: None }).await
+            }
+        }
+    }
+
+    async fn resume(&self, approved: Step) -> Option<Observation> {
+        let _alone = self.gate.write().await;
+        if self.closed.is_cancelled() {
+            return None;
+        }
+        let Some(tool) = self.kit.tools.get(&approved.tool) else {
+            let why = Some("The tool has been turned off since it was approved.".into());
+            let step = approved.closed(StepStatus::Failed, Outcome::Refused, why);
+            return self.conclude(StepRecord { step, result: None }).await;
+        };
+        let step = Step { status: StepStatus::Running, ..approved };
+        self.recorder.commit(Change::ResumeStep(step.clone())).await.ok()?;
+        self.perform(tool, step).await
+    }
+
+    async fn perform(&self, tool: &Registered, step: Step) -> Option<Observation> {
+        let call = ToolCall {
+            arguments: step.arguments.clone(),
+            owner: self.owner.clone(),
+            dialog_id: self.lease.dialog_id,
+            run_id: self.lease.run_id,
+            step_id: step.id,
+            cancel: match step.effect {
+                Effect::Read => self.closed.child_token(),
+                Effect::Write => CancellationToken::new(),
+            },
+        };
+        let record = invoke::perform(tool, step, call).await;
+        match record.step.status {
+            // The step is closed in the transaction that ends the run.
+            StepStatus::OutcomeUnknown => self.end(Change::Fail(RunError::outcome_unknown(&tool.spec.name))),
+            StepStatus::Cancelled if self.closed.is_cancelled() => None,
+            _ => self.conclude(record).await,
+        }
+    }
+
+    async fn conclude(&self, record: StepRecord) -> Option<Observation> {
+        let urls = self.urls_of(&record).await;
+        if self.recorder.commit(Change::FinishStep(record.clone(), urls.clone())).await.is_err() {
+            if record.step.effect == Effect::Write
+                && let Err(error) = self.store.correct_step(&record).await
+            {
+                tracing::warn!(%error, step_id = %record.step.id, "a late result was not stored");
+            }
+            return None;
+        }
+        self.reply.trust(&urls);
+        lock(&self.ledger).finish(&record);
+        Some(self.observe(&record))
+    }
+
+    /// The URLs in a result that the agent did not put there itself.
+    async fn urls_of(&self, record: &StepRecord) -> Vec<String> {
+        let Some(result) = &record.result else { return Vec::new() };
+        let found = {
+            let ledger = lock(&self.ledger);
+            urls_from_tool(result, &ledger.records.iter().map(|r| &r.step.arguments).collect::<Vec<_>>())
+        };
+        let sourced = || self.store.without_agent_urls(self.lease.dialog_id, &found);
+        self.recorder.patiently(sourced).await.unwrap_or_default()
+    }
+
+    async fn note(&self, note: Note, arguments: &Value) -> Option<Observation> {
+        self.within_budget(lock(&self.ledger).count_note())?;
+        let change = match note.read(arguments, self.config.limits.task_state_bytes) {
+            Ok(change) => change,
+            Err(problem) => return Some(Observation::plain(Outcome::Refused, &problem)),
+        };
+        match &change {
+            Change::Plan(plan) => lock(&self.ledger).plan.clone_from(plan),
+            Change::TaskState(state) => lock(&self.ledger).task_state.clone_from(state),
+            _ => {}
+        }
+        self.recorder.commit(change).await.ok()?;
+        Some(Observation::plain(Outcome::Data, "Noted."))
+    }
+
+    fn observe(&self, record: &StepRecord) -> Observation {
+        Observation::of(record, self.config.limits.tool_result_bytes)
+    }
+
+    fn within_budget(&self, verdict: Result<(), RunError>) -> Option<()> {
+        verdict.map_or_else(|error| self.end(Change::Fail(error)), Some)
+    }
+
+    fn end<T>(&self, ending: Change) -> Option<T> {
+        lock(&self.ending).get_or_insert(ending);
+        self.closed.cancel();
+        None
+    }
+}

@@ -1,0 +1,155 @@
+//! Tools by name, each checked once at start-up, and the kit that an agent gets of them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jsonschema::Validator;
+use serde_json::{Value, json};
+use surfaced_shared::Effect;
+use surfaced_shared::config::{AgentConfig, ConfigError, WritesConfig};
+use surfaced_shared::json::abridge;
+
+use super::notes::Note;
+use super::{Tool, ToolOffer, ToolSpec};
+
+/// The argument in which an agent says why it calls. The tool never sees it.
+const INTENT: &str = "intent";
+
+pub(crate) struct Registry {
+    tools: BTreeMap<String, Arc<Registered>>,
+    writes_enabled: bool,
+}
+
+pub(super) struct Registered {
+    pub tool: Arc<dyn Tool>,
+    pub spec: ToolSpec,
+    pub input: Schema,
+    pub result: Option<Schema>,
+    pub read_back: Option<Arc<Registered>>,
+    pub needs_approval: bool,
+}
+
+/// What one agent may call.
+pub(crate) struct Kit {
+    pub(super) tools: BTreeMap<String, Arc<Registered>>,
+    pub(super) notes: Vec<Note>,
+    pub(super) offers: Vec<ToolOffer>,
+}
+
+impl Registry {
+    pub fn new(all: Vec<Arc<dyn Tool>>, writes: &WritesConfig) -> Result<Self, ConfigError> {
+        let mut all: Vec<_> = all.into_iter().map(|tool| (tool.spec(), tool)).collect();
+        // A tool comes after the one that it reads back through.
+        all.sort_by_key(|(spec, _)| spec.checks.read_back.is_some());
+        let mut registry = Self { tools: BTreeMap::new(), writes_enabled: writes.enabled };
+        for (spec, tool) in all {
+            let name = spec.name.clone();
+            let registered = registry
+                .examine(spec, tool, writes)
+                .map_err(|problem| ConfigError(format!("tool `{name}`: {problem}")))?;
+            registry.tools.insert(name, Arc::new(registered));
+        }
+        for name in &writes.without_approval {
+            registry.named("writes.without_approval", name)?;
+        }
+        Ok(registry)
+    }
+
+    fn examine(&self, spec: ToolSpec, tool: Arc<dyn Tool>, writes: &WritesConfig) -> Result<Registered, String> {
+        let (name, checks) = (&spec.name, &spec.checks);
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        if !(1..=64).contains(&name.len()) || !name.chars().all(is_plain) {
+            return Err("a name is up to 64 letters, digits, `_` and `-`".into());
+        }
+        if self.tools.contains_key(name) || Note::ALL.iter().any(|note| note.name() == name) {
+            return Err("another tool has that name".into());
+        }
+        if spec.input_schema["type"] != "object" {
+            return Err("input_schema must have `type = \"object\"`".into());
+        }
+        let is_write = spec.effect == Effect::Write;
+        if is_write && checks.result_schema.is_none() && checks.read_back.is_none() && !checks.code {
+            return Err("a write needs a check: set `verify` to a result_schema or a read_back".into());
+        }
+        let read_back = checks.read_back.as_ref().map(|read_back| {
+            let reader = self.tools.get(&read_back.tool).filter(|r| r.spec.effect == Effect::Read);
+            reader.cloned().ok_or_else(|| format!("read_back needs a read tool `{}`", read_back.tool))
+        });
+        Ok(Registered {
+            input: Schema::new("input_schema", &spec.input_schema)?,
+            result: checks.result_schema.as_ref().map(|s| Schema::new("result_schema", s)).transpose()?,
+            read_back: read_back.transpose()?,
+            needs_approval: is_write && !writes.without_approval.contains(name),
+            tool,
+            spec,
+        })
+    }
+
+    pub fn kit(&self, name: &str, agent: &AgentConfig) -> Result<Kit, ConfigError> {
+        let mut tools = BTreeMap::new();
+        for tool_name in &agent.tools {
+            let tool = self.named(&format!("agents.{name}.tools"), tool_name)?;
+            if self.writes_enabled || tool.spec.effect == Effect::Read {
+                tools.insert(tool_name.clone(), tool.clone());
+            }
+        }
+        let notes: Vec<Note> = [(Note::Plan, agent.plan), (Note::TaskState, agent.task_state)]
+            .into_iter()
+            .filter_map(|(note, wanted)| wanted.unwrap_or(!tools.is_empty()).then_some(note))
+            .collect();
+        let offers = tools.values().map(|tool| tool.offer()).chain(notes.iter().map(|n| n.offer())).collect();
+        Ok(Kit { tools, notes, offers })
+    }
+
+    fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {
+        self.tools.get(name).ok_or_else(|| {
+            let known = self.tools.keys().cloned().collect::<Vec<_>>().join(", ");
+            ConfigError(format!("{key} names `{name}`, which is not one of the tools: [{known}]"))
+        })
+    }
+}
+
+impl Registered {
+    fn offer(&self) -> ToolOffer {
+        let ToolSpec { name, description, mut input_schema, effect, .. } = self.spec.clone();
+        if !self.has_own_intent() {
+            input_schema["properties"][INTENT] = json!({
+                "type": "string",
+                "description": "Why you make this call, in one short sentence for the user.",
+            });
+        }
+        ToolOffer { name, description, input_schema, effect }
+    }
+
+    /// Takes the agent's reason out of its arguments. The tool's description stands in for none.
+    pub fn take_intent(&self, arguments: &mut Value) -> String {
+        let arguments = arguments.as_object_mut().filter(|_| !self.has_own_intent());
+        let given = arguments.and_then(|arguments| arguments.shift_remove(INTENT));
+        let given = given.as_ref().and_then(Value::as_str).filter(|text| !text.trim().is_empty());
+        abridge(given.unwrap_or(&self.spec.description), 300)
+    }
+
+    fn has_own_intent(&self) -> bool {
+        self.spec.input_schema["properties"].get(INTENT).is_some()
+    }
+}
+
+pub(super) struct Schema(Validator);
+
+impl Schema {
+    fn new(key: &str, schema: &Value) -> Result<Self, String> {
+        let validator = jsonschema::validator_for(schema);
+        validator.map(Self).map_err(|error| format!("{key} is not a valid JSON Schema: {error}"))
+    }
+
+    /// On a mismatch, says where and how.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        let problems: Vec<String> = (self.0.iter_errors(value).take(5))
+            .map(|error| match error.instance_path().as_str() {
+                "" => abridge(&error.to_string(), 200),
+                path => abridge(&format!("{path}: {error}"), 200),
+            })
+            .collect();
+        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
+    }
+}

@@ -1,0 +1,114 @@
+//! A step is verified only by a check that passed. The tool's own word is not one.
+
+use serde_json::{Value, json};
+use surfaced_shared::config::ReadBack;
+use surfaced_shared::json::abridge;
+use surfaced_shared::{Effect, Method, Verification};
+use uuid::Uuid;
+
+use super::registry::Registered;
+use super::{ToolCall, ToolOutput, invoke};
+
+const LONGEST_EVIDENCE: usize = 500;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Passed,
+    Contradicted,
+    /// The check itself could not be made.
+    Unknown,
+}
+
+type Finding = (Verdict, String);
+
+/// Runs the tool's checks in turn. Reports the first that did not pass, or else the last.
+pub(super) async fn verify(
+    tool: &Registered,
+    call: &ToolCall,
+    output: &ToolOutput,
+) -> Option<(Verdict, Verification)> {
+    let result = match output {
+        ToolOutput::Data(data) => data,
+        // Finding nothing is a fair answer to a read, and leaves nothing to check.
+        ToolOutput::Empty if tool.spec.effect == Effect::Read => return None,
+        ToolOutput::Empty => &Value::Null,
+    };
+    let mut report = None;
+    for method in [Method::ResultSchema, Method::ReadBack, Method::Code] {
+        let finding = match method {
+            Method::ResultSchema => tool.result.as_ref().map(|schema| match schema.check(result) {
+                Ok(()) => (Verdict::Passed, "The result fits its schema.".into()),
+                Err(problems) => (Verdict::Contradicted, problems),
+            }),
+            Method::ReadBack => match tool.read_back.as_deref().zip(tool.spec.checks.read_back.as_ref()) {
+                Some((reader, check)) => Some(read_back(reader, check, call, result).await),
+                None => None,
+            },
+            Method::Code if tool.spec.checks.code => Some(by_code(tool, call, output).await),
+            Method::Code => None,
+        };
+        let Some((verdict, evidence)) = finding else { continue };
+        let (passed, evidence) = (verdict == Verdict::Passed, abridge(&evidence, LONGEST_EVIDENCE));
+        report = Some((verdict, Verification { method, passed, evidence }));
+        if !passed {
+            break;
+        }
+    }
+    report
+}
+
+async fn by_code(tool: &Registered, call: &ToolCall, output: &ToolOutput) -> Finding {
+    match invoke::guarded(tool.tool.verify(call, output), tool.spec.timeout, &call.cancel).await {
+        Ok(Ok(evidence)) => (Verdict::Passed, evidence),
+        Ok(Err(evidence)) => (Verdict::Contradicted, evidence),
+        Err(error) => (Verdict::Unknown, format!("The check did not finish. {error}")),
+    }
+}
+
+async fn read_back(reader: &Registered, check: &ReadBack, call: &ToolCall, result: &Value) -> Finding {
+    let checked_call = json!({ "arguments": call.arguments, "result": result });
+    let fill = |template| filled(&Value::Object(template), &checked_call);
+    let (arguments, expected) = match (fill(check.arguments.clone()), fill(check.expect.clone())) {
+        (Ok(arguments), Ok(expected)) => (arguments, expected),
+        (Err(missing), _) | (_, Err(missing)) => return (Verdict::Contradicted, missing),
+    };
+    let asked = format!("{} {arguments}", reader.spec.name);
+    if let Err(problems) = reader.input.check(&arguments) {
+        return (Verdict::Unknown, format!("{asked} could not be asked: {problems}"));
+    }
+    // A step id of its own, or a tool server would answer with the checked call's stored reply.
+    let read = ToolCall { arguments, step_id: Uuid::now_v7(), ..call.clone() };
+    let found = match invoke::answer(reader, read).await {
+        Ok(ToolOutput::Data(found)) => found,
+        Ok(ToolOutput::Empty) => return (Verdict::Contradicted, format!("{asked} found nothing.")),
+        Err(error) => return (Verdict::Unknown, format!("{asked} failed: {error}")),
+    };
+    for (pointer, wanted) in expected.as_object().into_iter().flatten() {
+        let seen = found.pointer(pointer);
+        if !seen.is_some_and(|seen| is_same(seen, wanted)) {
+            let seen = seen.map_or("nothing".into(), Value::to_string);
+            return (Verdict::Contradicted, format!("{asked} has {seen} at {pointer}, not {wanted}."));
+        }
+    }
+    (Verdict::Passed, format!("{asked} returned {found}"))
+}
+
+/// A tool in another language may well answer 2.0 to a 2.
+fn is_same(a: &Value, b: &Value) -> bool {
+    a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64())
+}
+
+/// Replaces each `$arguments/…` and `$result/…` with that part of the checked call.
+fn filled(template: &Value, checked_call: &Value) -> Result<Value, String> {
+    match template {
+        Value::String(text) if matches!(text.split('/').next(), Some("$arguments" | "$result")) => {
+            let part = checked_call.pointer(&text.replacen('$', "/", 1));
+            part.cloned().ok_or_else(|| format!("The call has no {text}."))
+        }
+        Value::Array(items) => items.iter().map(|item| filled(item, checked_call)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| Ok((key.clone(), filled(value, checked_call)?))).collect()
+        }
+        literal => Ok(literal.clone()),
+    }
+}

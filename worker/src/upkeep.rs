@@ -1,0 +1,65 @@
+//! What a worker does besides running: each of these goes on for as long as the process.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use surfaced_shared::store::StoreError;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::Worker;
+
+const RENEWALS_PER_LEASE: u32 = 5;
+const SWEEP_EVERY: Duration = Duration::from_secs(1);
+
+/// Also how a cancel reaches an agent when Redis is away: a cancelled run has no job to renew.
+pub(crate) async fn renew_leases(worker: Arc<Worker>) {
+    let store = worker.store.dedicated();
+    let period = worker.config.worker.lease_seconds.duration();
+    loop {
+        sleep(period / RENEWALS_PER_LEASE).await;
+        let leases = worker.leases.all();
+        if leases.is_empty() {
+            continue;
+        }
+        // The runs go on meanwhile. Their writes are fenced, whoever holds them afterwards.
+        match timeout(period / 2, store.renew(&leases)).await {
+            Ok(Ok(lost)) => worker.leases.lose(|lease| lost.contains(lease)),
+            Ok(Err(error)) => tracing::warn!(%error, "could not renew leases"),
+            Err(_) => tracing::warn!("renewing leases timed out"),
+        }
+    }
+}
+
+pub(crate) async fn obey_stops(worker: Arc<Worker>) {
+    let stop = |run_id| worker.leases.lose(|lease| lease.run_id == run_id);
+    worker.store.bus().stops.listen(stop).await;
+}
+
+pub(crate) async fn sweep(worker: Arc<Worker>) {
+    let (store, period) = (&worker.store, worker.config.worker.lease_seconds.duration());
+    let mut reachable_since = Instant::now();
+    loop {
+        sleep(SWEEP_EVERY).await;
+        let round = async {
+            store.expire_waiting_runs().await?;
+            store.forget_old_keys().await?;
+            // After an outage, the other workers get one period to renew what they still hold.
+            if reachable_since.elapsed() >= period {
+                store.recover_lost_runs(period).await?;
+            }
+            Ok::<(), StoreError>(())
+        };
+        match timeout(period, round).await {
+            Ok(Ok(())) => {}
+            Ok(Err(StoreError::Unavailable(_))) | Err(_) => reachable_since = Instant::now(),
+            Ok(Err(error)) => tracing::error!(%error, "the sweep failed"),
+        }
+    }
+}
+
+pub(crate) async fn limit_drain(worker: Arc<Worker>) {
+    worker.draining.cancelled().await;
+    tracing::info!(runs = worker.leases.all().len(), "draining");
+    sleep(worker.config.worker.drain_seconds.duration()).await;
+    worker.leaving.cancel();
+}
