@@ -1,0 +1,49 @@
+//! A server for applications whose interface an AI agent composes in A2UI.
+//!
+//! The `surfaced` program is this library with nothing added. To add tools or agents in Rust,
+//! build a program of your own; it has the same command line and reads the same config.
+//!
+//! ```no_run
+//! use surfaced::{Surfaced, Tool, ToolCall, ToolError, ToolOutput, ToolSpec, async_trait};
+//!
+//! struct WhoAmI;
+//!
+//! #[async_trait]
+//! impl Tool for WhoAmI {
+//!     fn spec(&self) -> ToolSpec {
+//!         ToolSpec::read("who_am_i", "Names the user.", serde_json::json!({ "type": "object" }))
+//!     }
+//!
+//!     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+//!         ToolOutput::data(call.owner.user)
+//!     }
+//! }
+//!
+//! #[tokio::main]
+//! async fn main() -> std::process::ExitCode {
+//!     Surfaced::new().tool(WhoAmI).main().await
+//! }
+//! ```
+
+mod builder;
+mod catalogs;
+mod cli;
+mod postgres;
+mod server;
+
+pub use async_trait::async_trait;
+pub use tokio_util::sync::CancellationToken;
+
+pub use builder::Surfaced;
+pub use postgres::PrivatePostgres;
+pub use server::{Server, Service};
+pub use surfaced_api::{Access, openapi};
+pub use surfaced_catalog::{self as catalog, Action, Surface, Surfaces};
+pub use surfaced_shared::config::{self, AgentConfig, Config, ReadBack};
+pub use surfaced_shared::{
+    Command, Effect, Input, Outcome, Owner, Role, Step, StepRecord, StepStatus, Usage,
+};
+pub use surfaced_worker::agents::{Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn};
+pub use surfaced_worker::tools::{
+    Observation, Tool, ToolCall, ToolError, ToolOffer, ToolOutput, ToolSpec, Toolbox,
+};

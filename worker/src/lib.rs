@@ -2,10 +2,10 @@
 
 pub mod agents;
 pub mod mcp;
-mod program;
 pub mod tools;
 
 mod leases;
+mod program;
 mod queue;
 mod roster;
 mod run;

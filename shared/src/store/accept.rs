@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sqlx::types::Json;
-use surfaced_catalog::{Catalog, apply_edits, check_action, urls_from_tool, urls_in_text};
+use surfaced_catalog::{Catalog, apply_edits, check_action, urls_from_user, urls_in_text, urls_in_value};
 use uuid::Uuid;
 
 use super::dialogs::{self, Locked};
@@ -119,7 +119,7 @@ impl Store {
             Input::Message { text } => (urls_in_text(text), None),
             Input::Action { action, revision } => (Vec::new(), Some((action, *revision))),
         };
-        urls.extend(urls_from_tool(&json!(command.context), &[]));
+        urls.extend(urls_in_value(&json!(command.context)));
         if action.is_none() && command.data_model.is_none() {
             return Ok((Vec::new(), urls));
         }
@@ -127,14 +127,14 @@ impl Store {
         let catalog = self.catalogs.get(&mut **tx, &dialog.catalog_hash).await?;
         let mut stored = surfaces::load(tx, dialog_id).await?;
         let target = action.map(|(a, revision)| current(&stored, &a.surface_id, revision)).transpose()?;
-        let shown = json!(stored.iter().map(|stored| &stored.surface).collect::<Vec<_>>());
+        let shown = stored.iter().map(|stored| stored.surface.clone()).collect();
         let edits = self.store_edits(tx, dialog_id, &catalog, &mut stored, command).await?;
         if let Some(((action, _), index)) = action.zip(target) {
             check_action(&catalog, &stored[index].surface, action)?;
         }
         // What the agent put into a form or a button does not become the user's by coming back.
         let sent = json!([edits, action.map(|(action, _)| &action.context)]);
-        urls.extend(urls_from_tool(&sent, &[&shown]));
+        urls.extend(urls_from_user(&sent, &shown));
         Ok((edits, urls))
     }
 

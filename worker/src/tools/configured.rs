@@ -72,7 +72,7 @@ pub(super) fn http_client(
 
 /// The secrets that one tool or server is given.
 #[derive(Default)]
-pub(super) struct Secrets(Vec<String>);
+pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn read(&mut self, setting: &str, variable: &str) -> Result<String, ConfigError> {

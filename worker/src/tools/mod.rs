@@ -1,9 +1,15 @@
 //! Tools: the trait that a project implements, and what an agent sees of them.
 
 mod configured;
+mod executor;
 mod http;
+mod invoke;
+mod ledger;
 mod mcp_client;
+mod notes;
 mod observation;
+mod registry;
+mod verify;
 
 use std::time::Duration;
 
@@ -16,7 +22,12 @@ use surfaced_shared::{Effect, Owner};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+pub use configured::Secrets;
 pub use observation::Observation;
+
+pub(crate) use configured::configured;
+pub(crate) use executor::{Executor, Progress};
+pub(crate) use registry::{Kit, Registry};
 
 /// Something an agent can call. It never sees the store.
 #[async_trait]

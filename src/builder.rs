@@ -1,0 +1,72 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use axum::Router;
+use surfaced_shared::config::{Config, ConfigError};
+use surfaced_worker::Extensions;
+
+use crate::{Agent, Server, Tool, cli};
+
+type Adjustment = Arc<dyn Fn(&mut Config) + Send + Sync>;
+
+/// A Surfaced server with a project's own Rust in it.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Surfaced {
+    pub(crate) extensions: Extensions,
+    pub(crate) routes: Router,
+    adjustments: Vec<Adjustment>,
+}
+
+impl Surfaced {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a tool. An agent gets it when its `tools` setting names it.
+    pub fn tool(mut self, tool: impl Tool) -> Self {
+        self.extensions.tools.push(Arc::new(tool));
+        self
+    }
+
+    /// Adds an agent, for `adapter = "NAME"` in the config.
+    pub fn adapter(mut self, name: &str, agent: impl Agent) -> Self {
+        self.extensions.adapters.insert(name.into(), Arc::new(agent));
+        self
+    }
+
+    /// Serves more routes beside the API. Surfaced does not sign their callers in.
+    pub fn routes(mut self, routes: Router) -> Self {
+        self.routes = self.routes.merge(routes);
+        self
+    }
+
+    /// Changes the config after it is read, and before it is checked.
+    pub fn configure(mut self, adjust: impl Fn(&mut Config) + Send + Sync + 'static) -> Self {
+        self.adjustments.push(Arc::new(adjust));
+        self
+    }
+
+    /// Runs the command line: `dev`, `api`, `worker` and the rest.
+    pub async fn main(self) -> ExitCode {
+        cli::main(self).await
+    }
+
+    /// For a program that runs the API or a worker itself. With no `redis_url`, both must be made
+    /// from the one [`Server`].
+    pub fn server(
+        self,
+        config: Config,
+        database_url: &str,
+        redis_url: Option<&str>,
+    ) -> anyhow::Result<Server> {
+        let config = self.complete(config)?;
+        Server::new(self, config, database_url, redis_url)
+    }
+
+    pub(crate) fn complete(&self, mut config: Config) -> Result<Config, ConfigError> {
+        self.adjustments.iter().for_each(|adjust| adjust(&mut config));
+        config.check()?;
+        Ok(config)
+    }
+}

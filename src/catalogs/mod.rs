@@ -1,0 +1,67 @@
+//! From `[catalogs.NAME]` to compiled catalogs, and their stored copies.
+
+mod source;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use surfaced_api::{CatalogOffer, Offers};
+use surfaced_catalog::Catalog;
+use surfaced_shared::config::{BASIC, Config};
+use surfaced_shared::store::Store;
+
+pub(crate) use source::Source;
+
+/// Every catalog that is configured, by name, and the built-in one if an agent uses it.
+pub(crate) fn sources(config: &Config) -> Result<Vec<(String, Source)>> {
+    let uses_basic = config.agents.values().any(|agent| agent.catalogs.iter().any(|name| name == BASIC));
+    let basic = (uses_basic && !config.catalogs.contains_key(BASIC)).then_some(BASIC);
+    let names = config.catalogs.keys().map(String::as_str).chain(basic);
+    names.map(|name| Ok((name.to_owned(), Source::named(config, name)?))).collect()
+}
+
+/// Loads and stores each catalog. A remote source that fails is excused by a stored copy.
+pub(crate) async fn offer(config: &Config, store: &Store) -> Result<Offers> {
+    let mut offers = Offers::new();
+    for (name, source) in sources(config)? {
+        let offer = match (refresh(&source, store).await, source.copy_key()) {
+            (Ok(catalog), None) => CatalogOffer::Fixed(catalog),
+            (Ok(_), Some(key)) => CatalogOffer::Copied(key),
+            (Err(error), Some(key)) if store.catalog_copy(&key).await?.is_some() => {
+                tracing::warn!("catalog `{name}`: using the stored copy: {error:#}");
+                CatalogOffer::Copied(key)
+            }
+            (Err(error), _) => return Err(error).context(format!("catalog `{name}`")),
+        };
+        offers.insert(name, offer);
+    }
+    Ok(offers)
+}
+
+/// Reads the source again. From a remote one, new dialogs on every replica get what it now holds.
+pub(crate) async fn refresh(source: &Source, store: &Store) -> Result<Arc<Catalog>> {
+    let catalog = source.load().await?;
+    if let Some(warning) = growth(&catalog, store).await? {
+        tracing::warn!("{warning}");
+    }
+    match source.copy_key() {
+        Some(key) => store.save_catalog_copy(&key, &catalog).await?,
+        None => store.save_catalog(&catalog).await?,
+    }
+    Ok(catalog)
+}
+
+/// Says so if the catalog has components that apps built for its id have never heard of.
+pub(crate) async fn growth(catalog: &Catalog, store: &Store) -> Result<Option<String>> {
+    let Some(first) = store.first_catalog(catalog.id()).await? else { return Ok(None) };
+    let is_new = |name: &&str| first.component_names().all(|known| known != *name);
+    let gained: Vec<&str> = catalog.component_names().filter(is_new).collect();
+    Ok((!gained.is_empty()).then(|| {
+        format!(
+            "the catalog {} has gained {} since it was first stored. Apps built for that id cannot \
+             draw them: give the catalog a new catalogId, and keep offering the old one",
+            catalog.id(),
+            gained.join(", ")
+        )
+    }))
+}

@@ -1,0 +1,56 @@
+//! `surfaced check`: everything that can be wrong before a user comes, reported in one go.
+
+use anyhow::{Result, bail, ensure};
+use surfaced_shared::config::Config;
+use surfaced_shared::store::Store;
+use surfaced_worker::Roster;
+
+use super::{print, variable};
+use crate::Surfaced;
+use crate::catalogs::{self, Source};
+use crate::server::open_store;
+
+pub(super) async fn run(project: &Surfaced, config: Config) -> Result<()> {
+    let mut failures = 0;
+    let mut report = |subject: &str, result: Result<()>| match result {
+        Ok(()) => print(format!("ok      {subject}")),
+        Err(error) => {
+            failures += 1;
+            print(format!("FAILED  {subject}: {error:#}"))
+        }
+    };
+
+    let mut store = None;
+    if let Some(url) = variable("DATABASE_URL") {
+        let opened = open_store(&config, &url, None)?;
+        let checked = opened.check_schema().await;
+        store = checked.is_ok().then_some(opened);
+        report("database", checked.map_err(Into::into))?;
+    } else {
+        print("skipped database, and the catalogs stored in it: DATABASE_URL is not set")?;
+    }
+    for (name, source) in catalogs::sources(&config)? {
+        report(&format!("catalog {name}"), check_catalog(&source, store.as_ref()).await)?;
+    }
+    if let Some(folder) = config.api.static_dir.as_ref().map(|folder| config.path(folder)) {
+        let listed = folder.read_dir().map(drop).map_err(Into::into);
+        report(&format!("api.static_dir {}", folder.display()), listed)?;
+    }
+    let agents = async { Roster::new(&config, &project.extensions).await?.check().await };
+    report("agents and tools", agents.await)?;
+
+    ensure!(failures == 0, "{failures} of the checks failed");
+    Ok(())
+}
+
+async fn check_catalog(source: &Source, store: Option<&Store>) -> Result<()> {
+    let catalog = source.load().await?;
+    let mut problems = catalog.check_examples();
+    if let Some(store) = store {
+        problems.extend(catalogs::growth(&catalog, store).await?);
+    }
+    if !problems.is_empty() {
+        bail!("{}", problems.join("\n        "));
+    }
+    Ok(())
+}

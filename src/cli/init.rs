@@ -1,0 +1,28 @@
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::print;
+
+const PROJECT: [(&str, &str); 6] = [
+    ("surfaced.toml", include_str!("project/surfaced.toml")),
+    ("instructions.md", include_str!("project/instructions.md")),
+    ("reply.txt", include_str!("project/reply.txt")),
+    ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),
+    ("catalog/components/Badge.json", include_str!("project/catalog/components/Badge.json")),
+    (".surfaced/.gitignore", "*\n"),
+];
+
+pub(super) fn run(folder: &Path) -> Result<()> {
+    for (name, _) in PROJECT {
+        let file = folder.join(name);
+        ensure!(!file.exists(), "{} already exists; nothing was written", file.display());
+    }
+    for (name, text) in PROJECT {
+        let file = folder.join(name);
+        let written = fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, text));
+        written.with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    print(format!("Wrote a project. Next:\n\n  cd {}\n  surfaced dev", folder.display()))
+}

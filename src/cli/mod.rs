@@ -1,0 +1,178 @@
+//! The command line.
+
+mod check;
+mod init;
+mod serve;
+mod token;
+mod validate;
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand};
+use surfaced_shared::config::Config;
+use surfaced_shared::store::Store;
+use surfaced_shared::telemetry;
+
+use crate::server::open_store;
+use crate::{Surfaced, catalogs};
+
+const DEFAULT_CONFIG: &str = "surfaced.toml";
+
+/// A server for applications whose interface an AI agent composes in A2UI
+#[derive(Parser)]
+#[command(name = "surfaced", version)]
+struct Cli {
+    /// The config file [default: surfaced.toml]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a small working project
+    Init { dir: PathBuf },
+    /// Run the API and a worker in one process, on loopback, with no sign-in
+    Dev {
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3100", value_parser = address)]
+        listen: SocketAddr,
+        /// Where the private Postgres keeps its data [default: .surfaced, beside the config]
+        #[arg(long, value_name = "DIR")]
+        data_dir: Option<PathBuf>,
+    },
+    /// Serve the HTTP API. Needs DATABASE_URL and REDIS_URL
+    Api {
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3100", value_parser = address)]
+        listen: SocketAddr,
+    },
+    /// Run agents. Needs DATABASE_URL and REDIS_URL
+    Worker {
+        /// Where to serve /healthz and /readyz
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
+        listen: SocketAddr,
+    },
+    /// Apply the database migrations
+    Migrate,
+    /// Manage bearer tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Check the config, catalogs, agents and tools
+    Check,
+    /// Check an agent's reply, or a file of A2UI messages
+    Validate {
+        file: PathBuf,
+        /// A catalog's name in the config [default: the default agent's first, or basic]
+        #[arg(long, value_name = "NAME")]
+        catalog: Option<String>,
+    },
+    /// Manage catalogs
+    #[command(subcommand)]
+    Catalogs(CatalogsCommand),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+#[derive(Subcommand)]
+enum CatalogsCommand {
+    /// Fetch the catalogs that have a URL or an MCP server again, for all new dialogs
+    Refresh,
+}
+
+pub(crate) async fn main(project: Surfaced) -> ExitCode {
+    let Cli { config, command } = Cli::parse();
+    telemetry::init();
+    match run(project, &ConfigFile(config), command).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<()> {
+    match command {
+        Command::Init { dir } => init::run(&dir),
+        Command::Dev { listen, data_dir } => serve::dev(project, file.load()?, listen, data_dir).await,
+        Command::Api { listen } => serve::api(project, file.load()?, listen).await,
+        Command::Worker { listen } => serve::worker(project, file.load()?, listen).await,
+        Command::Migrate => {
+            open_store(&file.load_or_default()?, &required("DATABASE_URL")?, None)?.migrate().await?;
+            print("The database is up to date.")
+        }
+        Command::Token(command) => token::run(&store(&file.load_or_default()?).await?, command).await,
+        Command::Check => check::run(&project, project.complete(file.load()?)?).await,
+        Command::Validate { file: reply, catalog } => {
+            validate::run(&file.load_or_default()?, &reply, catalog.as_deref()).await
+        }
+        Command::Catalogs(CatalogsCommand::Refresh) => refresh(&project.complete(file.load()?)?).await,
+        Command::Openapi => print(crate::openapi().to_pretty_json()?),
+    }
+}
+
+async fn refresh(config: &Config) -> Result<()> {
+    let store = store(config).await?;
+    for (name, source) in catalogs::sources(config)? {
+        if source.copy_key().is_some() {
+            let catalog = catalogs::refresh(&source, &store).await.context(format!("catalog `{name}`"))?;
+            print(format!("{name}: {} is now {}", catalog.id(), catalog.hash()))?;
+        }
+    }
+    Ok(())
+}
+
+/// The `--config` flag.
+struct ConfigFile(Option<PathBuf>);
+
+impl ConfigFile {
+    fn load(&self) -> Result<Config> {
+        ensure!(
+            !self.is_absent(),
+            "there is no {DEFAULT_CONFIG} here. Pass --config FILE, or run `surfaced init DIR`"
+        );
+        Ok(Config::load(self.0.as_deref().unwrap_or(Path::new(DEFAULT_CONFIG)))?)
+    }
+
+    /// For commands that work without a project.
+    fn load_or_default(&self) -> Result<Config> {
+        if self.is_absent() { Ok(Config::default()) } else { self.load() }
+    }
+
+    fn is_absent(&self) -> bool {
+        self.0.is_none() && !Path::new(DEFAULT_CONFIG).exists()
+    }
+}
+
+/// The store at `DATABASE_URL`, checked to be migrated.
+async fn store(config: &Config) -> Result<Store> {
+    let store = open_store(config, &required("DATABASE_URL")?, variable("REDIS_URL").as_deref())?;
+    store.check_schema().await?;
+    Ok(store)
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn required(name: &str) -> Result<String> {
+    variable(name).with_context(|| format!("{name} is not set"))
+}
+
+/// Takes `localhost:3100` as well as an IP address.
+fn address(text: &str) -> std::io::Result<SocketAddr> {
+    let found = std::net::ToSocketAddrs::to_socket_addrs(text)?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or(std::io::ErrorKind::NotFound.into())
+}
+
+/// Unlike `println!`, does not panic when the reader has gone, as `head` does.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,153 @@
+//! Wires the API and the worker to Postgres, Redis and their listeners.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use futures::future::BoxFuture;
+use sqlx::postgres::PgConnectOptions;
+use surfaced_api::{Access, Api};
+use surfaced_shared::Owner;
+use surfaced_shared::bus::Bus;
+use surfaced_shared::config::Config;
+use surfaced_shared::store::Store;
+use surfaced_worker::mcp::McpEndpoint;
+use surfaced_worker::{Roster, Worker};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Surfaced, catalogs};
+
+/// How long open requests may take once a listener is closing.
+const CLOSING_TIME: Duration = Duration::from_secs(5);
+
+/// An API or a worker that has passed its start-up checks. It runs until its shutdown token fires.
+pub type Service = BoxFuture<'static, anyhow::Result<()>>;
+
+/// A configured installation.
+pub struct Server {
+    project: Surfaced,
+    config: Arc<Config>,
+    store: Store,
+}
+
+impl Server {
+    pub(crate) fn new(
+        project: Surfaced,
+        config: Config,
+        database_url: &str,
+        redis_url: Option<&str>,
+    ) -> anyhow::Result<Self> {
+        let store = open_store(&config, database_url, redis_url)?;
+        Ok(Self { project, config: Arc::new(config), store })
+    }
+
+    /// Safe to run twice, or from two processes at once.
+    pub async fn migrate(&self) -> anyhow::Result<()> {
+        Ok(self.store.migrate().await?)
+    }
+
+    /// Returns a new bearer token. Only its hash is stored.
+    pub async fn create_token(&self, owner: &Owner) -> anyhow::Result<String> {
+        Ok(self.store.create_token(owner).await?)
+    }
+
+    pub async fn api(
+        &self,
+        listener: TcpListener,
+        access: Access,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<Service> {
+        let address = listener.local_addr()?;
+        anyhow::ensure!(
+            access == Access::Production || address.ip().is_loopback(),
+            "development access needs no sign-in, so it listens on loopback only, not on {address}"
+        );
+        self.store.check_schema().await?;
+        let api = Api {
+            offers: catalogs::offer(&self.config, &self.store).await?,
+            config: self.config.clone(),
+            store: self.store.clone(),
+            access,
+            shutdown: shutdown.clone(),
+        };
+        let router = api.router(self.health().merge(self.project.routes.clone()));
+        tracing::info!("API listening on http://{address}");
+        Ok(Box::pin(serve(listener, router, shutdown)))
+    }
+
+    pub async fn worker(
+        &self,
+        listener: TcpListener,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<Service> {
+        self.store.check_schema().await?;
+        let roster = Roster::new(&self.config, &self.project.extensions).await?;
+        roster.check().await?;
+
+        // Tools are served on loopback alone, also when the health checks face the network.
+        let address = listener.local_addr()?;
+        let (public, private) = if address.ip().is_loopback() {
+            (None, listener)
+        } else {
+            (Some(listener), TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?)
+        };
+        let mcp = McpEndpoint::new(private.local_addr()?);
+        // Agents call tools while the worker drains, so the listeners outlive it.
+        let drained = CancellationToken::new();
+        let private = serve(private, self.health().merge(mcp.router()), drained.clone());
+        let public = public.map(|listener| serve(listener, self.health(), drained.clone()));
+
+        let worker = Worker::new(self.config.clone(), self.store.clone(), roster, mcp, shutdown);
+        tracing::info!("worker listening on http://{address}");
+        Ok(Box::pin(async move {
+            let work = async {
+                let _stop_listening = drained.drop_guard();
+                worker.run().await
+            };
+            let listeners = futures::future::try_join_all(public.into_iter().chain([private]));
+            tokio::try_join!(work, listeners).map(drop)
+        }))
+    }
+
+    /// Ready means that Postgres answers. Without Redis a process is slower, and still correct.
+    fn health(&self) -> Router {
+        let store = self.store.clone();
+        let ready = async move || match store.ping().await {
+            Ok(()) => (StatusCode::OK, "ready\n"),
+            Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "Postgres is away\n"),
+        };
+        Router::new().route("/healthz", get("alive\n")).route("/readyz", get(ready))
+    }
+}
+
+pub(crate) fn open_store(
+    config: &Config,
+    database_url: &str,
+    redis_url: Option<&str>,
+) -> anyhow::Result<Store> {
+    let database: PgConnectOptions = database_url.parse().context("DATABASE_URL is not a Postgres URL")?;
+    let bus = match redis_url {
+        Some(url) => {
+            let namespace = database.get_database().unwrap_or(database.get_username());
+            Bus::redis(url, namespace).context("REDIS_URL is not a Redis URL")?
+        }
+        None => Bus::in_process(),
+    };
+    Ok(Store::new(database, bus, config))
+}
+
+async fn serve(listener: TcpListener, router: Router, shutdown: CancellationToken) -> anyhow::Result<()> {
+    // Events are small, and must not wait for the next one.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let serving = axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
+    tokio::select! {
+        served = serving => Ok(served?),
+        () = async { shutdown.cancelled().await; tokio::time::sleep(CLOSING_TIME).await } => Ok(()),
+    }
+}
