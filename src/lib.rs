@@ -43,7 +43,9 @@ pub use surfaced_shared::config::{self, AgentConfig, Config, ReadBack};
 pub use surfaced_shared::{
     Command, Effect, Input, Outcome, Owner, Role, Step, StepRecord, StepStatus, Usage,
 };
-pub use surfaced_worker::agents::{Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn};
+pub use surfaced_worker::agents::{
+    Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn,
+};
 pub use surfaced_worker::tools::{
     Observation, Tool, ToolCall, ToolError, ToolOffer, ToolOutput, ToolSpec, Toolbox,
 };

@@ -14,7 +14,8 @@ use tempfile::TempDir;
 
 /// Becomes Postgres, and leaves behind a shell that stops it when its standard input closes.
 /// That happens when this process ends, however it ends.
-const WATCHED: &str = r#"exec 3<&0; (read -r _ <&3; kill -INT $$; rm -rf "$0") >/dev/null 2>&1 & exec "$@""#;
+const WATCHED: &str =
+    r#"exec 3<&0; (read -r _ <&3; kill -INT $$; rm -rf "$0") >/dev/null 2>&1 & exec "$@""#;
 
 /// Listens only on a Unix socket in a private folder. Dropping it stops it.
 pub struct PrivatePostgres {
@@ -27,7 +28,8 @@ impl PrivatePostgres {
     /// `settings` are of the form `name=value`.
     pub fn start(folder: &Path, settings: &[&str]) -> Result<Self> {
         let programs = Programs::find()?;
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         let folder = folder.canonicalize()?;
         let mut log = lock_log(&folder)?;
         let cluster = programs.cluster(&folder)?;
@@ -36,11 +38,19 @@ impl PrivatePostgres {
         let socket_folder = tempfile::Builder::new().prefix("surfaced-").tempdir_in("/tmp")?;
         programs.make_private(socket_folder.path())?;
         let mut command = programs.command("/bin/sh");
-        command.args(["-c", WATCHED]).arg(socket_folder.path()).arg(programs.folder.join("postgres"));
+        command
+            .args(["-c", WATCHED])
+            .arg(socket_folder.path())
+            .arg(programs.folder.join("postgres"));
         command.arg("-D").arg(&cluster).arg("-k").arg(socket_folder.path()).args(["-p", "5432"]);
-        command.args(["listen_addresses="].iter().chain(settings).flat_map(|setting| ["-c", setting]));
+        command
+            .args(["listen_addresses="].iter().chain(settings).flat_map(|setting| ["-c", setting]));
         // A group of its own, so that Ctrl-C lets the worker drain before Postgres goes.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?);
+        command
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(log.try_clone()?);
         let mut postgres = Self { process: command.spawn()?, socket_folder };
 
         while !postgres.is_ready(&programs)? {
@@ -55,7 +65,10 @@ impl PrivatePostgres {
     }
 
     pub fn url(&self, database: &str) -> String {
-        format!("postgres://surfaced@localhost:5432/{database}?host={}", self.socket_folder.path().display())
+        format!(
+            "postgres://surfaced@localhost:5432/{database}?host={}",
+            self.socket_folder.path().display()
+        )
     }
 
     pub fn socket(&self) -> PathBuf {
@@ -79,7 +92,8 @@ impl Drop for PrivatePostgres {
 /// The log is also the folder's lock. Postgres inherits it, so it is free only once Postgres has
 /// gone, which takes a moment after its owner was killed.
 fn lock_log(folder: &Path) -> Result<File> {
-    let log = File::options().create(true).read(true).append(true).open(folder.join("postgres.log"))?;
+    let log =
+        File::options().create(true).read(true).append(true).open(folder.join("postgres.log"))?;
     let deadline = Instant::now() + Duration::from_secs(5);
     while log.try_lock().is_err() {
         ensure!(Instant::now() < deadline, "another process is using {}", folder.display());
@@ -114,7 +128,9 @@ impl Programs {
         folder.pop();
         let unprivileged = || {
             let named = |name| User::from_name(name).ok().flatten();
-            named("postgres").or_else(|| named("nobody")).context("there is no user to run Postgres as")
+            named("postgres")
+                .or_else(|| named("nobody"))
+                .context("there is no user to run Postgres as")
         };
         Ok(Self { folder, user: Uid::effective().is_root().then(unprivileged).transpose()? })
     }
@@ -143,8 +159,13 @@ impl Programs {
                 fs::create_dir(&link)?;
             } else {
                 // Root's own folders are closed to the user that Postgres runs as.
-                let open = tempfile::Builder::new().prefix("surfaced-").tempdir_in("/var/lib")?.keep();
-                tracing::info!("Postgres cannot enter {}, so its data goes in {}", folder.display(), open.display());
+                let open =
+                    tempfile::Builder::new().prefix("surfaced-").tempdir_in("/var/lib")?.keep();
+                tracing::info!(
+                    "Postgres cannot enter {}, so its data goes in {}",
+                    folder.display(),
+                    open.display()
+                );
                 let _ = fs::remove_file(&link);
                 symlink(open, &link)?;
             }
@@ -155,7 +176,11 @@ impl Programs {
             let mut initdb = self.command(self.folder.join("initdb"));
             initdb.args(["--username=surfaced", "--auth=trust", "--encoding=UTF8", "--no-locale"]);
             let output = initdb.arg(&cluster).output()?;
-            ensure!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr));
+            ensure!(
+                output.status.success(),
+                "initdb failed: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
         }
         Ok(cluster)
     }

@@ -131,7 +131,8 @@ pub(crate) fn open_store(
     database_url: &str,
     redis_url: Option<&str>,
 ) -> anyhow::Result<Store> {
-    let database: PgConnectOptions = database_url.parse().context("DATABASE_URL is not a Postgres URL")?;
+    let database: PgConnectOptions =
+        database_url.parse().context("DATABASE_URL is not a Postgres URL")?;
     let bus = match redis_url {
         Some(url) => {
             let namespace = database.get_database().unwrap_or(database.get_username());
@@ -142,10 +143,15 @@ pub(crate) fn open_store(
     Ok(Store::new(database, bus, config))
 }
 
-async fn serve(listener: TcpListener, router: Router, shutdown: CancellationToken) -> anyhow::Result<()> {
+async fn serve(
+    listener: TcpListener,
+    router: Router,
+    shutdown: CancellationToken,
+) -> anyhow::Result<()> {
     // Events are small, and must not wait for the next one.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving = axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
+    let serving =
+        axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
     tokio::select! {
         served = serving => Ok(served?),
         () = async { shutdown.cancelled().await; tokio::time::sleep(CLOSING_TIME).await } => Ok(()),

@@ -1,1 +1,9 @@
+//! Whole-system tests, on real Postgres and Redis. They are one binary, so that it links once.
 
+#![allow(clippy::unwrap_used, reason = "a helper's panic is its test's failure")]
+
+mod support;
+
+mod api;
+mod runs;
+mod workspace;

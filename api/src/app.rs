@@ -47,7 +47,8 @@ impl Api {
         let app = Arc::new(Shared { config, store, offers, access, shutdown, hub, seats });
 
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
-        let no_method = async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
+        let no_method =
+            async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
         let v1 = Router::from(routes::v1())
             .route("/v1/{*rest}", any(no_route))
             .method_not_allowed_fallback(no_method)

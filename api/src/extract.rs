@@ -42,7 +42,8 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
 }
 
 async fn json_of(request: Request) -> Result<Value, Problem> {
-    let too_large = || Problem::new(Code::TooLarge, format!("A body may have {LARGEST_BODY} bytes."));
+    let too_large =
+        || Problem::new(Code::TooLarge, format!("A body may have {LARGEST_BODY} bytes."));
     let announced = request.headers().get(header::CONTENT_LENGTH);
     if announced.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(LARGEST_BODY) {
         return Err(too_large());
@@ -53,8 +54,10 @@ async fn json_of(request: Request) -> Result<Value, Problem> {
     })?;
     // Windows tools put a byte-order mark before a body that they read from a file.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let json = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { bytes })
-        .map_err(|error| Problem::new(Code::MalformedJson, format!("The body is not JSON: {error}.")))?;
+    let json =
+        serde_json::from_slice(if bytes.is_empty() { b"{}" } else { bytes }).map_err(|error| {
+            Problem::new(Code::MalformedJson, format!("The body is not JSON: {error}."))
+        })?;
     if is_too_deep(&json) {
         return Err(Problem::invalid(format!("A body may nest {MAX_DEPTH} levels deep.")));
     }
@@ -73,7 +76,9 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     let Some(key) = headers.get("idempotency-key") else { return Ok(None) };
     match key.to_str() {
         Ok(key) if (1..=LONGEST_KEY).contains(&key.len()) => Ok(Some(key.into())),
-        _ => Err(Problem::invalid(format!("Idempotency-Key must be 1 to {LONGEST_KEY} ASCII characters."))),
+        _ => Err(Problem::invalid(format!(
+            "Idempotency-Key must be 1 to {LONGEST_KEY} ASCII characters."
+        ))),
     }
 }
 
@@ -91,7 +96,8 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Id<T> {
 }
 
 pub(crate) fn query<T: DeserializeOwned>(parts: &Parts) -> Result<T, Problem> {
-    let query = Query::try_from_uri(&parts.uri).map_err(|error| Problem::invalid(error.body_text()))?;
+    let query =
+        Query::try_from_uri(&parts.uri).map_err(|error| Problem::invalid(error.body_text()))?;
     Ok(query.0)
 }
 
@@ -121,7 +127,10 @@ impl<S: Send + Sync> FromRequestParts<S> for Paging {
 /// Refuses a field that is larger than it may be.
 pub(crate) fn at_most(field: &str, bytes: usize, most: usize) -> Result<(), Problem> {
     if bytes > most {
-        return Err(Problem::new(Code::TooLarge, format!("{field} has {bytes} bytes, and may have {most}.")));
+        return Err(Problem::new(
+            Code::TooLarge,
+            format!("{field} has {bytes} bytes, and may have {most}."),
+        ));
     }
     Ok(())
 }

@@ -27,7 +27,9 @@ impl Shared {
         for offer in names.filter_map(|name| self.offers.get(name)) {
             match offer {
                 CatalogOffer::Fixed(catalog) => catalogs.push(catalog.clone()),
-                CatalogOffer::Copied(source) => catalogs.extend(self.store.catalog_copy(source).await?),
+                CatalogOffer::Copied(source) => {
+                    catalogs.extend(self.store.catalog_copy(source).await?)
+                }
             }
         }
         Ok(catalogs)
@@ -46,10 +48,12 @@ impl Shared {
             return Err(Problem::invalid(format!("agent {agent:?} is not one of {known:?}.")));
         }
         let catalogs = self.catalogs_of(agent).await?;
-        let is_supported = |id: &str| supported.is_none_or(|ids| ids.iter().any(|known| known == id));
+        let is_supported =
+            |id: &str| supported.is_none_or(|ids| ids.iter().any(|known| known == id));
         let Some(catalog) = catalogs.iter().find(|catalog| is_supported(catalog.id())) else {
             let offered: Vec<_> = catalogs.iter().map(|catalog| catalog.id()).collect();
-            let detail = format!("supported_catalog_ids must hold one of this agent's: {offered:?}.");
+            let detail =
+                format!("supported_catalog_ids must hold one of this agent's: {offered:?}.");
             return Err(Problem::new(Code::NoCommonCatalog, detail));
         };
         Ok(NewDialog { agent: agent.into(), title: None, catalog: catalog.clone() })

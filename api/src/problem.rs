@@ -109,7 +109,10 @@ impl Problem {
     }
 
     fn internal() -> Self {
-        Self::new(Code::Internal, "The server failed. Its log has the cause, under this request id.")
+        Self::new(
+            Code::Internal,
+            "The server failed. Its log has the cause, under this request id.",
+        )
     }
 }
 
@@ -137,7 +140,8 @@ impl From<StoreError> for Problem {
             }
             StoreError::Unavailable(_) => {
                 tracing::warn!(%error, "request not served");
-                let detail = "The database is away. Retry, with the same Idempotency-Key if you sent one.";
+                let detail =
+                    "The database is away. Retry, with the same Idempotency-Key if you sent one.";
                 Self::new(Code::Unavailable, detail).retry_after(Duration::from_secs(1))
             }
             StoreError::LeaseLost | StoreError::Schema(_) | StoreError::Internal(_) => {

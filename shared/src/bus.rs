@@ -53,7 +53,10 @@ impl Bus {
             name: format!("surfaced:{namespace}:{name}"),
             outbox: outbox.clone(),
         };
-        Ok(Self { notices: Topic::Redis(channel("notices")), stops: Topic::Redis(channel("stops")) })
+        Ok(Self {
+            notices: Topic::Redis(channel("notices")),
+            stops: Topic::Redis(channel("stops")),
+        })
     }
 }
 

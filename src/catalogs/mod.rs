@@ -14,7 +14,8 @@ pub(crate) use source::Source;
 
 /// Every catalog that is configured, by name, and the built-in one if an agent uses it.
 pub(crate) fn sources(config: &Config) -> Result<Vec<(String, Source)>> {
-    let uses_basic = config.agents.values().any(|agent| agent.catalogs.iter().any(|name| name == BASIC));
+    let uses_basic =
+        config.agents.values().any(|agent| agent.catalogs.iter().any(|name| name == BASIC));
     let basic = (uses_basic && !config.catalogs.contains_key(BASIC)).then_some(BASIC);
     let names = config.catalogs.keys().map(String::as_str).chain(basic);
     names.map(|name| Ok((name.to_owned(), Source::named(config, name)?))).collect()

@@ -22,13 +22,19 @@ pub(crate) enum Source {
     Basic,
     Path(PathBuf),
     /// With a `resource`, the URL is an MCP server's.
-    Remote { url: Url, resource: Option<String>, client: reqwest::Client },
+    Remote {
+        url: Url,
+        resource: Option<String>,
+        client: reqwest::Client,
+    },
 }
 
 impl Source {
     pub fn named(config: &Config, name: &str) -> Result<Self> {
         let setting = format!("catalogs.{name}");
-        let Some(CatalogSource { path, url, mcp_url, resource, headers_env }) = config.catalogs.get(name) else {
+        let Some(CatalogSource { path, url, mcp_url, resource, headers_env }) =
+            config.catalogs.get(name)
+        else {
             ensure!(name == BASIC, "there is no [{setting}]");
             return Ok(Self::Basic);
         };
@@ -39,7 +45,11 @@ impl Source {
                 let client = reqwest::Client::builder()
                     .default_headers(Secrets::default().headers(&setting, headers_env)?)
                     .redirect(reqwest::redirect::Policy::none());
-                Ok(Self::Remote { url: url.clone(), resource: resource.clone(), client: client.build()? })
+                Ok(Self::Remote {
+                    url: url.clone(),
+                    resource: resource.clone(),
+                    client: client.build()?,
+                })
             }
             _ => bail!("{setting} needs one of: `path`; `url`; `mcp_url` with `resource`"),
         }
@@ -48,7 +58,10 @@ impl Source {
     /// What a remote source's stored copy is filed under. A hash, since a URL may hold a key.
     pub fn copy_key(&self) -> Option<String> {
         let Self::Remote { url, resource, .. } = self else { return None };
-        Some(hex::encode(Sha256::digest(format!("{url} {}", resource.as_deref().unwrap_or_default()))))
+        Some(hex::encode(Sha256::digest(format!(
+            "{url} {}",
+            resource.as_deref().unwrap_or_default()
+        ))))
     }
 
     pub async fn load(&self) -> Result<Arc<Catalog>> {
@@ -58,7 +71,9 @@ impl Source {
                 let catalog = Catalog::from_files(files_in(folder)?);
                 Ok(Arc::new(catalog.with_context(|| folder.display().to_string())?))
             }
-            Self::Path(file) => compile(&read_text(file)?).with_context(|| file.display().to_string()),
+            Self::Path(file) => {
+                compile(&read_text(file)?).with_context(|| file.display().to_string())
+            }
             Self::Remote { url, resource, client } => {
                 let fetch = async {
                     match resource {
@@ -69,7 +84,10 @@ impl Source {
                 let fetched = tokio::time::timeout(PATIENCE, fetch).await.context("no answer");
                 let origin = url.origin().ascii_serialization();
                 fetched.flatten().and_then(|text| compile(&text)).map_err(|error| {
-                    anyhow::anyhow!("{origin}: {}", format!("{error:#}").replace(url.as_str(), &origin))
+                    anyhow::anyhow!(
+                        "{origin}: {}",
+                        format!("{error:#}").replace(url.as_str(), &origin)
+                    )
                 })
             }
         }
@@ -83,9 +101,15 @@ fn compile(text: &str) -> Result<Arc<Catalog>> {
 
 fn files_in(folder: &Path) -> Result<Vec<(String, String)>> {
     // Editors and Kubernetes volumes keep copies under names that start with a dot.
-    let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_visible =
+        |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().filter_entry(is_visible) {
+    for entry in walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(is_visible)
+    {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "json") {
             files.push((path.strip_prefix(folder)?.display().to_string(), read_text(&path)?));
@@ -109,7 +133,8 @@ async fn read_resource(client: &reqwest::Client, url: &Url, resource: &str) -> R
     let limits = StreamableHttpClientTransportConfig::with_uri(url.as_str())
         .max_json_response_size(LARGEST_DOCUMENT)
         .max_sse_event_size(LARGEST_DOCUMENT);
-    let server = ().serve(StreamableHttpClientTransport::with_client(client.clone(), limits)).await?;
+    let server =
+        ().serve(StreamableHttpClientTransport::with_client(client.clone(), limits)).await?;
     let read = server.read_resource(ReadResourceRequestParams::new(resource)).await?;
     match read.contents.into_iter().next() {
         Some(ResourceContents::TextResourceContents { text, .. }) => Ok(text),

@@ -21,7 +21,8 @@ pub(super) fn run(folder: &Path) -> Result<()> {
     }
     for (name, text) in PROJECT {
         let file = folder.join(name);
-        let written = fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, text));
+        let written = fs::create_dir_all(file.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&file, text));
         written.with_context(|| format!("cannot write {}", file.display()))?;
     }
     print(format!("Wrote a project. Next:\n\n  cd {}\n  surfaced dev", folder.display()))

@@ -98,19 +98,27 @@ pub(crate) async fn main(project: Surfaced) -> ExitCode {
 async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<()> {
     match command {
         Command::Init { dir } => init::run(&dir),
-        Command::Dev { listen, data_dir } => serve::dev(project, file.load()?, listen, data_dir).await,
+        Command::Dev { listen, data_dir } => {
+            serve::dev(project, file.load()?, listen, data_dir).await
+        }
         Command::Api { listen } => serve::api(project, file.load()?, listen).await,
         Command::Worker { listen } => serve::worker(project, file.load()?, listen).await,
         Command::Migrate => {
-            open_store(&file.load_or_default()?, &required("DATABASE_URL")?, None)?.migrate().await?;
+            open_store(&file.load_or_default()?, &required("DATABASE_URL")?, None)?
+                .migrate()
+                .await?;
             print("The database is up to date.")
         }
-        Command::Token(command) => token::run(&store(&file.load_or_default()?).await?, command).await,
+        Command::Token(command) => {
+            token::run(&store(&file.load_or_default()?).await?, command).await
+        }
         Command::Check => check::run(&project, project.complete(file.load()?)?).await,
         Command::Validate { file: reply, catalog } => {
             validate::run(&file.load_or_default()?, &reply, catalog.as_deref()).await
         }
-        Command::Catalogs(CatalogsCommand::Refresh) => refresh(&project.complete(file.load()?)?).await,
+        Command::Catalogs(CatalogsCommand::Refresh) => {
+            refresh(&project.complete(file.load()?)?).await
+        }
         Command::Openapi => print(crate::openapi().to_pretty_json()?),
     }
 }
@@ -119,7 +127,8 @@ async fn refresh(config: &Config) -> Result<()> {
     let store = store(config).await?;
     for (name, source) in catalogs::sources(config)? {
         if source.copy_key().is_some() {
-            let catalog = catalogs::refresh(&source, &store).await.context(format!("catalog `{name}`"))?;
+            let catalog =
+                catalogs::refresh(&source, &store).await.context(format!("catalog `{name}`"))?;
             print(format!("{name}: {} is now {}", catalog.id(), catalog.hash()))?;
         }
     }

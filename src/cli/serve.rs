@@ -39,15 +39,19 @@ pub(super) async fn dev(
         Some(url) => (url, None),
         None => {
             let folder = data_dir.unwrap_or_else(|| config.path(Path::new(".surfaced")));
-            let postgres = tokio::task::spawn_blocking(move || PrivatePostgres::start(&folder, &[])).await??;
+            let postgres =
+                tokio::task::spawn_blocking(move || PrivatePostgres::start(&folder, &[])).await??;
             let url = postgres.url("postgres");
-            tracing::info!("a private Postgres is running; other commands reach it with DATABASE_URL='{url}'");
+            tracing::info!(
+                "a private Postgres is running; other commands reach it with DATABASE_URL='{url}'"
+            );
             (url, Some(postgres))
         }
     };
     let server = Server::new(project, config, &database_url, variable("REDIS_URL").as_deref())?;
     server.migrate().await?;
-    let worker = server.worker(bind((Ipv4Addr::LOCALHOST, 0).into()).await?, shutdown.clone()).await?;
+    let worker =
+        server.worker(bind((Ipv4Addr::LOCALHOST, 0).into()).await?, shutdown.clone()).await?;
     let api = server.api(listener, Access::Development, shutdown).await?;
     let (api, worker) = tokio::try_join!(tokio::spawn(api), tokio::spawn(worker))?;
     api.and(worker)
@@ -63,7 +67,8 @@ async fn bind(address: SocketAddr) -> Result<TcpListener> {
 
 /// Fires on SIGTERM or Ctrl-C. A second signal ends the process at once; no run is lost by that.
 fn on_signal() -> Result<CancellationToken> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let shutdown = CancellationToken::new();
     let fire = shutdown.clone();
     tokio::spawn(async move {

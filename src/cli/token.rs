@@ -27,10 +27,19 @@ pub(super) enum Command {
 
 pub(super) async fn run(store: &Store, command: Command) -> Result<()> {
     match command {
-        Command::Create { user, tenant } => print(store.create_token(&Owner { tenant, user }).await?),
-        Command::List => store.tokens().await?.iter().try_for_each(|Token { id, owner, created_at }| {
-            print(format!("{id}\t{}\t{}\t{}", owner.tenant, owner.user, created_at.format("%FT%TZ")))
-        }),
+        Command::Create { user, tenant } => {
+            print(store.create_token(&Owner { tenant, user }).await?)
+        }
+        Command::List => {
+            store.tokens().await?.iter().try_for_each(|Token { id, owner, created_at }| {
+                print(format!(
+                    "{id}\t{}\t{}\t{}",
+                    owner.tenant,
+                    owner.user,
+                    created_at.format("%FT%TZ")
+                ))
+            })
+        }
         Command::Revoke { token } => match store.revoke_token(&token).await {
             Err(StoreError::NotFound) => bail!("there is no such token; see `surfaced token list`"),
             revoked => Ok(revoked?),

@@ -18,8 +18,13 @@ pub(super) async fn run(config: &Config, file: &Path, catalog: Option<&str>) -> 
     match validate(catalog, &read_text(file)?, config.limits.ui.clone(), any_host) {
         Ok(accepted) => {
             let (messages, surfaces) = (accepted.a2ui.len(), accepted.surfaces.iter().count());
-            print(format!("{} is valid. A2UI messages: {messages}. Surfaces: {surfaces}.", file.display()))
+            print(format!(
+                "{} is valid. A2UI messages: {messages}. Surfaces: {surfaces}.",
+                file.display()
+            ))
         }
-        Err(rejection) => bail!("{} is not valid for the catalog `{name}`:\n{rejection}", file.display()),
+        Err(rejection) => {
+            bail!("{} is not valid for the catalog `{name}`:\n{rejection}", file.display())
+        }
     }
 }

@@ -42,7 +42,8 @@ impl Roster {
                 kit: Arc::new(registry.kit(name, agent)?),
             })
         };
-        let profiles = config.agents.iter().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
+        let profiles =
+            config.agents.iter().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
         profiles.collect::<Result<_, _>>().map(Self)
     }
 

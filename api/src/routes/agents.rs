@@ -53,6 +53,7 @@ pub(super) async fn list_catalogs(
         return Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents."));
     };
     let catalogs = app.catalogs_of(&name).await?;
-    let items = catalogs.iter().map(|c| Catalog { id: c.id().into(), document: c.document().clone() });
+    let items =
+        catalogs.iter().map(|c| Catalog { id: c.id().into(), document: c.document().clone() });
     Ok(Json(Page { items: items.collect(), next: None }))
 }

@@ -115,7 +115,8 @@ pub(super) async fn generate(
     Keyed(request, key): Keyed<Generate>,
 ) -> Result<Response, Problem> {
     let dialog = app.negotiate(request.agent, request.supported_catalog_ids.as_deref()).await?;
-    let command = Command { context: request.context, ..Input::Message { text: request.text }.into() };
+    let command =
+        Command { context: request.context, ..Input::Message { text: request.text }.into() };
     start(app, owner, Target::OneShot(dialog), command, key, delivery).await
 }
 
@@ -148,9 +149,13 @@ async fn start(
 fn check_sizes(command: &Command) -> Result<(), Problem> {
     at_most("context", json!(command.context).to_string().len(), LARGEST_CONTEXT)?;
     match &command.input {
-        Input::Message { text } if text.trim().is_empty() => Err(Problem::invalid("text is empty.")),
+        Input::Message { text } if text.trim().is_empty() => {
+            Err(Problem::invalid("text is empty."))
+        }
         Input::Message { text } => at_most("text", text.len(), LONGEST_TEXT),
-        Input::Action { action, .. } => at_most("action", json!(action).to_string().len(), LONGEST_TEXT),
+        Input::Action { action, .. } => {
+            at_most("action", json!(action).to_string().len(), LONGEST_TEXT)
+        }
     }
 }
 
@@ -187,7 +192,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Delivery {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         let listed = |name| {
             let lines = parts.headers.get_all(name).iter().filter_map(|line| line.to_str().ok());
-            lines.flat_map(|line| line.split([',', ';'])).map(|item| item.trim().to_ascii_lowercase())
+            lines
+                .flat_map(|line| line.split([',', ';']))
+                .map(|item| item.trim().to_ascii_lowercase())
         };
         if listed(header::ACCEPT.as_str()).any(|media_type| media_type == "text/event-stream") {
             return Ok(Self::Stream);

@@ -73,7 +73,9 @@ pub(super) struct After(i64);
 impl After {
     fn within(self, last_seq: i64) -> Result<i64, Problem> {
         if self.0 > last_seq {
-            let detail = format!("The last event is {last_seq}. Read the dialog, and stream from its cursor.");
+            let detail = format!(
+                "The last event is {last_seq}. Read the dialog, and stream from its cursor."
+            );
             return Err(Problem::new(Code::CursorExpired, detail));
         }
         Ok(self.0)

@@ -27,7 +27,11 @@ pub(super) async fn list_runs(
 /// Read a run
 #[utoipa::path(get, path = "/v1/runs/{id}", tag = "Runs", params(("id" = Uuid, Path)),
     responses((status = 200, body = Run, description = "The run as it is now")))]
-pub(super) async fn get_run(State(app): State<App>, Extension(owner): Caller, Id(id): Id<Uuid>) -> Reply<Run> {
+pub(super) async fn get_run(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<Run> {
     Ok(Json(app.store.run(&owner, id).await?))
 }
 
@@ -36,7 +40,11 @@ pub(super) async fn get_run(State(app): State<App>, Extension(owner): Caller, Id
 /// It ends at once, its draft is discarded and its agent is stopped.
 #[utoipa::path(post, path = "/v1/runs/{id}/cancel", tag = "Runs", params(("id" = Uuid, Path)),
     responses((status = 200, body = Run, description = "The run; unchanged if it had finished")))]
-pub(super) async fn cancel_run(State(app): State<App>, Extension(owner): Caller, Id(id): Id<Uuid>) -> Reply<Run> {
+pub(super) async fn cancel_run(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<Run> {
     Ok(Json(app.store.cancel(&owner, id).await?))
 }
 

@@ -62,7 +62,8 @@ impl Hub {
             Notice::Events { dialog_id, events } => {
                 if let Some(watched) = self.dialogs().get_mut(&dialog_id) {
                     watched.told = watched.told.max(events.last().map_or(0, |event| event.seq));
-                    let _ = watched.news.send(News::Events(events.into_iter().map(Arc::new).collect()));
+                    let _ =
+                        watched.news.send(News::Events(events.into_iter().map(Arc::new).collect()));
                 }
             }
             Notice::Deleted { dialog_id } => drop(self.dialogs().remove(&dialog_id)),

@@ -106,6 +106,7 @@ pub(crate) fn respond(
         Ok::<_, Infallible>(frame.data(event.data.get()))
     });
     let heartbeat = KeepAlive::new().interval(app.config.api.heartbeat_seconds.duration());
-    let unbuffered = [("x-accel-buffering", "no"), (header::CACHE_CONTROL.as_str(), "no-cache, no-transform")];
+    let unbuffered =
+        [("x-accel-buffering", "no"), (header::CACHE_CONTROL.as_str(), "no-cache, no-transform")];
     (unbuffered, Sse::new(frames).keep_alive(heartbeat)).into_response()
 }

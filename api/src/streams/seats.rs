@@ -29,7 +29,9 @@ impl Seats {
         let count = taken.entry(owner.clone()).or_default();
         if *count >= self.per_user {
             let detail = format!("You may have {} streams open. Close one.", self.per_user);
-            return Err(Problem::new(Code::QuotaExceeded, detail).retry_after(Duration::from_secs(1)));
+            return Err(
+                Problem::new(Code::QuotaExceeded, detail).retry_after(Duration::from_secs(1))
+            );
         }
         *count += 1;
         Ok(Seat { seats: self.clone(), owner: owner.clone() })

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sqlx::types::Json;
-use surfaced_catalog::{Catalog, apply_edits, check_action, urls_from_user, urls_in_text, urls_in_value};
+use surfaced_catalog::{
+    Catalog, apply_edits, check_action, urls_from_user, urls_in_text, urls_in_value,
+};
 use uuid::Uuid;
 
 use super::dialogs::{self, Locked};
@@ -126,7 +128,8 @@ impl Store {
 
         let catalog = self.catalogs.get(&mut **tx, &dialog.catalog_hash).await?;
         let mut stored = surfaces::load(tx, dialog_id).await?;
-        let target = action.map(|(a, revision)| current(&stored, &a.surface_id, revision)).transpose()?;
+        let target =
+            action.map(|(a, revision)| current(&stored, &a.surface_id, revision)).transpose()?;
         let shown = stored.iter().map(|stored| stored.surface.clone()).collect();
         let edits = self.store_edits(tx, dialog_id, &catalog, &mut stored, command).await?;
         if let Some(((action, _), index)) = action.zip(target) {
@@ -148,7 +151,8 @@ impl Store {
     ) -> Result<Vec<Value>> {
         let mut all = Vec::new();
         for StoredSurface { surface, .. } in stored {
-            let Some(model) = command.data_model.as_ref().and_then(|all| all.get(surface.id())) else {
+            let Some(model) = command.data_model.as_ref().and_then(|all| all.get(surface.id()))
+            else {
                 continue;
             };
             let edits = apply_edits(catalog, surface, model, &self.limits.ui)?;

@@ -27,13 +27,14 @@ async fn decide(
     decision: Decision,
     reason: Option<String>,
 ) -> Result<()> {
-    let (Json(step), earlier): (Json<Step>, Option<Decision>) =
-        sqlx::query_as("SELECT step, decision FROM steps WHERE id = $1 AND run_id = $2 AND is_write")
-            .bind(step_id)
-            .bind(run.id)
-            .fetch_optional(&mut *run.tx)
-            .await?
-            .ok_or(StoreError::NotFound)?;
+    let (Json(step), earlier): (Json<Step>, Option<Decision>) = sqlx::query_as(
+        "SELECT step, decision FROM steps WHERE id = $1 AND run_id = $2 AND is_write",
+    )
+    .bind(step_id)
+    .bind(run.id)
+    .fetch_optional(&mut *run.tx)
+    .await?
+    .ok_or(StoreError::NotFound)?;
     if earlier == Some(decision) {
         return Ok(());
     }
@@ -43,7 +44,9 @@ async fn decide(
 
     let sql = "UPDATE steps SET decision = $2 WHERE id = $1";
     sqlx::query(sql).bind(step_id).bind(decision).execute(&mut *run.tx).await?;
-    run.record(Event::ApprovalResolved { approval: Approval::of(&step, expires_at, Some(decision)) })?;
+    run.record(Event::ApprovalResolved {
+        approval: Approval::of(&step, expires_at, Some(decision)),
+    })?;
     match decision {
         Decision::Approve => {
             let approved = Step { status: StepStatus::Approved, ..step };

@@ -105,7 +105,9 @@ impl Store {
                 run.discard_draft(DiscardReason::Approval).await?;
                 run.start_step(step).await?;
                 let expires_at = run.pause(self.limits.approval_seconds.duration()).await?;
-                run.record(Event::ApprovalRequested { approval: Approval::of(step, expires_at, None) })?;
+                run.record(Event::ApprovalRequested {
+                    approval: Approval::of(step, expires_at, None),
+                })?;
             }
             Change::Complete(completion) => run.complete(completion).await?,
             Change::Fail(error) => run.end(Ending::Failed(error.clone())).await?,
@@ -131,7 +133,11 @@ impl OpenRun<'_> {
                     }
                 }
             }
-            self.record(if a2ui.is_empty() { Event::TextDelta { text } } else { Event::UiDelta { a2ui } })?;
+            self.record(if a2ui.is_empty() {
+                Event::TextDelta { text }
+            } else {
+                Event::UiDelta { a2ui }
+            })?;
         }
         Ok(())
     }
@@ -158,7 +164,8 @@ impl OpenRun<'_> {
             action: None,
             surface_ids: changed.iter().filter(|id| live.get(id).is_some()).cloned().collect(),
         };
-        history::add(&mut self.tx, Entry { id: Uuid::now_v7(), dialog_id, run_id, seq, content }).await?;
+        history::add(&mut self.tx, Entry { id: Uuid::now_v7(), dialog_id, run_id, seq, content })
+            .await?;
         sqlx::query(
             "UPDATE dialogs d SET active_at = now(), task_state = coalesce(r.task_state, d.task_state)
              FROM runs r WHERE d.id = $1 AND d.listed AND r.id = $2",
@@ -174,6 +181,10 @@ impl OpenRun<'_> {
         };
         let surfaces = live.iter().map(|surface| revision_of(surface.id())).collect();
         self.changes.result = Some(result.clone());
-        self.finish(RunStatus::Completed, Event::RunCompleted { text: result.text.clone(), surfaces }).await
+        self.finish(
+            RunStatus::Completed,
+            Event::RunCompleted { text: result.text.clone(), surfaces },
+        )
+        .await
     }
 }

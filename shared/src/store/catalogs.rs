@@ -22,7 +22,8 @@ impl Compiled {
         }
         let sql = "SELECT document FROM catalogs WHERE hash = $1";
         let Json(document): Json<Value> = sqlx::query_scalar(sql).bind(hash).fetch_one(db).await?;
-        let catalog = Catalog::from_document(document).map_err(|e| StoreError::Internal(e.into()))?;
+        let catalog =
+            Catalog::from_document(document).map_err(|e| StoreError::Internal(e.into()))?;
         let catalog = Arc::new(catalog);
         self.keep(hash, &catalog);
         Ok(catalog)

@@ -137,7 +137,11 @@ impl Store {
     }
 
     /// Most recently active first.
-    pub async fn dialogs(&self, owner: &Owner, request: &PageRequest) -> Result<Page<DialogSummary>> {
+    pub async fn dialogs(
+        &self,
+        owner: &Owner,
+        request: &PageRequest,
+    ) -> Result<Page<DialogSummary>> {
         let (micros, before_id): (Option<i64>, Option<Uuid>) = request.after()?.unzip();
         let time = |micros| DateTime::<Utc>::from_timestamp_micros(micros).filter(|_| micros >= 0);
         let before = micros.map(|micros| time(micros).ok_or(StoreError::BadCursor)).transpose()?;

@@ -21,7 +21,12 @@ impl IdempotencyKey {
 
     /// Takes the key for the thing `making`, or returns what it has already made. A rival with
     /// the same key waits here until the first has committed or been refused.
-    pub(super) async fn take(&self, tx: &mut Tx, owner: &Owner, making: Uuid) -> Result<Option<Uuid>> {
+    pub(super) async fn take(
+        &self,
+        tx: &mut Tx,
+        owner: &Owner,
+        making: Uuid,
+    ) -> Result<Option<Uuid>> {
         let (fingerprint, made): (Vec<u8>, Uuid) = sqlx::query_as(
             "INSERT INTO idempotency_keys AS taken (tenant, user_name, key, fingerprint, made)
              VALUES ($1, $2, $3, $4, $5)

@@ -16,7 +16,11 @@ fn lock_key(dialog_id: Uuid) -> (i32, i32) {
 
 pub(super) async fn lock(tx: &mut Tx, dialog_id: Uuid) -> Result<()> {
     let (high, low) = lock_key(dialog_id);
-    sqlx::query("SELECT pg_advisory_xact_lock($1, $2)").bind(high).bind(low).execute(&mut **tx).await?;
+    sqlx::query("SELECT pg_advisory_xact_lock($1, $2)")
+        .bind(high)
+        .bind(low)
+        .execute(&mut **tx)
+        .await?;
     Ok(())
 }
 

@@ -11,7 +11,8 @@ use uuid::Uuid;
 use super::journal::Journal;
 use super::{Result, Store, Tx, optional_json, queue, steps, surfaces};
 use crate::{
-    DiscardReason, Event, Outcome, PlanItem, RunError, RunResult, RunStatus, Step, StepStatus, Usage,
+    DiscardReason, Event, Outcome, PlanItem, RunError, RunResult, RunStatus, Step, StepStatus,
+    Usage,
 };
 
 /// Changes gather here, and [`OpenRun::commit`] writes the run's row once.

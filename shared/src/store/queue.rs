@@ -64,7 +64,12 @@ impl Store {
 
     /// Opens an attempt on up to `slots` of the oldest jobs of `agents`, with at most one suspect
     /// among them, and that only if `take_suspect`.
-    pub async fn claim(&self, agents: &[String], slots: usize, take_suspect: bool) -> Result<Claimed> {
+    pub async fn claim(
+        &self,
+        agents: &[String],
+        slots: usize,
+        take_suspect: bool,
+    ) -> Result<Claimed> {
         let mut tx = self.pool.begin().await?;
         let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
             "SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
@@ -86,7 +91,8 @@ impl Store {
         let locked = journal::try_lock(&mut tx, &dialog_ids).await?;
         let mut suspect = None;
         let mut run_ids = Vec::new();
-        for (&(run_id, _, is_suspect), _) in found.iter().zip(locked).filter(|(_, locked)| *locked) {
+        for (&(run_id, _, is_suspect), _) in found.iter().zip(locked).filter(|(_, locked)| *locked)
+        {
             if !is_suspect || *suspect.get_or_insert(run_id) == run_id {
                 run_ids.push(run_id);
             }

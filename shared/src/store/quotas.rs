@@ -33,7 +33,10 @@ impl Store {
         let limits = &self.limits;
 
         if self.backlog.with_one_more(tx).await? > limits.unfinished_runs.into() {
-            return refuse("The server has too many unfinished runs. Try again shortly.".into(), SOON);
+            return refuse(
+                "The server has too many unfinished runs. Try again shortly.".into(),
+                SOON,
+            );
         }
 
         let (commands, seconds_left): (i64, i32) = sqlx::query_as(
@@ -61,7 +64,10 @@ impl Store {
         .await?;
         if unfinished > limits.unfinished_runs_per_user.into() {
             let most = limits.unfinished_runs_per_user;
-            return refuse(format!("You may have {most} unfinished runs. Wait for one, or cancel it."), SOON);
+            return refuse(
+                format!("You may have {most} unfinished runs. Wait for one, or cancel it."),
+                SOON,
+            );
         }
         Ok(())
     }

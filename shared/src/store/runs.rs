@@ -80,7 +80,12 @@ impl Store {
     }
 
     /// Newest first.
-    pub async fn runs(&self, owner: &Owner, dialog_id: Uuid, request: &PageRequest) -> Result<Page<Run>> {
+    pub async fn runs(
+        &self,
+        owner: &Owner,
+        dialog_id: Uuid,
+        request: &PageRequest,
+    ) -> Result<Page<Run>> {
         self.last_seq(owner, dialog_id).await?;
         let rows: Vec<RunRow> = sqlx::query_as(concat!(
             "SELECT ",

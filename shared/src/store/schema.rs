@@ -21,9 +21,10 @@ impl Store {
     pub async fn check_schema(&self) -> Result<()> {
         // Not from the pool, which would retry in silence and then hide why it could not connect.
         let mut connection = self.pool.connect_options().connect().await?;
-        let is_set_up: bool = sqlx::query_scalar("SELECT to_regclass('_sqlx_migrations') IS NOT NULL")
-            .fetch_one(&mut connection)
-            .await?;
+        let is_set_up: bool =
+            sqlx::query_scalar("SELECT to_regclass('_sqlx_migrations') IS NOT NULL")
+                .fetch_one(&mut connection)
+                .await?;
         let mut applied: Vec<i64> = Vec::new();
         if is_set_up {
             applied = sqlx::query_scalar("SELECT version FROM _sqlx_migrations WHERE success")

@@ -34,7 +34,8 @@ pub(super) fn split(stored: Vec<StoredSurface>) -> (Surfaces, Vec<SurfaceRevisio
 
 pub(super) async fn load(tx: &mut Tx, dialog_id: Uuid) -> Result<Vec<StoredSurface>> {
     let sql = concat!("SELECT ", surfaces_of_dialog!(), " FROM dialogs d WHERE id = $1");
-    let stored: StoredSurfaces = sqlx::query_scalar(sql).bind(dialog_id).fetch_one(&mut **tx).await?;
+    let stored: StoredSurfaces =
+        sqlx::query_scalar(sql).bind(dialog_id).fetch_one(&mut **tx).await?;
     Ok(stored.0)
 }
 

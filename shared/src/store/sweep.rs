@@ -46,8 +46,10 @@ impl Store {
 
     /// Fails the runs that have waited too long for a worker or an approval.
     pub async fn expire_waiting_runs(&self) -> Result<()> {
-        let sql = "SELECT id, dialog_id FROM runs WHERE expires_at <= now() ORDER BY expires_at LIMIT $1";
-        let overdue: Vec<(Uuid, Uuid)> = sqlx::query_as(sql).bind(BATCH).fetch_all(&self.pool).await?;
+        let sql =
+            "SELECT id, dialog_id FROM runs WHERE expires_at <= now() ORDER BY expires_at LIMIT $1";
+        let overdue: Vec<(Uuid, Uuid)> =
+            sqlx::query_as(sql).bind(BATCH).fetch_all(&self.pool).await?;
         for (run_id, dialog_id) in overdue {
             let run = self.try_open(run_id, dialog_id).await?;
             let Some(mut run) = run.filter(OpenRun::has_expired) else { continue };
@@ -55,7 +57,9 @@ impl Store {
                 RunStatus::WaitingApproval => {
                     RunError::new(FailureCode::ApprovalExpired, "Nobody approved the step in time.")
                 }
-                _ => RunError::new(FailureCode::QueueExpired, "No worker took the request in time."),
+                _ => {
+                    RunError::new(FailureCode::QueueExpired, "No worker took the request in time.")
+                }
             };
             run.end(Ending::Failed(error)).await?;
             run.commit().await?;

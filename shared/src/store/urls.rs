@@ -41,7 +41,11 @@ pub(super) async fn record(
 
 impl Store {
     /// Drops the URLs that the agent itself first wrote, in this turn or any before.
-    pub async fn without_agent_urls(&self, dialog_id: Uuid, urls: &[String]) -> Result<Vec<String>> {
+    pub async fn without_agent_urls(
+        &self,
+        dialog_id: Uuid,
+        urls: &[String],
+    ) -> Result<Vec<String>> {
         if urls.is_empty() {
             return Ok(Vec::new());
         }

@@ -55,7 +55,10 @@ impl Prompt {
             let lines = self.history.iter().map(|Passage { role, text }| {
                 serde_json::json!({ "role": role, "text": text }).to_string()
             });
-            parts.push(format!("# Earlier in this dialog\n{}", lines.collect::<Vec<_>>().join("\n")));
+            parts.push(format!(
+                "# Earlier in this dialog\n{}",
+                lines.collect::<Vec<_>>().join("\n")
+            ));
         }
         parts.push(self.request.clone());
         parts.extend(self.steps_text());

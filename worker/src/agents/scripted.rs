@@ -50,7 +50,9 @@ impl Scripted {
         agent: &AgentConfig,
     ) -> Result<Self, ConfigError> {
         let Some(file) = &agent.reply_file else {
-            return Err(ConfigError(format!("agents.{name} is scripted, so it needs a reply_file")));
+            return Err(ConfigError(format!(
+                "agents.{name} is scripted, so it needs a reply_file"
+            )));
         };
         Ok(Self::always(read_text(&config.path(file))?, Duration::from_millis(agent.delay_ms)))
     }

@@ -43,7 +43,9 @@ fn history(newest_first: &[PastEntry], budget: usize) -> Vec<Passage> {
         .iter()
         // No single message may crowd out the turn that it belongs to.
         .map(|entry| passage(entry, budget / 3))
-        .take_while(|passage| left.checked_sub(passage.text.len()).map(|rest| left = rest).is_some())
+        .take_while(|passage| {
+            left.checked_sub(passage.text.len()).map(|rest| left = rest).is_some()
+        })
         .collect();
     passages.pop_if(|oldest| oldest.role == Role::Agent);
     passages.reverse();
@@ -63,7 +65,12 @@ fn passage(PastEntry { content, run_status, writes }: &PastEntry, most: usize) -
         note(format!("Drew or updated the surfaces {}", json!(surface_ids)));
     }
     for step in writes.iter().flatten() {
-        note(format!("Your write ended as {}: {} {}", json!(step.status), step.tool, step.arguments));
+        note(format!(
+            "Your write ended as {}: {} {}",
+            json!(step.status),
+            step.tool,
+            step.arguments
+        ));
     }
     if *run_status != RunStatus::Completed {
         note(format!("This turn ended as {}; the user saw no answer", json!(run_status)));

@@ -143,7 +143,9 @@ impl From<Unanswered> for RunError {
                 tracing::warn!(%rejection, "the agent's reply was invalid twice");
                 let (code, what) = match rejection.kind {
                     RejectionKind::InvalidJson => (FailureCode::InvalidJson, "broken JSON"),
-                    RejectionKind::InvalidA2ui => (FailureCode::InvalidA2ui, "an invalid interface"),
+                    RejectionKind::InvalidA2ui => {
+                        (FailureCode::InvalidA2ui, "an invalid interface")
+                    }
                 };
                 let first = rejection.problems.first().map(ToString::to_string).unwrap_or_default();
                 Self::new(code, format!("The agent replied with {what}, twice. {first}"))

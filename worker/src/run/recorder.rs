@@ -109,7 +109,9 @@ impl Writer {
         let _stop_agent = lost.drop_guard_ref();
         let mut due = Instant::now();
         for number in 1.. {
-            let Some(Some((write, done))) = lost.run_until_cancelled(self.gather(number, due)).await else {
+            let Some(Some((write, done))) =
+                lost.run_until_cancelled(self.gather(number, due)).await
+            else {
                 return;
             };
             if !write.pieces.is_empty() {
@@ -119,7 +121,8 @@ impl Writer {
                 Ok(()) => done.into_iter().for_each(|done| done.send(()).unwrap_or_default()),
                 Err(StoreError::LeaseLost | StoreError::Unavailable(_)) => return,
                 Err(error) => {
-                    let failure = Write { number, change: Some(our_fault(&error)), ..Write::default() };
+                    let failure =
+                        Write { number, change: Some(our_fault(&error)), ..Write::default() };
                     return self.store(&failure).await.unwrap_or_default();
                 }
             }
@@ -130,7 +133,11 @@ impl Writer {
     }
 
     /// Collects entries up to the first change, or until output is `due`.
-    async fn gather(&mut self, number: i32, due: Instant) -> Option<(Write, Option<oneshot::Sender<()>>)> {
+    async fn gather(
+        &mut self,
+        number: i32,
+        due: Instant,
+    ) -> Option<(Write, Option<oneshot::Sender<()>>)> {
         let mut write = Write { number, ..Write::default() };
         loop {
             let entry = match self.pending.try_recv() {

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use surfaced_catalog::{Accepted, Catalog, Draft, Limits, Rejection, Surfaces, UrlPolicy, urls_in_text};
+use surfaced_catalog::{
+    Accepted, Catalog, Draft, Limits, Rejection, Surfaces, UrlPolicy, urls_in_text,
+};
 use surfaced_shared::config::Config;
 use surfaced_shared::json::abridge;
 use surfaced_shared::store::{Change, RunContext};
@@ -34,7 +36,12 @@ struct State {
 }
 
 impl CheckedReply {
-    pub(super) fn new(config: &Config, profile: &Profile, context: &RunContext, recorder: Recorder) -> Self {
+    pub(super) fn new(
+        config: &Config,
+        profile: &Profile,
+        context: &RunContext,
+        recorder: Recorder,
+    ) -> Self {
         let mut urls = UrlPolicy::new(&config.ui.media_hosts);
         urls.trust(context.trusted_urls.iter().cloned());
         urls.trust(profile.instructions.iter().flat_map(|text| urls_in_text(text)));
@@ -76,7 +83,12 @@ impl CheckedReply {
     }
 
     fn empty_draft(&self, state: &State) -> Draft {
-        Draft::new(self.catalog.clone(), self.stored.clone(), self.limits.clone(), state.urls.clone())
+        Draft::new(
+            self.catalog.clone(),
+            self.stored.clone(),
+            self.limits.clone(),
+            state.urls.clone(),
+        )
     }
 
     fn clear(&self, state: &mut State) {

@@ -125,7 +125,10 @@ impl Executor {
     }
 
     /// Never returns if the call ends the attempt.
-    async fn detach(&self, call: impl Future<Output = Option<Observation>> + Send + 'static) -> Observation {
+    async fn detach(
+        &self,
+        call: impl Future<Output = Option<Observation>> + Send + 'static,
+    ) -> Observation {
         match self.0.calls.spawn(call.in_current_span()).await {
             Ok(Some(observation)) => observation,
             _ => pending().await,
@@ -240,7 +243,9 @@ impl Shared {
         let record = invoke::perform(tool, step, call).await;
         match record.step.status {
             // The step is closed in the transaction that ends the run.
-            StepStatus::OutcomeUnknown => self.end(Change::Fail(RunError::outcome_unknown(&tool.spec.name))),
+            StepStatus::OutcomeUnknown => {
+                self.end(Change::Fail(RunError::outcome_unknown(&tool.spec.name)))
+            }
             StepStatus::Cancelled if self.closed.is_cancelled() => None,
             _ => self.conclude(record).await,
         }
@@ -266,7 +271,10 @@ impl Shared {
         let Some(result) = &record.result else { return Vec::new() };
         let found = {
             let ledger = lock(&self.ledger);
-            urls_from_tool(result, &ledger.records.iter().map(|r| &r.step.arguments).collect::<Vec<_>>())
+            urls_from_tool(
+                result,
+                &ledger.records.iter().map(|r| &r.step.arguments).collect::<Vec<_>>(),
+            )
         };
         let sourced = || self.store.without_agent_urls(self.lease.dialog_id, &found);
         self.recorder.patiently(sourced).await.unwrap_or_default()

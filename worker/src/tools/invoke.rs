@@ -29,7 +29,9 @@ pub(super) async fn perform(tool: &Registered, step: Step, call: ToolCall) -> St
                     (StepStatus::OutcomeUnknown, Outcome::Unknown)
                 }
                 ToolError::Refused(_) => (StepStatus::Failed, Outcome::Refused),
-                ToolError::Source(_) | ToolError::NoAnswer(_) => (StepStatus::Failed, Outcome::SourceError),
+                ToolError::Source(_) | ToolError::NoAnswer(_) => {
+                    (StepStatus::Failed, Outcome::SourceError)
+                }
                 ToolError::Cancelled => (StepStatus::Cancelled, Outcome::Cancelled),
             };
             let detail = abridge(&error.to_string(), LONGEST_DETAIL);

@@ -40,7 +40,8 @@ impl Ledger {
     pub fn count_call(&mut self, tool: &str, arguments: &Value) -> Result<(), RunError> {
         let call = (tool.to_owned(), arguments.clone());
         if self.calls.iter().filter(|earlier| **earlier == call).count() + 1 >= REPEATS {
-            let message = format!("The agent kept making the same call to `{tool}`. {}", self.account());
+            let message =
+                format!("The agent kept making the same call to `{tool}`. {}", self.account());
             return Err(RunError::new(FailureCode::RepeatedStep, message));
         }
         self.calls.push(call);
@@ -50,7 +51,11 @@ impl Ledger {
     /// Notes are not steps, but an agent can loop on them too.
     pub fn count_note(&mut self) -> Result<(), RunError> {
         self.notes += 1;
-        if self.notes > self.budget.saturating_mul(2).max(8) { Err(self.out_of_steps()) } else { Ok(()) }
+        if self.notes > self.budget.saturating_mul(2).max(8) {
+            Err(self.out_of_steps())
+        } else {
+            Ok(())
+        }
     }
 
     /// The finished step that answers this call, so that it need not be made again: any equal
@@ -95,15 +100,23 @@ impl Ledger {
 
     /// What was done, for the message of a run that cannot go on.
     pub fn account(&self) -> String {
-        let finished = self.records.iter().map(|record| &record.step).filter(|s| s.status.is_finished());
+        let finished =
+            self.records.iter().map(|record| &record.step).filter(|s| s.status.is_finished());
         let done: Vec<String> = finished
-            .map(|step| format!("{} ({})", step.tool, json!(step.status).as_str().unwrap_or_default()))
+            .map(|step| {
+                format!("{} ({})", step.tool, json!(step.status).as_str().unwrap_or_default())
+            })
             .collect();
-        if done.is_empty() { "No tool call had finished.".into() } else { format!("Done so far: {}.", done.join(", ")) }
+        if done.is_empty() {
+            "No tool call had finished.".into()
+        } else {
+            format!("Done so far: {}.", done.join(", "))
+        }
     }
 
     fn out_of_steps(&self) -> RunError {
-        let message = format!("The agent needed more than {} tool calls. {}", self.budget, self.account());
+        let message =
+            format!("The agent needed more than {} tool calls. {}", self.budget, self.account());
         RunError::new(FailureCode::StepLimit, message)
     }
 }

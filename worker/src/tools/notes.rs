@@ -60,18 +60,24 @@ impl Note {
     pub fn read(self, arguments: &Value, most_state_bytes: usize) -> Result<Change, String> {
         match self {
             Self::Plan => {
-                let plan = Vec::<PlanItem>::deserialize(&arguments["plan"]).map_err(|e| format!("plan: {e}"))?;
+                let plan = Vec::<PlanItem>::deserialize(&arguments["plan"])
+                    .map_err(|e| format!("plan: {e}"))?;
                 let is_wordy = |item: &PlanItem| item.title.chars().count() > LONGEST_TITLE;
                 if plan.len() > MOST_PLAN_ITEMS || plan.iter().any(is_wordy) {
-                    return Err(format!("A plan has at most {MOST_PLAN_ITEMS} items of {LONGEST_TITLE} characters."));
+                    return Err(format!(
+                        "A plan has at most {MOST_PLAN_ITEMS} items of {LONGEST_TITLE} characters."
+                    ));
                 }
                 Ok(Change::Plan(plan))
             }
             Self::TaskState => {
-                let state = Map::deserialize(&arguments["state"]).map_err(|e| format!("state: {e}"))?;
+                let state =
+                    Map::deserialize(&arguments["state"]).map_err(|e| format!("state: {e}"))?;
                 let state = Value::Object(state);
                 if state.to_string().len() > most_state_bytes {
-                    return Err(format!("The task state may take at most {most_state_bytes} bytes."));
+                    return Err(format!(
+                        "The task state may take at most {most_state_bytes} bytes."
+                    ));
                 }
                 Ok(Change::TaskState(state))
             }

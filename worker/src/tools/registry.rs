@@ -55,7 +55,12 @@ impl Registry {
         Ok(registry)
     }
 
-    fn examine(&self, spec: ToolSpec, tool: Arc<dyn Tool>, writes: &WritesConfig) -> Result<Registered, String> {
+    fn examine(
+        &self,
+        spec: ToolSpec,
+        tool: Arc<dyn Tool>,
+        writes: &WritesConfig,
+    ) -> Result<Registered, String> {
         let (name, checks) = (&spec.name, &spec.checks);
         let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         if !(1..=64).contains(&name.len()) || !name.chars().all(is_plain) {
@@ -68,16 +73,25 @@ impl Registry {
             return Err("input_schema must have `type = \"object\"`".into());
         }
         let is_write = spec.effect == Effect::Write;
-        if is_write && checks.result_schema.is_none() && checks.read_back.is_none() && !checks.code {
-            return Err("a write needs a check: set `verify` to a result_schema or a read_back".into());
+        if is_write && checks.result_schema.is_none() && checks.read_back.is_none() && !checks.code
+        {
+            return Err(
+                "a write needs a check: set `verify` to a result_schema or a read_back".into()
+            );
         }
         let read_back = checks.read_back.as_ref().map(|read_back| {
             let reader = self.tools.get(&read_back.tool).filter(|r| r.spec.effect == Effect::Read);
-            reader.cloned().ok_or_else(|| format!("read_back needs a read tool `{}`", read_back.tool))
+            reader
+                .cloned()
+                .ok_or_else(|| format!("read_back needs a read tool `{}`", read_back.tool))
         });
         Ok(Registered {
             input: Schema::new("input_schema", &spec.input_schema)?,
-            result: checks.result_schema.as_ref().map(|s| Schema::new("result_schema", s)).transpose()?,
+            result: checks
+                .result_schema
+                .as_ref()
+                .map(|s| Schema::new("result_schema", s))
+                .transpose()?,
             read_back: read_back.transpose()?,
             needs_approval: is_write && !writes.without_approval.contains(name),
             tool,
@@ -97,7 +111,11 @@ impl Registry {
             .into_iter()
             .filter_map(|(note, wanted)| wanted.unwrap_or(!tools.is_empty()).then_some(note))
             .collect();
-        let offers = tools.values().map(|tool| tool.offer()).chain(notes.iter().map(|n| n.offer())).collect();
+        let offers = tools
+            .values()
+            .map(|tool| tool.offer())
+            .chain(notes.iter().map(|n| n.offer()))
+            .collect();
         Ok(Kit { tools, notes, offers })
     }
 

@@ -40,10 +40,12 @@ pub(super) async fn verify(
                 Ok(()) => (Verdict::Passed, "The result fits its schema.".into()),
                 Err(problems) => (Verdict::Contradicted, problems),
             }),
-            Method::ReadBack => match tool.read_back.as_deref().zip(tool.spec.checks.read_back.as_ref()) {
-                Some((reader, check)) => Some(read_back(reader, check, call, result).await),
-                None => None,
-            },
+            Method::ReadBack => {
+                match tool.read_back.as_deref().zip(tool.spec.checks.read_back.as_ref()) {
+                    Some((reader, check)) => Some(read_back(reader, check, call, result).await),
+                    None => None,
+                }
+            }
             Method::Code if tool.spec.checks.code => Some(by_code(tool, call, output).await),
             Method::Code => None,
         };
@@ -65,7 +67,12 @@ async fn by_code(tool: &Registered, call: &ToolCall, output: &ToolOutput) -> Fin
     }
 }
 
-async fn read_back(reader: &Registered, check: &ReadBack, call: &ToolCall, result: &Value) -> Finding {
+async fn read_back(
+    reader: &Registered,
+    check: &ReadBack,
+    call: &ToolCall,
+    result: &Value,
+) -> Finding {
     let checked_call = json!({ "arguments": call.arguments, "result": result });
     let fill = |template| filled(&Value::Object(template), &checked_call);
     let (arguments, expected) = match (fill(check.arguments.clone()), fill(check.expect.clone())) {
@@ -87,7 +94,10 @@ async fn read_back(reader: &Registered, check: &ReadBack, call: &ToolCall, resul
         let seen = found.pointer(pointer);
         if !seen.is_some_and(|seen| is_same(seen, wanted)) {
             let seen = seen.map_or("nothing".into(), Value::to_string);
-            return (Verdict::Contradicted, format!("{asked} has {seen} at {pointer}, not {wanted}."));
+            return (
+                Verdict::Contradicted,
+                format!("{asked} has {seen} at {pointer}, not {wanted}."),
+            );
         }
     }
     (Verdict::Passed, format!("{asked} returned {found}"))
@@ -106,9 +116,10 @@ fn filled(template: &Value, checked_call: &Value) -> Result<Value, String> {
             part.cloned().ok_or_else(|| format!("The call has no {text}."))
         }
         Value::Array(items) => items.iter().map(|item| filled(item, checked_call)).collect(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, value)| Ok((key.clone(), filled(value, checked_call)?))).collect()
-        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| Ok((key.clone(), filled(value, checked_call)?)))
+            .collect(),
         literal => Ok(literal.clone()),
     }
 }

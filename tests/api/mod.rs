@@ -1,0 +1,5 @@
+mod bad_requests;
+mod commands;
+mod dialogs;
+mod ownership;
+mod streams;

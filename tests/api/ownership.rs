@@ -1,0 +1,106 @@
+//! An id is an address, never a permission. The routes come from the OpenAPI document, so a new
+//! one is covered as soon as it exists.
+
+use crate::support::*;
+
+/// Each operation's method, path and description.
+fn operations() -> Vec<(String, String, Value)> {
+    let document = json!(surfaced::openapi());
+    let paths = document["paths"].as_object().unwrap().iter();
+    let of_path = |(path, item): (&String, &Value)| -> Vec<_> {
+        let methods = item.as_object().unwrap().iter();
+        methods
+            .map(|(method, about)| (method.to_uppercase(), path.clone(), about.clone()))
+            .collect()
+    };
+    paths.flat_map(of_path).collect()
+}
+
+/// One body that each operation would take from the owner.
+fn body_for(operation: &Value) -> Option<Value> {
+    let schema = operation.pointer("/requestBody/content/application~1json/schema/$ref")?;
+    Some(match schema.as_str().unwrap().rsplit('/').next().unwrap() {
+        "Command" => json!({ "type": "message", "text": "Hi" }),
+        "RenameDialog" => json!({ "title": "Mine" }),
+        "Decide" => json!({ "decision": "approve" }),
+        "ErrorReport" => json!({ "error": { "code": "X", "surfaceId": "s", "message": "m" } }),
+        _ => json!({}),
+    })
+}
+
+#[tokio::test]
+async fn every_route_refuses_strangers() {
+    let order = HandTool::write("order");
+    let app = Project::with_puppet("tools = ['order']").await.tool(order.clone()).start().await;
+    let dialog = app.user("acme/ada").await.dialog().await;
+    let run = dialog.say("Order it").await;
+    app.agent.asked().await.begin_call("order", json!({}));
+    let approval = run.approval().await;
+    let before = dialog.snapshot().await;
+
+    let others = [app.user("acme/bob").await, app.user("other/ada").await];
+    let unknown = [None, Some("srf_wrong".into())].map(|token| User::new(&app.api.url, token));
+    let mut owned_routes = 0;
+    for (method, template, operation) in operations() {
+        let path = template
+            .replace("/dialogs/{id}", &format!("/dialogs/{}", dialog.id))
+            .replace("/runs/{id}", &format!("/runs/{}", run.id))
+            .replace("{approval_id}", approval["id"].as_str().unwrap())
+            .replace("{name}", "assistant");
+        assert!(!path.contains('{'), "this test has no value for {template}");
+        let send = |user: &User| match body_for(&operation) {
+            Some(body) => user.request(&method, &path).json(&body).send(),
+            None => user.request(&method, &path).send(),
+        };
+        for user in &unknown {
+            send(user).await.refused(401, "unauthenticated");
+        }
+        if template.contains("{id}") {
+            owned_routes += 1;
+            for user in &others {
+                send(user).await.refused(404, "not_found");
+            }
+        }
+    }
+
+    assert!(owned_routes >= 15);
+    for user in &others {
+        assert_eq!(user.get("/v1/dialogs").await.expect(200)["items"], json!([]));
+    }
+    assert_eq!(dialog.snapshot().await, before);
+    assert!(order.is_idle().await);
+}
+
+#[tokio::test]
+async fn an_approval_cannot_be_decided_through_a_run_of_ones_own() {
+    let project = Project::with_puppet("tools = ['order']").await;
+    let app = project.tool(HandTool::write("order")).start().await;
+    let adas = app.user("ada").await.generate("Order it").await;
+    app.agent.asked().await.begin_call("order", json!({}));
+    let approval = adas.approval().await;
+
+    let bobs = app.user("bob").await.generate("Hi").await;
+
+    bobs.decide(&approval, json!({ "decision": "approve" })).await.refused(404, "not_found");
+    assert_eq!(adas.read().await["status"], "waiting_approval");
+}
+
+#[tokio::test]
+async fn the_document_describes_errors_sign_in_and_events() {
+    let app = TestApp::new("").await;
+    let nobody = User::new(&app.api.url, None);
+
+    let document = nobody.get("/openapi.json").await.expect(200);
+
+    assert_eq!(document["components"]["securitySchemes"]["bearer"]["scheme"], "bearer");
+    assert_mentions(&document["components"]["schemas"], &["draft.discarded", "dialog_busy"]);
+    for (_, path, operation) in operations() {
+        let refusal = &operation["responses"]["401"]["content"]["application/problem+json"];
+        assert_eq!(refusal["schema"]["$ref"], "#/components/schemas/Problem", "{path}");
+    }
+    for reference in document.to_string().split(r#""$ref":"#).skip(1) {
+        let pointer = reference.split('"').nth(1).unwrap().trim_start_matches('#');
+        assert!(document.pointer(pointer).is_some(), "{pointer} is not in the document");
+    }
+    assert_mentions(nobody.get("/docs/").await.text, &["swagger-ui"]);
+}

@@ -1,0 +1,3 @@
+mod drafts;
+mod leases;
+mod time_limits;

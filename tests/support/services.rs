@@ -1,0 +1,142 @@
+//! Postgres and Redis. Tests share one of each, and each test has a database of its own.
+
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use surfaced::PrivatePostgres;
+use tokio::sync::OnceCell;
+use uuid::Uuid;
+
+use super::{Finished, PATIENCE, eventually};
+
+/// Statics are never dropped, so a shell cleans up when this process closes its pipe.
+static SCRATCH: LazyLock<(PathBuf, Child)> = LazyLock::new(|| {
+    let folder = tempfile::Builder::new().prefix("surfaced-tests-").tempdir_in("/tmp");
+    let folder = folder.unwrap().keep();
+    // Postgres may run as another user.
+    std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o711)).unwrap();
+    let cleaner = watched(r#"read -r _; sleep 3; rm -rf "$0""#).arg(&folder).spawn().unwrap();
+    (folder, cleaner)
+});
+
+static POSTGRES: LazyLock<PrivatePostgres> = LazyLock::new(|| {
+    PrivatePostgres::start(&scratch_folder(), &["fsync=off", "max_connections=1000"]).unwrap()
+});
+
+static REDIS: LazyLock<Redis> = LazyLock::new(Redis::start);
+
+fn watched(script: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    shell
+}
+
+/// A new folder, which goes when the tests end.
+pub fn scratch_folder() -> PathBuf {
+    let folder = SCRATCH.0.join(&Uuid::now_v7().simple().to_string()[20..]);
+    std::fs::create_dir(&folder).unwrap();
+    folder
+}
+
+#[derive(Clone)]
+pub struct Database {
+    pub name: String,
+}
+
+impl Database {
+    pub async fn empty() -> Self {
+        Self::copy_of("template0").await
+    }
+
+    pub async fn migrated() -> Self {
+        static TEMPLATE: OnceCell<Database> = OnceCell::const_new();
+        let template = TEMPLATE.get_or_init(async || {
+            let template = Self::empty().await;
+            let mut migrate = super::surfaced(&["migrate"]);
+            Finished::run(migrate.env("DATABASE_URL", template.url())).await.succeeded();
+            template
+        });
+        Self::copy_of(&template.await.name).await
+    }
+
+    async fn copy_of(template: &str) -> Self {
+        let name = format!("test_{}", Uuid::now_v7().simple());
+        let mut admin = PgConnection::connect(&POSTGRES.url("postgres")).await.unwrap();
+        let create = format!("CREATE DATABASE {name} TEMPLATE {template}");
+        sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut admin).await.unwrap();
+        Self { name }
+    }
+
+    pub fn url(&self) -> String {
+        POSTGRES.url(&self.name)
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        POSTGRES.socket()
+    }
+
+    pub async fn connect(&self) -> PgConnection {
+        PgConnection::connect(&self.url()).await.unwrap()
+    }
+
+    pub async fn count(&self, table: &str) -> i64 {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
+        count.fetch_one(&mut self.connect().await).await.unwrap()
+    }
+}
+
+/// Stops when dropped, and when this process dies.
+pub struct Redis {
+    shell: Child,
+    socket: PathBuf,
+}
+
+impl Redis {
+    pub fn shared() -> &'static Self {
+        &REDIS
+    }
+
+    pub fn start() -> Self {
+        let socket = scratch_folder().join("redis.sock");
+        let script =
+            r#"redis-server --port 0 --save '' --unixsocket "$0" & read -r _; kill $!; wait"#;
+        let shell = watched(script).arg(&socket).spawn().unwrap();
+        let deadline = Instant::now() + PATIENCE;
+        while UnixStream::connect(&socket).is_err() {
+            assert!(
+                Instant::now() < deadline,
+                "redis-server did not start; `make test` installs it"
+            );
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Self { shell, socket }
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis+unix://{}", self.socket.display())
+    }
+
+    pub fn socket(&self) -> &Path {
+        &self.socket
+    }
+
+    /// Waits until an API of that database listens for events.
+    pub async fn has_subscriber(&self, database: &Database) {
+        let mut cli = tokio::process::Command::new("redis-cli");
+        cli.arg("-s").arg(&self.socket).args(["pubsub", "channels"]);
+        let channel = format!("{}:notices", database.name);
+        let listens = async || Finished::run(&mut cli).await.succeeded().contains(&channel);
+        eventually("a subscriber", listens).await;
+    }
+}
+
+impl Drop for Redis {
+    fn drop(&mut self) {
+        let _ = self.shell.wait();
+    }
+}
