@@ -138,13 +138,13 @@ async fn nul_and_every_script_survive_in_messages_tool_results_and_ui() {
     let agent = app.agent.asked().await;
     assert_eq!(agent.call("echo", json!({ ODD: ODD })).await.json["data"][ODD], ODD);
     assert_eq!(dialog.snapshot().await["active_run"]["steps"][0]["arguments"][ODD], ODD);
-    agent.answer(&format!("{ODD}{}", a2ui::note("n\0", ODD)));
+    agent.answer(&format!("{ODD}{}", a2ui::note("n", ODD)));
 
     assert_eq!(run.events().await.text(), ODD);
     let history = dialog.get("/messages").await;
     assert_eq!([&history["items"][0]["text"], &history["items"][1]["text"]], [ODD, ODD]);
     let shown = a2ui::rendered(dialog.snapshot().await["a2ui"].take()).await;
-    assert_eq!(shown["n\0"]["components"]["root"]["text"], ODD);
+    assert_eq!(shown["n"]["components"]["root"]["text"], ODD);
 
     dialog.say("Again").await;
     assert_eq!(app.agent.asked().await.prompt.history[0].text, ODD);

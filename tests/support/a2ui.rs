@@ -7,7 +7,7 @@ use super::Finished;
 use super::services::scratch_folder;
 
 pub fn message(kind: &str, surface: &str, mut body: Value) -> Value {
-    body["surfaceId"] = json!(surface);
+    body.as_object_mut().unwrap().shift_insert(0, "surfaceId".into(), json!(surface));
     json!({ "version": "v0.9.1", kind: body })
 }
 

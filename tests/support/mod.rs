@@ -25,7 +25,7 @@ pub use tools::{FnTool, HandTool};
 pub use user::{Dialog, Run, User};
 
 /// Long enough for a busy machine. Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub async fn in_time<T>(what: &str, future: impl Future<Output = T>) -> T {
     let outcome = tokio::time::timeout(PATIENCE, future).await;

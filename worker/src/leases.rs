@@ -44,6 +44,12 @@ impl Leases {
         }
     }
 
+    pub async fn all_free(&self) {
+        while !lock(&self.held).is_empty() {
+            self.freed.notified().await;
+        }
+    }
+
     pub fn has_suspect(&self) -> bool {
         lock(&self.held).values().any(|holding| holding.is_suspect)
     }

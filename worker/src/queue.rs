@@ -27,7 +27,7 @@ const LOCKED_PAUSE: Duration = Duration::from_millis(5);
 pub(crate) struct Claims(BoxStream<'static, Held>);
 
 impl Claims {
-    /// Ends by itself at shutdown, between two claims, so that no claimed run is dropped.
+    /// At shutdown it stops between two claims, so that none is dropped, and ends with its last run.
     pub fn new(worker: Arc<Worker>) -> Self {
         Self(Box::pin(async_stream::stream! {
             let (agents, leases, draining) = (worker.roster.names(), &worker.leases, &worker.draining);
@@ -47,6 +47,7 @@ impl Claims {
                     draining.run_until_cancelled(timeout(pause, worker.new_jobs.notified())).await;
                 }
             }
+            leases.all_free().await;
         }))
     }
 }
@@ -66,10 +67,14 @@ impl Backend for Claims {
     fn poll_next(
         &mut self,
         context: &mut Context<'_>,
-        _: &WorkerContext,
+        worker: &WorkerContext,
     ) -> Poll<Option<Result<Task<Held>, Infallible>>> {
         self.0.poll_next_unpin(context).map(|held| {
-            let held = held?;
+            let Some(held) = held else {
+                // An apalis worker outlives its backend unless it is told to stop.
+                let _ = worker.stop();
+                return None;
+            };
             let id = TaskId::String(format!("{}/{}", held.lease.run_id, held.lease.attempt));
             Some(Ok(TaskBuilder::new(held).task_id(id).build()))
         })
