@@ -5,5 +5,8 @@
 mod support;
 
 mod api;
+mod cli;
 mod runs;
+mod tools;
+mod ui;
 mod workspace;

@@ -1,6 +1,7 @@
 //! Copies of committed events, and cancel signals. Anything here may be lost: whoever listens
 //! also asks Postgres now and then, so losing Redis delays and never loses.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -48,10 +49,12 @@ impl Bus {
         let connection = ConnectionManager::new_lazy_with_config(client.clone(), config)?;
         let (outbox, pending) = mpsc::channel(BUFFER);
         tokio::spawn(publish_all(connection, pending));
-        let channel = |name| RedisChannel {
-            client: client.clone(),
-            name: format!("surfaced:{namespace}:{name}"),
-            outbox: outbox.clone(),
+        let channel = |name| {
+            Arc::new(RedisChannel {
+                client: client.clone(),
+                name: format!("surfaced:{namespace}:{name}"),
+                outbox: outbox.clone(),
+            })
         };
         Ok(Self {
             notices: Topic::Redis(channel("notices")),
@@ -63,10 +66,9 @@ impl Bus {
 #[derive(Clone)]
 pub enum Topic<T> {
     InProcess(broadcast::Sender<T>),
-    Redis(RedisChannel),
+    Redis(Arc<RedisChannel>),
 }
 
-#[derive(Clone)]
 pub struct RedisChannel {
     client: redis::Client,
     name: String,
@@ -82,9 +84,9 @@ impl<T: Clone + Serialize + DeserializeOwned> Topic<T> {
     pub fn publish(&self, message: T) {
         match self {
             Self::InProcess(sender) => drop(sender.send(message)),
-            Self::Redis(RedisChannel { name, outbox, .. }) => {
+            Self::Redis(channel) => {
                 if let Ok(payload) = serde_json::to_vec(&message) {
-                    drop(outbox.try_send(redis::Cmd::publish(name, payload)));
+                    drop(channel.outbox.try_send(redis::Cmd::publish(&channel.name, payload)));
                 }
             }
         }

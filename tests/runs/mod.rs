@@ -1,3 +1,4 @@
+mod context;
 mod drafts;
 mod leases;
 mod time_limits;

@@ -13,14 +13,14 @@ mod user;
 
 use std::time::Duration;
 
-pub use app::{Project, Running, TestApp};
+pub use app::{Project, TestApp};
 pub use events::{Events, Seen};
 pub use http::{Reply, Request, TestServer};
 pub use process::{Finished, Process, npm_program, surfaced};
 pub use puppet::{Puppet, Strings};
 pub use relay::Relay;
 pub use serde_json::{Value, json};
-pub use services::{Database, Redis};
+pub use services::{Database, Redis, scratch_folder};
 pub use tools::{FnTool, HandTool};
 pub use user::{Dialog, Run, User};
 

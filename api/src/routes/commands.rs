@@ -225,7 +225,7 @@ struct StartHeaders {
 enum Started {
     /// The run. Its progress arrives on its event stream.
     #[response(status = 202)]
-    Accepted(Run),
+    Accepted(Box<Run>),
     /// `quota_exceeded`, with `Retry-After`
     #[response(status = 429)]
     OverQuota,

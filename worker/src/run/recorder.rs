@@ -19,7 +19,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(200);
 enum Entry {
     Pieces(Vec<Piece>),
     Usage(Usage),
-    Change(Change, oneshot::Sender<()>),
+    Change(Box<Change>, oneshot::Sender<()>),
 }
 
 #[derive(Clone)]
@@ -52,13 +52,13 @@ impl Recorder {
 
     /// Queues a change without waiting for it.
     pub fn send(&self, change: Change) {
-        let _ = self.entries.send(Entry::Change(change, oneshot::channel().0));
+        let _ = self.entries.send(Entry::Change(change.into(), oneshot::channel().0));
     }
 
     /// Returns once the change is committed.
     pub async fn commit(&self, change: Change) -> Result<(), Refused> {
         let (done, committed) = oneshot::channel();
-        let _ = self.entries.send(Entry::Change(change, done));
+        let _ = self.entries.send(Entry::Change(change.into(), done));
         committed.await.map_err(|_| Refused)
     }
 
@@ -153,7 +153,7 @@ impl Writer {
                 Entry::Pieces(pieces) => write.pieces.extend(pieces),
                 Entry::Usage(usage) => write.usage += usage,
                 Entry::Change(change, done) => {
-                    return Some((Write { change: Some(change), ..write }, Some(done)));
+                    return Some((Write { change: Some(*change), ..write }, Some(done)));
                 }
             }
         }

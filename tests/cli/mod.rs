@@ -1,0 +1,3 @@
+mod dev;
+mod projects;
+mod setup;

@@ -1,0 +1,5 @@
+mod approvals;
+mod budgets;
+mod outcomes;
+mod verification;
+mod writes;
