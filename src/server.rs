@@ -88,6 +88,7 @@ impl Server {
     ) -> anyhow::Result<Service> {
         self.store.check_schema().await?;
         let roster = Roster::new(&self.config, &self.project.extensions).await?;
+        catalogs::check_views(&self.config, &roster, Some(&self.store)).await?;
         roster.check().await?;
 
         // Tools are served on loopback alone, also when the health checks face the network.

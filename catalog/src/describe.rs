@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::problem::some_of;
+use crate::problem::{shorten, some_of};
 use crate::{Limits, Surface, Surfaces, data};
 
 impl Surfaces {
@@ -51,10 +51,16 @@ fn describe(surface: &Surface, limits: &Limits, room: &mut usize) -> String {
     } else {
         format!("components: {}, not shown", shown.len())
     });
-    lines.push(if fits(data_bytes) {
+    // No one surface's data may crowd out the others.
+    let mut data_fits = |bytes| bytes <= limits.context_bytes / 4 && fits(bytes);
+    lines.push(if data_fits(data_bytes) {
         format!("data: {}", surface.data)
     } else {
-        format!("data: {data_bytes} bytes, not shown")
+        let mut tries = [20, 5, 1].into_iter().map(|items| abridged(&surface.data, items));
+        match tries.find(|shorter| data_fits(data::size(shorter))) {
+            Some(shorter) => format!("data, abridged from {data_bytes} bytes: {shorter}"),
+            None => format!("data: {data_bytes} bytes, not shown"),
+        }
     });
     if is_near(shown.len(), limits.components) || is_near(component_bytes, limits.component_bytes) {
         lines
@@ -64,6 +70,20 @@ fn describe(surface: &Surface, limits: &Limits, room: &mut usize) -> String {
         lines.push(format!("Its data is nearly full. Delete what is no longer needed of {keys}."));
     }
     lines.join("\n")
+}
+
+/// The value with only the start of each list and of each text.
+fn abridged(value: &Value, items: usize) -> Value {
+    match value {
+        Value::String(text) => shorten(text).into(),
+        Value::Array(list) => {
+            let rest =
+                (list.len() > items).then(|| format!("… {} more", list.len() - items).into());
+            list.iter().take(items).map(|item| abridged(item, items)).chain(rest).collect()
+        }
+        Value::Object(fields) => fields.iter().map(|(key, v)| (key, abridged(v, items))).collect(),
+        scalar => scalar.clone(),
+    }
 }
 
 fn is_near(used: usize, limit: usize) -> bool {

@@ -41,18 +41,22 @@ mod outline;
 mod problem;
 mod reader;
 mod scene;
+mod shorthand;
 mod surface;
 mod urls;
 mod validate;
+mod view;
 
 pub use action::{Action, ActionError, ClientMessage, RendererError, apply_edits, check_action};
 pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, Piece};
 pub use limits::Limits;
 pub use problem::{Problem, Rejection, RejectionKind, Rule};
+pub use shorthand::Shorthand;
 pub use surface::{Surface, Surfaces, Touched};
 pub use urls::{UrlPolicy, urls_from_tool, urls_from_user, urls_in_text, urls_in_value};
 pub use validate::validate;
+pub use view::View;
 
 /// The version on every message that this crate releases. It also reads `"v0.9"`.
 pub const PROTOCOL_VERSION: &str = "v0.9.1";

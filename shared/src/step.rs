@@ -44,6 +44,13 @@ pub struct StepRecord {
     pub result: Option<Value>,
 }
 
+impl StepRecord {
+    /// The tool's data, unless a check contradicted it.
+    pub fn data(&self) -> Option<&Value> {
+        self.result.as_ref().filter(|_| self.step.status != StepStatus::Failed)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {

@@ -9,6 +9,7 @@ use surfaced_api::{CatalogOffer, Offers};
 use surfaced_catalog::Catalog;
 use surfaced_shared::config::{BASIC, Config};
 use surfaced_shared::store::Store;
+use surfaced_worker::Roster;
 
 pub(crate) use source::Source;
 
@@ -37,6 +38,27 @@ pub(crate) async fn offer(config: &Config, store: &Store) -> Result<Offers> {
         offers.insert(name, offer);
     }
     Ok(offers)
+}
+
+/// Refuses a view that none of its agent's catalogs can draw.
+pub(crate) async fn check_views(
+    config: &Config,
+    roster: &Roster,
+    store: Option<&Store>,
+) -> Result<()> {
+    for (name, agent) in config.agents.iter().filter(|(_, agent)| agent.views_dir.is_some()) {
+        let mut catalogs = Vec::new();
+        for catalog in &agent.catalogs {
+            let source = Source::named(config, catalog)?;
+            let copy = match store.zip(source.copy_key()) {
+                Some((store, key)) => store.catalog_copy(&key).await?,
+                None => None,
+            };
+            catalogs.push(if let Some(copy) = copy { copy } else { source.load().await? });
+        }
+        roster.check_views(name, &catalogs).with_context(|| format!("agents.{name}.views_dir"))?;
+    }
+    Ok(())
 }
 
 /// Reads the source again. From a remote one, new dialogs on every replica get what it now holds.

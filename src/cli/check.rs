@@ -36,7 +36,11 @@ pub(super) async fn run(project: &Surfaced, config: Config) -> Result<()> {
         let listed = folder.read_dir().map(drop).map_err(Into::into);
         report(&format!("api.static_dir {}", folder.display()), listed)?;
     }
-    let agents = async { Roster::new(&config, &project.extensions).await?.check().await };
+    let agents = async {
+        let roster = Roster::new(&config, &project.extensions).await?;
+        catalogs::check_views(&config, &roster, store.as_ref()).await?;
+        roster.check().await
+    };
     report("agents and tools", agents.await)?;
 
     ensure!(failures == 0, "{failures} of the checks failed");

@@ -14,7 +14,7 @@ async fn data_nothing_a_source_error_and_a_cancel_are_told_apart() {
     let agent = app.agent.asked().await;
 
     let cases = [
-        (ToolOutput::data([1]), json!({ "outcome": "data", "data": [1] })),
+        (ToolOutput::data([1]), json!({ "outcome": "data", "step": 1, "data": [1] })),
         (Ok(ToolOutput::Empty), json!({ "outcome": "empty" })),
         (
             Err(ToolError::Source("Down".into())),

@@ -1,3 +1,5 @@
 mod actions;
 mod catalogs;
+mod direct_actions;
 mod urls;
+mod views;

@@ -43,7 +43,12 @@ async fn shows(
             app.agent.asked().await.answer("I cannot show that.");
         }
     }
-    let was_sent = json!(events.seen.a2ui()).to_string().contains(&json!(url).to_string());
+    // Data alone loads nothing. It is the picture that must be held back.
+    let is_picture =
+        |message: &Value| message["updateComponents"]["components"][0]["component"] == "Image";
+    let drafted = events.seen.all("ui.delta");
+    let was_sent =
+        drafted.iter().any(|event| event["a2ui"].as_array().unwrap().iter().any(is_picture));
     assert_eq!(was_sent, events.seen.all("draft.discarded").is_empty(), "{url}");
     was_sent
 }

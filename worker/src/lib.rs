@@ -9,7 +9,9 @@ mod program;
 mod queue;
 mod roster;
 mod run;
+mod template;
 mod upkeep;
+mod views;
 mod worker;
 
 pub use roster::{Extensions, Roster};

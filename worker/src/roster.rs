@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Context;
+use surfaced_catalog::Catalog;
+use surfaced_shared::Input;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
 
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, Direct};
 use crate::tools::{self, Kit, Registry, Tool};
+use crate::views::Views;
 
 /// What a Rust program adds to the config.
 #[derive(Clone, Default)]
@@ -23,6 +26,19 @@ pub(crate) struct Profile {
     pub agent: Arc<dyn Agent>,
     pub instructions: Option<String>,
     pub kit: Arc<Kit>,
+    pub views: Views,
+    pub actions: BTreeMap<String, Direct>,
+}
+
+impl Profile {
+    pub fn agent_for(&self, input: &Input) -> &dyn Agent {
+        match input {
+            Input::Action { action, .. } if let Some(direct) = self.actions.get(&action.name) => {
+                direct
+            }
+            _ => &*self.agent,
+        }
+    }
 }
 
 impl Roster {
@@ -33,7 +49,14 @@ impl Roster {
 
         let profile = |name: &str, agent: &AgentConfig| {
             let instructions = agent.instructions_file.as_ref();
+            let views = Views::load(config, agent)?;
+            let direct = agent.actions.iter().map(|(event, action)| {
+                let key = format!("agents.{name}.actions.{event}");
+                Ok((event.clone(), Direct::new(&key, action, agent, &views)?))
+            });
             Ok(Profile {
+                actions: direct.collect::<Result<_, _>>()?,
+                views,
                 agent: match extensions.adapters.get(&agent.adapter) {
                     Some(adapter) => adapter.clone(),
                     None => agents::built_in(config, name, agent)?,
@@ -53,6 +76,11 @@ impl Roster {
             profile.agent.check().await.with_context(|| format!("agent `{name}` cannot work"))?;
         }
         Ok(())
+    }
+
+    /// Refuses a view of that agent which none of its catalogs can draw.
+    pub fn check_views(&self, agent: &str, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
+        self.get(agent).map_or(Ok(()), |profile| profile.views.check(catalogs))
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::problem::{Problem, Rejection, Rule};
 use crate::reader::{Event, Reader};
-use crate::{Catalog, Limits, Surfaces, UrlPolicy};
+use crate::{Catalog, Limits, Shorthand, Surfaces, UrlPolicy};
 use turn::Turn;
 
 /// A part of a reply that can be shown now.
@@ -59,6 +59,11 @@ impl Draft {
     /// Allows more URLs, as when a tool has answered in the middle of the reply.
     pub fn trust(&mut self, urls: impl IntoIterator<Item = String>) {
         self.turn.trust.policy.trust(urls);
+    }
+
+    /// Sets the views and tool results that the rest of the reply may refer to.
+    pub fn allow(&mut self, shorthand: Shorthand) {
+        self.turn.shorthand = shorthand;
     }
 
     /// Reads the next chunk. The components that it completes travel in one message. After a

@@ -2,6 +2,7 @@
 
 use super::{FENCE, OPEN_TAG, is_space};
 use crate::message::OPERATIONS;
+use crate::shorthand::SHOW_VIEW;
 
 /// No opening is longer. The bound keeps reading linear, and little prose waits on it.
 const WINDOW: usize = 256;
@@ -110,8 +111,8 @@ impl<'a> Cursor<'a> {
 
     fn operation(&mut self) -> bool {
         // The last three are of A2UI 0.8. They are refused with a reason, not shown as prose.
-        let mut names =
-            OPERATIONS.iter().chain(&["beginRendering", "surfaceUpdate", "dataModelUpdate"]);
+        let others = [SHOW_VIEW, "beginRendering", "surfaceUpdate", "dataModelUpdate"];
+        let mut names = OPERATIONS.iter().chain(&others);
         self.token("\"") && names.any(|name| self.eat(name)) && self.eat("\"")
     }
 

@@ -153,3 +153,17 @@ fn the_agent_sees_the_newest_surfaces_whole_and_the_names_of_the_rest() {
         context.contains("Surface \"old\"\ncomponents: 1, not shown") && context.contains("newnew")
     );
 }
+
+#[test]
+fn large_data_is_abridged_for_the_agent() {
+    let mut dialog = Dialog::new();
+    let lamps = Value::from_iter((0..1000).map(|n| json!({"id": n, "story": "word ".repeat(100)})));
+    dialog.show(json!([text("root", "Hi")]), json!({"lamps": lamps, "page": 3})).unwrap();
+
+    let context = dialog.surfaces.describe(&dialog.limits);
+
+    assert!(context.len() < 4000, "{}", context.len());
+    for part in ["abridged", r#"{"id":19,"#, "… 980 more", r#""page":3"#] {
+        assert!(context.contains(part), "{part} is not in {context}");
+    }
+}

@@ -9,6 +9,7 @@ mod functions;
 mod limits;
 mod official;
 mod replies;
+mod shorthand;
 mod streams;
 mod support;
 mod surfaces;

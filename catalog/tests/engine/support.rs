@@ -73,6 +73,7 @@ pub struct Dialog {
     pub surfaces: Surfaces,
     pub limits: Limits,
     pub urls: UrlPolicy,
+    pub shorthand: Shorthand,
 }
 
 impl Dialog {
@@ -81,17 +82,15 @@ impl Dialog {
     }
 
     pub fn with_catalog(catalog: impl Into<Arc<Catalog>>) -> Self {
-        let (surfaces, limits, urls) = Default::default();
-        Self { catalog: catalog.into(), surfaces, limits, urls }
+        let (surfaces, limits, urls, shorthand) = Default::default();
+        Self { catalog: catalog.into(), surfaces, limits, urls, shorthand }
     }
 
     pub fn draft(&self) -> Draft {
-        Draft::new(
-            self.catalog.clone(),
-            self.surfaces.clone(),
-            self.limits.clone(),
-            self.urls.clone(),
-        )
+        let Self { catalog, surfaces, limits, urls, shorthand } = self.clone();
+        let mut draft = Draft::new(catalog, surfaces, limits, urls);
+        draft.allow(shorthand);
+        draft
     }
 
     /// Reads a reply in these chunks, and stores nothing. Gives every piece that was released.

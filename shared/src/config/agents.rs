@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{BASIC, ConfigError, Seconds};
 
@@ -21,6 +23,11 @@ pub struct AgentConfig {
     pub plan: Option<bool>,
     /// Whether the agent may update the task state. By default it may if it has tools.
     pub task_state: Option<bool>,
+    /// A folder of named layouts, one JSON file each.
+    pub views_dir: Option<PathBuf>,
+    /// Clicks that need no model, by their event's name.
+    #[serde(default)]
+    pub actions: BTreeMap<String, DirectAction>,
 
     pub model: Option<String>,
     /// With its `/v1`.
@@ -49,6 +56,26 @@ pub struct AgentConfig {
     /// `scripted` only: how long to wait first.
     #[serde(default)]
     pub delay_ms: u64,
+}
+
+/// An `[agents.NAME.actions.EVENT]` table. In `arguments` and `data`, a string such as
+/// `$context/id` or `$result/lamps` stands for that part of the click or of the tool's result.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DirectAction {
+    pub tool: String,
+    /// By default, the click's context.
+    pub arguments: Option<Value>,
+    pub view: String,
+    /// By default, the tool's result.
+    pub data: Option<Value>,
+    /// Where the view is shown. By default, in place of the surface that was clicked.
+    pub surface: Option<String>,
+    /// Prose to go with the view.
+    #[serde(default)]
+    pub text: String,
+    /// Prose for an empty result.
+    pub empty: Option<String>,
 }
 
 /// One model. As an agent's `fallback` with the same adapter and no `base_url`, it is served

@@ -1,6 +1,7 @@
 //! Agents: what an adapter is given, and what it owes in return.
 
 mod codex;
+mod direct;
 mod model;
 mod prompt;
 mod remote;
@@ -19,6 +20,8 @@ use crate::tools::Toolbox;
 
 pub use prompt::{Passage, Prompt, Repair};
 pub use scripted::Scripted;
+
+pub(crate) use direct::Direct;
 
 /// Answers commands. It never sees the store.
 #[async_trait]

@@ -1,8 +1,10 @@
 //! What the agent sees. One function builds it for every adapter.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde_json::json;
+use surfaced_catalog::{Catalog, Shorthand, View};
 use surfaced_shared::json::abridge;
 use surfaced_shared::store::{PastEntry, RunContext};
 use surfaced_shared::{Content, Input, Role, RunStatus};
@@ -22,18 +24,29 @@ pub(super) fn prompt(
     progress: Progress,
     repair: Option<Repair>,
 ) -> Prompt {
-    let mut system = format!("{}\n\n{TRUST}", context.catalog.prompt());
-    if let Some(instructions) = &profile.instructions {
-        let _ = write!(system, "\n\n# Instructions\n{instructions}");
-    }
     Prompt {
-        system,
+        system: system(profile, &context.catalog),
         history: history(&context.history, worker.config.limits.history_bytes),
         request: request(worker, context, &progress),
         steps: progress.steps,
         resumed: context.is_resumed,
         repair,
     }
+}
+
+fn system(profile: &Profile, catalog: &Arc<Catalog>) -> String {
+    let views = profile.views.drawn_by(catalog);
+    let direct = profile.actions.iter().map(|(event, direct)| format!("- {event}: {direct}\n"));
+    let direct: String = direct.collect();
+    let parts = [
+        Some(catalog.prompt().into()),
+        profile.kit.has_tools().then(|| Shorthand::REFERENCES.into()),
+        (!views.is_empty()).then(|| View::prompt(&views)),
+        (!direct.is_empty()).then(|| format!("The server answers these events itself:\n{direct}")),
+        Some(TRUST.into()),
+        profile.instructions.as_ref().map(|text| format!("# Instructions\n{text}")),
+    ];
+    parts.iter().flatten().map(|part: &String| part.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
 
 /// The newest entries that fit the budget, oldest first, beginning with a user's.

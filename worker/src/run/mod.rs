@@ -109,7 +109,8 @@ impl Attempt<'_> {
             reply: self.reply.clone(),
         };
         self.reply.begin();
-        let answered = AssertUnwindSafe(self.profile.agent.answer(turn)).catch_unwind();
+        let agent = self.profile.agent_for(&context.request.command.input);
+        let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();
         tokio::select! {
             answered = answered => {
                 let crashed = |_| Err(AgentError::transient("The agent crashed."));

@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
+use serde_json::json;
 use surfaced_catalog::{
-    Accepted, Catalog, Draft, Limits, Rejection, Surfaces, UrlPolicy, urls_in_text,
+    Accepted, Catalog, Draft, Limits, Rejection, Shorthand, Surfaces, UrlPolicy, urls_in_text,
 };
 use surfaced_shared::config::Config;
 use surfaced_shared::json::abridge;
 use surfaced_shared::store::{Change, RunContext};
-use surfaced_shared::{DiscardReason, Usage};
+use surfaced_shared::{DiscardReason, Input, StepRecord, Usage};
 use tokio::sync::Notify;
 
 use super::Recorder;
-use crate::agents::Reply;
+use crate::agents::{Direct, Reply};
 use crate::lock;
 use crate::roster::Profile;
 
@@ -30,6 +31,7 @@ pub(crate) struct CheckedReply {
 
 struct State {
     urls: UrlPolicy,
+    shorthand: Shorthand,
     /// `None` between answers, when a task that the agent left behind must not be heard.
     draft: Option<Draft>,
     written: String,
@@ -45,13 +47,22 @@ impl CheckedReply {
         let mut urls = UrlPolicy::new(&config.ui.media_hosts);
         urls.trust(context.trusted_urls.iter().cloned());
         urls.trust(profile.instructions.iter().flat_map(|text| urls_in_text(text)));
+        let views = profile.views.drawn_by(&context.catalog);
+        urls.trust(views.iter().flat_map(|view| view.urls()));
+        let numbered = (1..).zip(&context.steps);
+        let results =
+            numbered.filter_map(|(step, record)| Some((step, record.data()?.clone().into())));
+        let mut shorthand = Shorthand { views, results: results.collect() };
+        if let Input::Action { action, .. } = &context.request.command.input {
+            shorthand.results.insert(Direct::CLICK, json!(action.context).into());
+        }
         Self {
             catalog: context.catalog.clone(),
             stored: context.surfaces.clone(),
             limits: config.limits.ui.clone(),
             recorder,
             overflow: Notify::new(),
-            state: Mutex::new(State { urls, draft: None, written: String::new() }),
+            state: Mutex::new(State { urls, shorthand, draft: None, written: String::new() }),
         }
     }
 
@@ -73,22 +84,22 @@ impl CheckedReply {
         }
     }
 
-    /// Lets the reply use URLs that a tool has just returned.
-    pub fn trust(&self, urls: &[String]) {
-        let mut state = lock(&self.state);
-        state.urls.trust(urls.iter().cloned());
-        if let Some(draft) = &mut state.draft {
-            draft.trust(urls.iter().cloned());
+    /// Lets the reply use the data and the URLs that a tool has just returned.
+    pub fn learn(&self, step: u64, record: &StepRecord, found: &[String]) {
+        let State { urls, shorthand, draft, .. } = &mut *lock(&self.state);
+        urls.trust(found.iter().cloned());
+        shorthand.results.extend(record.data().map(|data| (step, data.clone().into())));
+        if let Some(draft) = draft {
+            draft.trust(found.iter().cloned());
+            draft.allow(shorthand.clone());
         }
     }
 
     fn empty_draft(&self, state: &State) -> Draft {
-        Draft::new(
-            self.catalog.clone(),
-            self.stored.clone(),
-            self.limits.clone(),
-            state.urls.clone(),
-        )
+        let (catalog, limits) = (self.catalog.clone(), self.limits.clone());
+        let mut draft = Draft::new(catalog, self.stored.clone(), limits, state.urls.clone());
+        draft.allow(state.shorthand.clone());
+        draft
     }
 
     fn clear(&self, state: &mut State) {

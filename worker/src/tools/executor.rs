@@ -95,7 +95,9 @@ impl Executor {
         ledger.begin_answer();
         let finished = ledger.records.iter().filter(|record| record.step.status.is_finished());
         Progress {
-            steps: finished.map(|record| (record.clone(), self.0.observe(record))).collect(),
+            steps: finished
+                .map(|record| (record.clone(), self.0.observe(&ledger, record)))
+                .collect(),
             plan: ledger.plan.clone(),
             task_state: ledger.task_state.clone(),
         }
@@ -183,7 +185,7 @@ impl Shared {
             let mut ledger = lock(&self.ledger);
             self.within_budget(ledger.count_call(name, &step.arguments))?;
             if let Some(earlier) = ledger.answer_to(name, &step.arguments) {
-                return Some(self.observe(earlier));
+                return Some(self.observe(&ledger, earlier));
             }
             self.within_budget(ledger.start(&step))?;
         }
@@ -261,9 +263,10 @@ impl Shared {
             }
             return None;
         }
-        self.reply.trust(&urls);
-        lock(&self.ledger).finish(&record);
-        Some(self.observe(&record))
+        let mut ledger = lock(&self.ledger);
+        ledger.finish(&record);
+        self.reply.learn(ledger.number_of(&record.step), &record, &urls);
+        Some(self.observe(&ledger, &record))
     }
 
     /// The URLs in a result that the agent did not put there itself.
@@ -295,8 +298,12 @@ impl Shared {
         Some(Observation::plain(Outcome::Data, "Noted."))
     }
 
-    fn observe(&self, record: &StepRecord) -> Observation {
-        Observation::of(record, self.config.limits.tool_result_bytes)
+    fn observe(&self, ledger: &Ledger, record: &StepRecord) -> Observation {
+        Observation::of(
+            ledger.number_of(&record.step),
+            record,
+            self.config.limits.tool_result_bytes,
+        )
     }
 
     fn within_budget(&self, verdict: Result<(), RunError>) -> Option<()> {

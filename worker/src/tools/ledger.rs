@@ -98,6 +98,11 @@ impl Ledger {
         }
     }
 
+    /// Counts from 1, in the order the steps started.
+    pub fn number_of(&self, step: &Step) -> u64 {
+        self.records.iter().take_while(|record| record.step.id != step.id).count() as u64 + 1
+    }
+
     /// What was done, for the message of a run that cannot go on.
     pub fn account(&self) -> String {
         let finished =

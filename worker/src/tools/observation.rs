@@ -7,16 +7,21 @@ pub struct Observation {
     pub outcome: Outcome,
     /// Whether the call failed, or its check contradicted it.
     pub is_error: bool,
-    /// For a model: `{outcome, data?, detail?, verification?}`. A long result comes as the text
-    /// `partial_data` instead of `data`, with `partial: true`.
+    /// For a model: `{outcome, step?, data?, detail?, verification?}`. `step` is the number by
+    /// which a reply can refer to the data. A long result comes as the text `partial_data`
+    /// instead of `data`, with `partial: true`.
     pub json: Value,
 }
 
 impl Observation {
     /// Describes a finished step in at most about `budget` bytes of its result.
-    pub fn of(StepRecord { step, result }: &StepRecord, budget: usize) -> Self {
+    pub fn of(number: u64, record: &StepRecord, budget: usize) -> Self {
+        let StepRecord { step, result } = record;
         let outcome = step.outcome.unwrap_or(Outcome::Unknown);
         let mut json = json!({ "outcome": outcome });
+        if record.data().is_some() {
+            json["step"] = json!(number);
+        }
         if let Some(detail) = &step.detail {
             json["detail"] = json!(detail);
         }

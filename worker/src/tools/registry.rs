@@ -36,6 +36,12 @@ pub(crate) struct Kit {
     pub(super) offers: Vec<ToolOffer>,
 }
 
+impl Kit {
+    pub fn has_tools(&self) -> bool {
+        !self.tools.is_empty()
+    }
+}
+
 impl Registry {
     pub fn new(all: Vec<Arc<dyn Tool>>, writes: &WritesConfig) -> Result<Self, ConfigError> {
         let mut all: Vec<_> = all.into_iter().map(|tool| (tool.spec(), tool)).collect();

@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::registry::Registered;
 use super::{ToolCall, ToolOutput, invoke};
+use crate::template;
 
 const LONGEST_EVIDENCE: usize = 500;
 
@@ -74,7 +75,7 @@ async fn read_back(
     result: &Value,
 ) -> Finding {
     let checked_call = json!({ "arguments": call.arguments, "result": result });
-    let fill = |template| filled(&Value::Object(template), &checked_call);
+    let fill = |fields| template::fill_from(&Value::Object(fields), &checked_call);
     let (arguments, expected) = match (fill(check.arguments.clone()), fill(check.expect.clone())) {
         (Ok(arguments), Ok(expected)) => (arguments, expected),
         (Err(missing), _) | (_, Err(missing)) => return (Verdict::Contradicted, missing),
@@ -106,20 +107,4 @@ async fn read_back(
 /// A tool in another language may well answer 2.0 to a 2.
 fn is_same(a: &Value, b: &Value) -> bool {
     a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64())
-}
-
-/// Replaces each `$arguments/…` and `$result/…` with that part of the checked call.
-fn filled(template: &Value, checked_call: &Value) -> Result<Value, String> {
-    match template {
-        Value::String(text) if matches!(text.split('/').next(), Some("$arguments" | "$result")) => {
-            let part = checked_call.pointer(&text.replacen('$', "/", 1));
-            part.cloned().ok_or_else(|| format!("The call has no {text}."))
-        }
-        Value::Array(items) => items.iter().map(|item| filled(item, checked_call)).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(key, value)| Ok((key.clone(), filled(value, checked_call)?)))
-            .collect(),
-        literal => Ok(literal.clone()),
-    }
 }

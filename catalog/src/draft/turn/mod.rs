@@ -1,6 +1,7 @@
 //! Applies a reply's messages to a copy of the surfaces, and decides what may be released.
 
 mod components;
+mod expansion;
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::message::{self, COMPONENTS, CREATE, DATA, OPERATIONS};
 use crate::outline::Outline;
 use crate::problem::{Problem, Rejection, Rule, quote, some_of};
 use crate::scene::{Budget, Context, Scene};
-use crate::{Catalog, Limits, Surface, Surfaces, UrlPolicy, data};
+use crate::{Catalog, Limits, Shorthand, Surface, Surfaces, UrlPolicy, data};
 use components::Batch;
 
 /// More would not help an agent, and would crowd out its task.
@@ -25,6 +26,9 @@ pub(super) struct Turn {
     catalog: Arc<Catalog>,
     pub limits: Limits,
     pub trust: Trust,
+    pub shorthand: Shorthand,
+    /// How many more bytes references and views may add to the reply.
+    expansion_room: usize,
     budget: Budget,
     /// Which surfaces are live, and their order. Those in `open` have newer content there.
     surfaces: Surfaces,
@@ -49,6 +53,8 @@ impl Turn {
         Self {
             catalog,
             budget: Budget(limits.steps()),
+            shorthand: Shorthand::default(),
+            expansion_room: limits.reply_bytes,
             limits,
             trust: Trust::new(urls, stored.clone()),
             surfaces: stored,
@@ -69,7 +75,7 @@ impl Turn {
         self.report([Problem::new(Rule::Json, cause)]);
     }
 
-    pub fn message(&mut self, mut message: Value) {
+    fn standard_message(&mut self, mut message: Value) {
         let mut problems = ENVELOPE.problems(&message);
         if OPERATIONS.iter().filter(|operation| message.get(operation).is_some()).count() != 1 {
             let text = format!("a message needs exactly one of {}", OPERATIONS.join(", "));

@@ -1,0 +1,141 @@
+//! Two ways for an agent to write less: a reference to a tool's result, and a named view. Both
+//! become standard A2UI here, before anything is checked, so no client ever sees them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::message::{self, DATA};
+use crate::problem::{Problem, Rule, quote, show, some_of};
+use crate::reader::{CLOSE_TAG, OPEN_TAG};
+use crate::{Surface, View, data};
+
+pub(crate) const SHOW_VIEW: &str = "showView";
+const STEP: &str = "$step";
+
+/// What a reply may refer to.
+#[derive(Clone, Debug, Default)]
+pub struct Shorthand {
+    pub views: Arc<[Arc<View>]>,
+    /// Tool results by step number.
+    pub results: BTreeMap<u64, Arc<Value>>,
+}
+
+/// A checked `showView`.
+pub(crate) struct Showing {
+    pub surface_id: String,
+    view: Arc<View>,
+    data: Value,
+}
+
+impl Shorthand {
+    /// Teaches an agent that has tools to refer to their results.
+    pub const REFERENCES: &str = include_str!("../protocol/references.md");
+
+    /// Stands for a part of a step's result.
+    pub fn reference(step: u64, pointer: &str) -> Value {
+        json!({ STEP: step, "pointer": pointer })
+    }
+
+    /// A reply's block that shows a view.
+    pub fn show(view: &str, surface_id: &str, data: Value) -> String {
+        let message = json!({ SHOW_VIEW: { "view": view, "surfaceId": surface_id, "data": data } });
+        format!("{OPEN_TAG}{message}{CLOSE_TAG}")
+    }
+
+    /// Replaces the references in a message's data. They may copy `room` bytes, which shrinks.
+    pub(crate) fn fill(&self, message: &mut Value, room: &mut usize) -> Result<(), Problem> {
+        for (operation, key) in [(DATA, "value"), (SHOW_VIEW, "data")] {
+            if let Some(value) = message.get_mut(operation).and_then(|body| body.get_mut(key)) {
+                self.fill_value(value, room).map_err(|problem| problem.at(&format!("/{key}")))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What is copied in is not looked into, so a tool's data can never act as a reference.
+    fn fill_value(&self, value: &mut Value, room: &mut usize) -> Result<(), Problem> {
+        match value {
+            Value::Object(fields) if fields.contains_key(STEP) => {
+                let found = self.look_up(value).map_err(|cause| Problem::new(Rule::Data, cause))?;
+                let too_much = || Problem::new(Rule::Limit, "the references copy too much data");
+                *room = room.checked_sub(data::size(found)).ok_or_else(too_much)?;
+                *value = found.clone();
+                Ok(())
+            }
+            Value::Object(fields) => fields.values_mut().try_for_each(|v| self.fill_value(v, room)),
+            Value::Array(items) => items.iter_mut().try_for_each(|v| self.fill_value(v, room)),
+            _ => Ok(()),
+        }
+    }
+
+    fn look_up(&self, reference: &Value) -> Result<&Value, String> {
+        if let Some(key) = keys(reference).find(|key| ![STEP, "pointer"].contains(key)) {
+            return Err(format!(
+                "a reference has only \"{STEP}\" and \"pointer\", not {}",
+                quote(key)
+            ));
+        }
+        let step = &reference[STEP];
+        let Some(result) = step.as_u64().and_then(|step| self.results.get(&step)) else {
+            let known = Vec::from_iter(self.results.keys());
+            return Err(format!(
+                "step {} of this turn has no data; these do: {known:?}",
+                show(step)
+            ));
+        };
+        match reference.get("pointer") {
+            None => Ok(result),
+            // As in A2UI's own paths, "/" is the whole.
+            Some(pointer) if pointer == "/" => Ok(result),
+            Some(pointer) => pointer.as_str().and_then(|at| result.pointer(at)).ok_or_else(|| {
+                let (pointer, keys) = (show(pointer), some_of(keys(result)));
+                format!("the data of step {step} has nothing at {pointer}; its keys are [{keys}]")
+            }),
+        }
+    }
+
+    pub(crate) fn showing(&self, mut body: Value) -> Result<Showing, Vec<Problem>> {
+        let refuse = |at, cause: String| vec![Problem::new(Rule::Schema, cause).at(at)];
+        let is_stray = |key: &str| !["view", "surfaceId", "data"].contains(&key);
+        let (Some(surface_id), false) = (body["surfaceId"].as_str(), keys(&body).any(is_stray))
+        else {
+            return Err(refuse("", format!("{SHOW_VIEW} takes view, surfaceId and data")));
+        };
+        let surface_id = surface_id.to_owned();
+        let Some(view) = self.views.iter().find(|view| body["view"] == view.name()) else {
+            let known = some_of(self.views.iter().map(|view| view.name()));
+            return Err(refuse(
+                "/view",
+                format!("{} is not one of [{known}]", show(&body["view"])),
+            ));
+        };
+        let data = body.get_mut("data").map_or_else(|| json!({}), Value::take);
+        let problems = view.judge(&data);
+        if !problems.is_empty() {
+            return Err(problems
+                .into_iter()
+                .map(|p| p.at("/data").on_surface(&surface_id))
+                .collect());
+        }
+        Ok(Showing { surface_id, view: view.clone(), data })
+    }
+}
+
+impl Showing {
+    /// A surface that has this view already gets only the new data, so it does not flicker.
+    pub fn messages(self, live: Option<&Surface>, catalog_id: &str) -> Vec<Value> {
+        let (id, components) = (&self.surface_id, self.view.components());
+        let data = message::data(id, "", Some(self.data));
+        if live.is_some_and(|surface| surface.components.values().eq(components)) {
+            return vec![data];
+        }
+        let create = message::create(id, catalog_id, None, false);
+        vec![message::delete(id), create, data, message::components(id, components.to_vec())]
+    }
+}
+
+fn keys(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_object().into_iter().flat_map(|fields| fields.keys()).map(String::as_str)
+}

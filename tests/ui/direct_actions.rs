@@ -1,0 +1,118 @@
+//! A click that is bound to a tool and a view is an ordinary run, with no model call.
+
+use surfaced::{ToolError, ToolOutput};
+
+use super::views::list_view;
+use crate::support::*;
+
+const CONFIG: &str = "tools = ['shop']\nviews_dir = 'views'
+    [agents.assistant.actions.similar]
+    tool = 'shop'
+    arguments = { like = '$context/lamp' }
+    view = 'names'
+    data = { lamps = '$result/found', like = '$context/lamp' }
+    surface = 'results'
+    text = 'These are alike.'";
+
+/// A dialog that shows a button for the action.
+async fn showing_button(shop: &HandTool) -> (TestApp, Dialog) {
+    let view = list_view(a2ui::text("row", json!({ "path": "name" })));
+    let project = Project::with_puppet(CONFIG).await.file("views/names.json", view);
+    let app = project.tool(shop.clone()).start().await;
+    let dialog = app.user("ada").await.dialog().await;
+    let action =
+        json!({ "event": { "name": "similar", "context": { "lamp": { "path": "/lamp" } } } });
+    let button = json!({ "id": "root", "component": "Button", "child": "label", "action": action });
+    let components = json!([button, a2ui::text("label", "Similar")]);
+    app.agent.reply_in(&dialog, &a2ui::surface("s", components, json!({ "lamp": "wren" }))).await;
+    (app, dialog)
+}
+
+async fn click(dialog: &Dialog, lamp: &str) -> Reply {
+    let action = json!({
+        "name": "similar", "surfaceId": "s", "sourceComponentId": "root",
+        "timestamp": "2026-01-01T00:00:00Z", "context": { "lamp": lamp },
+    });
+    dialog.command(json!({ "type": "action", "action": action })).send().await
+}
+
+#[tokio::test]
+async fn a_click_shows_the_view_and_the_agent_knows_of_it_next_turn() {
+    let shop = HandTool::read("shop");
+    let (app, dialog) = showing_button(&shop).await;
+    click(&dialog, "altered").await.refused(422, "invalid_action");
+
+    let run = dialog.user.accepted(click(&dialog, "wren").await);
+    let call = shop.answer(json!({ "found": [{ "name": "Pebble" }] })).await;
+
+    assert_eq!((call.arguments, call.owner.user.as_str()), (json!({ "like": "wren" }), "ada"));
+    let done = run.completed().await;
+    assert_eq!(
+        (&done["result"]["text"], &done["steps"][0]["tool"]),
+        (&json!("These are alike."), &json!("shop"))
+    );
+    let shown = a2ui::rendered(done["result"]["a2ui"].clone()).await;
+    assert_eq!(
+        shown["results"]["data"],
+        json!({ "lamps": [{ "name": "Pebble" }], "like": "wren" })
+    );
+    assert!(app.agent.is_idle().await);
+
+    dialog.say("Which is cheapest?").await;
+    let prompt = &app.agent.asked().await.prompt;
+    assert_mentions(prompt.conversation_text(), &["similar", "These are alike.", "Pebble"]);
+    assert_mentions(&prompt.system, &["- similar: calls shop"]);
+}
+
+#[tokio::test]
+async fn an_empty_result_and_each_kind_of_error_are_shown_as_such() {
+    let shop = HandTool::read("shop");
+    let (app, dialog) = showing_button(&shop).await;
+    let before = dialog.snapshot().await["a2ui"].take();
+    let ended_by = async |result| {
+        let run = dialog.user.accepted(click(&dialog, "wren").await);
+        shop.called().await.1.send(result).unwrap();
+        run.ended().await
+    };
+    let error = |message, retryable| json!({ "code": "agent_failed", "message": message, "retryable": retryable });
+
+    assert_eq!(ended_by(Ok(ToolOutput::Empty)).await["result"]["text"], "Nothing was found.");
+    assert_eq!(
+        ended_by(Err(ToolError::Source("Down.".into()))).await["error"],
+        error("Down.", true)
+    );
+    assert_eq!(ended_by(Err(ToolError::Refused("No.".into()))).await["error"], error("No.", false));
+    let misshapen = ended_by(ToolOutput::data(json!({ "other": 1 }))).await;
+    assert_eq!(misshapen["error"], error("The result could not be shown.", false));
+
+    assert_eq!(dialog.snapshot().await["a2ui"], before);
+    assert!(app.agent.is_idle().await && shop.is_idle().await);
+}
+
+#[tokio::test]
+async fn a_click_on_a_write_waits_for_approval() {
+    let shop = HandTool::write("shop");
+    let (app, dialog) = showing_button(&shop).await;
+
+    let denied = dialog.user.accepted(click(&dialog, "wren").await);
+    denied.decide(&denied.approval().await, json!({ "decision": "deny" })).await.expect(200);
+    assert_eq!(denied.completed().await["result"]["text"], "Nothing was changed.");
+    assert!(shop.is_idle().await);
+
+    let approved = dialog.user.accepted(click(&dialog, "wren").await);
+    approved.approve().await;
+    shop.answer(json!({ "id": 7, "found": [{ "name": "Wren" }] })).await;
+    assert_eq!(approved.completed().await["steps"][0]["status"], "verified");
+    assert!(app.agent.is_idle().await && shop.is_idle().await);
+}
+
+#[tokio::test]
+async fn an_action_must_name_a_tool_and_a_view_of_its_agent() {
+    for (config, cause) in
+        [(CONFIG.to_owned(), "view `names`"), (CONFIG.replace("['shop']", "[]"), "tool `shop`")]
+    {
+        let project = Project::with_puppet(&config).await.file("views/notes.txt", "");
+        let refusal = project.tool(HandTool::read("shop")).try_worker().await.err().unwrap();
+        assert_mentions(refusal, &["agents.assistant.actions.similar", cause]);
+    }
+}

@@ -1,0 +1,108 @@
+//! A click that the config has bound to a tool and a view. It is answered like any other, through
+//! the same executor and checks, by an agent that needs no model.
+
+use std::fmt;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use surfaced_catalog::{Action, Shorthand};
+use surfaced_shared::config::{AgentConfig, ConfigError, DirectAction};
+use surfaced_shared::{Effect, Input, Outcome};
+
+use super::{Agent, AgentError, Turn};
+use crate::template;
+use crate::views::Views;
+
+pub(crate) struct Direct(DirectAction);
+
+impl Direct {
+    /// The step number under which a reply finds the click's context. Written into the reply
+    /// instead, a user's value could pass for a reference.
+    pub const CLICK: u64 = 0;
+
+    pub fn new(
+        key: &str,
+        action: &DirectAction,
+        agent: &AgentConfig,
+        views: &Views,
+    ) -> Result<Self, ConfigError> {
+        let DirectAction { tool, view, .. } = action;
+        if !agent.tools.contains(tool) {
+            return Err(ConfigError(format!("{key}.tool `{tool}` is not among the agent's tools")));
+        }
+        let known = views.names();
+        if !known.contains(&view.as_str()) {
+            return Err(ConfigError(format!(
+                "{key}.view `{view}` is not one of the views: {known:?}"
+            )));
+        }
+        Ok(Self(action.clone()))
+    }
+
+    fn showing(&self, click: &Action, step: u64) -> Result<String, String> {
+        let DirectAction { view, surface, data, text, .. } = &self.0;
+        let data =
+            template::fill(
+                data.as_ref().unwrap_or(&json!("$result")),
+                &|root, pointer| match root {
+                    "result" => Some(Ok(Shorthand::reference(step, pointer))),
+                    "context" => Some(Ok(Shorthand::reference(Self::CLICK, pointer))),
+                    _ => None,
+                },
+            )?;
+        let block = Shorthand::show(view, surface.as_ref().unwrap_or(&click.surface_id), data);
+        Ok(format!("{text}{block}"))
+    }
+}
+
+/// For the prompt, so that a button which the agent composes carries what the tool needs.
+impl fmt::Display for Direct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let DirectAction { tool, arguments, view, .. } = &self.0;
+        let arguments = arguments.as_ref().map_or("its context".into(), Value::to_string);
+        write!(f, "calls {tool} with {arguments}, and shows the view {view}")
+    }
+}
+
+#[async_trait]
+impl Agent for Direct {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        let unshown = || AgentError::permanent("The result could not be shown.");
+        let Input::Action { action: click, .. } = &turn.command.input else {
+            return Err(unshown());
+        };
+        if let Some(repair) = &turn.prompt.repair {
+            return Err(unshown().because(&repair.errors));
+        }
+        let DirectAction { tool, arguments, empty, .. } = &self.0;
+        let roots = json!({ "context": click.context });
+        let arguments =
+            template::fill_from(arguments.as_ref().unwrap_or(&json!("$context")), &roots);
+
+        let told = turn.tools.call(tool, arguments.map_err(AgentError::permanent)?).await;
+
+        let is_write =
+            turn.tools.offers().iter().any(|t| t.name == *tool && t.effect == Effect::Write);
+        let reply = match (told.outcome, told.json["step"].as_u64()) {
+            (_, Some(step)) => self.showing(click, step).map_err(AgentError::permanent)?,
+            (Outcome::Empty, _) if !told.is_error => empty
+                .as_deref()
+                .unwrap_or(if is_write { "Done." } else { "Nothing was found." })
+                .into(),
+            (Outcome::Denied, _) => "Nothing was changed.".into(),
+            (Outcome::SourceError | Outcome::Cancelled, _) => {
+                return Err(AgentError::transient(cause(&told.json)));
+            }
+            _ => return Err(AgentError::permanent(cause(&told.json))),
+        };
+        turn.reply.write(&reply);
+        Ok(())
+    }
+}
+
+fn cause(told: &Value) -> String {
+    match told["verification"]["evidence"].as_str() {
+        Some(evidence) => format!("The result failed its check. {evidence}"),
+        None => told["detail"].as_str().unwrap_or("The tool failed.").into(),
+    }
+}
