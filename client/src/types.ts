@@ -1,132 +1,35 @@
+// Short names for the types that are generated from the server's OpenAPI document.
+
+import type { components } from "./schema.js";
+
+type Schemas = components["schemas"];
+
+/** One A2UI message, for a renderer to read. */
 export type A2uiMessage = unknown;
-export interface Action {
-  name: string;
-  surfaceId: string;
-  sourceComponentId: string;
-  timestamp: string;
-  context?: Record<string, unknown>;
-}
-export type Input =
-  { type: "message"; text: string } | { type: "action"; action: Action; revision?: number | null };
-export type Command = Input & {
-  data_model?: Record<string, unknown> | null;
-  context?: Record<string, unknown> | null;
-};
-export interface AgentInfo {
-  name: string;
-  adapter: string;
-  default: boolean;
-  catalog_ids: string[];
-}
-export interface NewDialog {
-  agent?: string;
-  title?: string;
-  supported_catalog_ids?: string[];
-}
-export interface NewGeneration {
-  text: string;
-  agent?: string;
-}
-export interface DialogSummary {
-  id: string;
-  title?: string | null;
-  agent: string;
-  catalog_id: string;
-  active_at: string;
-}
-export interface SurfaceRevision {
-  id: string;
-  revision: number;
-}
-export interface Dialog extends DialogSummary {
-  active_run?: Run | null;
-  surfaces: SurfaceRevision[];
-  a2ui: unknown[];
-  cursor: number;
-}
-export type RunStatus =
-  "queued" | "running" | "waiting_approval" | "completed" | "failed" | "cancelled";
-export interface RunError {
-  code: string;
-  message: string;
-  retryable: boolean;
-}
-export interface PlanItem {
-  title: string;
-  status: "pending" | "in_progress" | "done";
-}
-export type Decision = "approve" | "deny";
-export interface Approval {
-  id: string;
-  tool: string;
-  intent: string;
-  arguments: unknown;
-  expires_at: string;
-  decision?: Decision | null;
-}
-export interface Step {
-  id: string;
-  tool: string;
-  effect: "read" | "write";
-  intent: string;
-  arguments: unknown;
-  status:
-    | "waiting_approval"
-    | "approved"
-    | "running"
-    | "verified"
-    | "unverified"
-    | "failed"
-    | "denied"
-    | "cancelled"
-    | "outcome_unknown";
-  outcome?: string | null;
-  detail?: string | null;
-  verification?: {
-    method: "result_schema" | "read_back" | "code";
-    passed: boolean;
-    evidence: string;
-  } | null;
-}
-export interface Run {
-  id: string;
-  dialog_id: string;
-  status: RunStatus;
-  error?: RunError | null;
-  plan: PlanItem[];
-  steps: Step[];
-  approval?: Approval | null;
-}
-export interface Message {
-  id: string;
-  run_id: string;
-  run_status: RunStatus;
-  role: "user" | "agent";
-  text: string;
-  action?: Action | null;
-  surface_ids: string[];
-}
-export type DialogEvent = { seq: number; run_id: string } & (
-  | { type: "run.queued"; input: Input; a2ui?: unknown[] }
-  | { type: "run.started" }
-  | { type: "text.delta"; text: string }
-  | { type: "ui.delta"; a2ui: unknown[] }
-  | { type: "draft.discarded"; a2ui: unknown[] }
-  | { type: "plan.updated"; plan: PlanItem[] }
-  | { type: "step.started" | "step.finished"; step: Step }
-  | { type: "approval.requested"; approval: Approval }
-  | { type: "approval.resolved"; approval: Approval }
-  | { type: "run.completed"; text: string; surfaces: SurfaceRevision[] }
-  | { type: "run.failed"; error: RunError }
-  | { type: "run.cancelled" }
-);
+export type Action = Schemas["Action"];
+export type AgentInfo = Schemas["Agent"];
+export type Approval = Schemas["Approval"];
+export type CatalogInfo = Schemas["Catalog"];
+export type Command = Schemas["Command"];
+export type Decision = Schemas["Decision"];
+export type Dialog = Schemas["Dialog"];
+export type DialogEvent = Schemas["Event"];
+export type DialogSummary = Schemas["DialogSummary"];
+export type Input = Schemas["Input"];
+export type Message = Schemas["Message"];
+export type NewDialog = Schemas["CreateDialog"];
+export type NewGeneration = Schemas["Generate"];
+export type PlanItem = Schemas["PlanItem"];
+export type RendererError = Schemas["RendererError"];
+export type Run = Schemas["Run"];
+export type RunError = Schemas["RunError"];
+export type RunStatus = Schemas["RunStatus"];
+export type Step = Schemas["Step"];
+export type SurfaceRevision = Schemas["SurfaceRevision"];
+export type Usage = Schemas["Usage"];
+
 export interface Page<T> {
   items: T[];
+  /** Pass it as `cursor` for the next page; null on the last. */
   next: string | null;
-}
-export interface RendererError {
-  code: string;
-  surfaceId: string;
-  message: string;
-  path?: string;
 }

@@ -1,7 +1,8 @@
 import MarkdownIt from "markdown-it";
 
-// A2UI's Markdown has no HTML, images or links, and the server checks no URL inside a text.
-// So start from nothing and allow only what cannot load or run anything.
+// The server checks the URLs in a Text component, but not those in prose, so prose must draw no
+// links or pictures. A2UI's Markdown has none either, so one parser serves both: it starts from
+// nothing and allows only what cannot load or run anything.
 const parser = new MarkdownIt("zero", { breaks: true }).enable([
   "backticks",
   "blockquote",
