@@ -10,7 +10,10 @@ for (const message of JSON.parse(readFileSync(process.argv[2], "utf8"))) {
 
 const surfaces = {};
 for (const [id, { componentsModel, dataModel }] of processor.model.surfacesMap) {
-  const components = [...componentsModel.entries].map(([name, { properties }]) => [name, properties]);
+  const components = [...componentsModel.entries].map(([name, { properties }]) => [
+    name,
+    properties,
+  ]);
   surfaces[id] = { components: Object.fromEntries(components), data: dataModel.get("/") };
 }
 console.log(JSON.stringify(surfaces));
