@@ -10,11 +10,14 @@ import { html, LitElement, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 
 import { StatusBadge } from "./status-badge.js";
+import { Stepper } from "./stepper.js";
 import { surfaceStyles } from "./surface-styles.js";
 import { welcome } from "./welcome.js";
 
 const client = new SurfacedClient();
-const catalogs = [extendBasicCatalog("https://glowworm.example/catalogs/shop/v1", [StatusBadge])];
+const catalogs = [
+  extendBasicCatalog("https://glowworm.example/catalogs/shop/v1", [StatusBadge, Stepper]),
+];
 
 function describeAction({ name, context }: Action): string {
   const words = name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

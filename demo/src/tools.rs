@@ -1,0 +1,113 @@
+//! The tools, the same for Codex and for the rule-based agent.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use surfaced::{ReadBack, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+
+use crate::stock::{KINDS, LIGHTS, Stock};
+
+pub struct SearchLamps(pub Arc<Stock>);
+
+#[async_trait]
+impl Tool for SearchLamps {
+    fn spec(&self) -> ToolSpec {
+        let filters = json!({
+            "kind": { "enum": KINDS },
+            "light": { "enum": LIGHTS },
+            "max_price_eur": { "type": "integer", "minimum": 0 },
+            "max_height_cm": { "type": "integer", "minimum": 0 },
+            "in_stock_only": { "type": "boolean" },
+        });
+        let lamp = json!({ "type": "object", "required": ["id", "name", "price_eur", "image"] });
+        ToolSpec::read(
+            "search_lamps",
+            "Finds the lamps that pass every filter.",
+            object(filters, &[]),
+        )
+        .checked_by_schema(json!({ "type": "array", "items": lamp }))
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        let lamps = self.0.search(&call.parse()?).await;
+        found((!lamps.is_empty()).then_some(lamps))
+    }
+}
+
+/// It has no check, so its steps show as unverified.
+pub struct GetLamp(pub Arc<Stock>);
+
+#[async_trait]
+impl Tool for GetLamp {
+    fn spec(&self) -> ToolSpec {
+        let input = object(json!({ "id": { "type": "string" } }), &["id"]);
+        ToolSpec::read("get_lamp", "Gives one lamp, with its present price and stock.", input)
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        found(self.0.lamp(call.arguments["id"].as_str().unwrap_or_default()).await)
+    }
+}
+
+/// A write: it waits for the customer's approval, and counts only once it can be read back.
+pub struct ReserveLamp(pub Arc<Stock>);
+
+#[async_trait]
+impl Tool for ReserveLamp {
+    fn spec(&self) -> ToolSpec {
+        let input = object(
+            json!({ "lamp_id": { "type": "string" }, "price_eur": { "type": "integer" } }),
+            &["lamp_id", "price_eur"],
+        );
+        ToolSpec::write("reserve_lamp", "Sets one lamp aside for the customer.", input)
+            .checked_by_read_back(ReadBack {
+                tool: "get_reservation".into(),
+                arguments: Map::from_iter([("code".into(), "$result/code".into())]),
+                expect: Map::from_iter([
+                    ("/lamp_id".into(), "$arguments/lamp_id".into()),
+                    ("/price_eur".into(), "$arguments/price_eur".into()),
+                ]),
+            })
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        #[derive(Deserialize)]
+        struct Arguments {
+            lamp_id: String,
+            price_eur: u32,
+        }
+        let Arguments { lamp_id, price_eur } = call.parse()?;
+        let made = self.0.reserve(call.owner, call.step_id.to_string(), &lamp_id, price_eur).await;
+        ToolOutput::data(made.map_err(ToolError::Refused)?)
+    }
+}
+
+pub struct GetReservation(pub Arc<Stock>);
+
+#[async_trait]
+impl Tool for GetReservation {
+    fn spec(&self) -> ToolSpec {
+        let input = object(json!({ "code": { "type": "string" } }), &["code"]);
+        ToolSpec::read("get_reservation", "Gives one of this customer's reservations.", input)
+    }
+
+    async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
+        let code = call.arguments["code"].as_str().unwrap_or_default();
+        found(self.0.reservation(&call.owner, code).await)
+    }
+}
+
+fn object(properties: Value, required: &[&str]) -> Value {
+    json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
+}
+
+fn found(data: Option<impl Serialize>) -> Result<ToolOutput, ToolError> {
+    data.map_or(Ok(ToolOutput::Empty), ToolOutput::data)
+}
