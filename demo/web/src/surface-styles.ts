@@ -24,11 +24,18 @@ export const surfaceStyles = css`
   a2ui-basic-row > :is(a2ui-image, a2ui-basic-column, a2ui-choicepicker, a2ui-slider) {
     min-width: min(100%, 16rem);
   }
+  a2ui-basic-row > a2ui-image:has(.smallFeature) {
+    min-width: 0;
+  }
   a2ui-basic-row:has(> a2ui-image, > a2ui-choicepicker, > a2ui-slider) {
     gap: 1rem 1.75rem;
   }
   :host a2ui-basic-button .a2ui-button {
     min-height: 2.5rem;
+  }
+  :host a2ui-basic-button .borderless p {
+    text-decoration: underline;
+    text-underline-offset: 0.25em;
   }
   :host a2ui-basic-button .a2ui-text p {
     font-size: 0.9rem;
@@ -57,7 +64,8 @@ export const surfaceStyles = css`
   .horizontal :is(.a2ui-card, .a2ui-card > a2ui-basic-column) {
     height: 100%;
   }
-  .horizontal .a2ui-card > a2ui-basic-column > :not(a2ui-image) {
+  .horizontal .a2ui-card > a2ui-basic-column > :not(a2ui-image, a2ui-basic-text),
+  :host .horizontal .a2ui-card > a2ui-basic-column > a2ui-basic-text > .a2ui-text {
     padding-inline: 0.3rem;
   }
   .horizontal .a2ui-card > a2ui-basic-column > :last-child {

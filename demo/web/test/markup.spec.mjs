@@ -17,8 +17,8 @@ test("markup from the user or the agent is shown as text", async ({ page, startS
       "Prose <img src=/marker.png onerror=alert(1)> ![a](/marker.png) [b](/marker)",
     );
     await expect(page.locator("a2ui-basic-text")).toHaveText([
-      "Body <img src=/marker.png> ![a](/marker.png) [b](/marker)",
-      "<img src=/marker.png>",
+      "Body <img onerror=alert(1)> ![a](/marker.png) [b](/marker)",
+      "Title <img onerror=alert(1)>",
     ]);
     await expect(page.locator("shop-status-badge")).toHaveText("<script>alert(2)</script>");
     await expect(page.locator(".turn strong")).toHaveText(["Prose", "Body"]);
