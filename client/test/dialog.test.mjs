@@ -77,7 +77,7 @@ const click = (name, surfaceId, context) => {
 
 describe("a dialog", { timeout: 180_000 }, () => {
   before(async () => {
-    const env = { LAMP_SHOP_CARD_MS: "5" };
+    const env = { LAMP_SHOP_PAUSE_MS: "5" };
     server = await DevServer.start("lamp-shop", join(root, "demo/surfaced.toml"), env);
     direct = new SurfacedClient({ baseUrl: server.url });
   });
@@ -150,17 +150,19 @@ describe("a dialog", { timeout: 180_000 }, () => {
   });
 
   test("has a click refused when another device has changed the surface since", async (t) => {
-    const { dialog, stored } = await open(t);
+    const { dialog, renderer, stored } = await open(t);
     await ask(dialog, "floor lamps");
     dialog.pause();
     await ask((await open(t, { stored })).dialog, "floor lamps under 300");
 
-    const action = click("details", "lamps", { id: "willow", name: "Willow" });
+    const { filters, page } = (await open(t, { stored })).renderer.contents().lamps.data;
+    const action = click("details", "lamps", { id: "willow", name: "Willow", filters, page });
     await assert.rejects(dialog.act(action), { code: "stale_action", status: 409 });
     dialog.resume();
     await until(dialog, ({ turns }) => turns[1]?.status === "completed");
     await dialog.act(action);
-    assert.match((await until(dialog, ({ active }) => !active)).turns[2].text, /Willow/);
+    await until(dialog, ({ active }) => !active);
+    assert.equal(renderer.contents().lamps.data.selected.name, "Willow");
   });
 
   test("carries what the user typed to another device", async (t) => {
@@ -168,11 +170,11 @@ describe("a dialog", { timeout: 180_000 }, () => {
     await ask(dialog, "help");
     const other = await open(t, { stored });
     renderer.dataModels = () => ({
-      filters: { ...renderer.contents().filters.data, max_price_eur: 55 },
+      filters: { filters: { ...renderer.contents().filters.data.filters, max_price_eur: 55 } },
     });
     await dialog.send("hello");
     await until(other.dialog, ({ turns }) => turns.length === 2);
-    assert.equal(other.renderer.contents().filters.data.max_price_eur, 55);
+    assert.equal(other.renderer.contents().filters.data.filters.max_price_eur, 55);
   });
 
   test("reports a renderer's fault once, and goes on", async (t) => {

@@ -1,5 +1,6 @@
 //! A lamp shop on Surfaced. It uses only what any outside project can.
 
+mod listing;
 mod rules;
 mod stock;
 mod tools;
@@ -17,9 +18,9 @@ use crate::tools::{GetLamp, GetReservation, ReserveLamp, SearchLamps};
 #[tokio::main]
 async fn main() -> ExitCode {
     let stock = Arc::new(Stock::made_up());
-    let card_ms = std::env::var("LAMP_SHOP_CARD_MS").map_or(Ok(350), |ms| ms.parse());
-    let Ok(card_pause) = card_ms.map(Duration::from_millis) else {
-        eprintln!("LAMP_SHOP_CARD_MS must be a whole number of milliseconds");
+    let pause_ms = std::env::var("LAMP_SHOP_PAUSE_MS").map_or(Ok(350), |ms| ms.parse());
+    let Ok(pause) = pause_ms.map(Duration::from_millis) else {
+        eprintln!("LAMP_SHOP_PAUSE_MS must be a whole number of milliseconds");
         return ExitCode::FAILURE;
     };
     Surfaced::new()
@@ -27,7 +28,7 @@ async fn main() -> ExitCode {
         .tool(GetLamp(stock.clone()))
         .tool(ReserveLamp(stock.clone()))
         .tool(GetReservation(stock))
-        .adapter("rules", Rules { card_pause })
+        .adapter("rules", Rules { pause })
         .configure(use_codex_if_there_is_a_key)
         .main()
         .await

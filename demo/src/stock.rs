@@ -23,13 +23,12 @@ pub struct Lamp {
     pub description: String,
 }
 
+/// An empty list allows any.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Search {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub light: Option<String>,
+pub struct Filters {
+    pub kinds: Vec<String>,
+    pub lights: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_price_eur: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,10 +36,10 @@ pub struct Search {
     pub in_stock_only: bool,
 }
 
-impl Search {
-    fn finds(&self, lamp: &Lamp) -> bool {
-        self.kind.as_ref().is_none_or(|kind| *kind == lamp.kind)
-            && self.light.as_ref().is_none_or(|light| *light == lamp.light)
+impl Filters {
+    fn pass(&self, lamp: &Lamp) -> bool {
+        (self.kinds.is_empty() || self.kinds.contains(&lamp.kind))
+            && (self.lights.is_empty() || self.lights.contains(&lamp.light))
             && self.max_price_eur.is_none_or(|most| lamp.price_eur <= most)
             && self.max_height_cm.is_none_or(|most| lamp.height_cm <= most)
             && (lamp.in_stock > 0 || !self.in_stock_only)
@@ -69,8 +68,8 @@ impl Stock {
         Self(Mutex::new(Shelves { lamps, reservations: HashMap::new() }))
     }
 
-    pub async fn search(&self, search: &Search) -> Vec<Lamp> {
-        self.0.lock().await.lamps.iter().filter(|lamp| search.finds(lamp)).cloned().collect()
+    pub async fn search(&self, filters: &Filters) -> Vec<Lamp> {
+        self.0.lock().await.lamps.iter().filter(|lamp| filters.pass(lamp)).cloned().collect()
     }
 
     pub async fn lamp(&self, id: &str) -> Option<Lamp> {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use surfaced::{ReadBack, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
-use crate::stock::{KINDS, LIGHTS, Stock};
+use crate::listing::{Listing, Offer};
+use crate::stock::{Filters, KINDS, LIGHTS, Stock};
 
 pub struct SearchLamps(pub Arc<Stock>);
 
@@ -15,24 +16,30 @@ pub struct SearchLamps(pub Arc<Stock>);
 impl Tool for SearchLamps {
     fn spec(&self) -> ToolSpec {
         let filters = json!({
-            "kind": { "enum": KINDS },
-            "light": { "enum": LIGHTS },
+            "kinds": { "type": "array", "items": { "enum": KINDS } },
+            "lights": { "type": "array", "items": { "enum": LIGHTS } },
             "max_price_eur": { "type": "integer", "minimum": 0 },
             "max_height_cm": { "type": "integer", "minimum": 0 },
             "in_stock_only": { "type": "boolean" },
         });
+        let page = json!({ "type": "integer", "minimum": 1 });
+        let input = object(json!({ "filters": object(filters, &[]), "page": page }), &[]);
         let lamp = json!({ "type": "object", "required": ["id", "name", "price_eur", "image"] });
-        ToolSpec::read(
-            "search_lamps",
-            "Finds the lamps that pass every filter.",
-            object(filters, &[]),
-        )
-        .checked_by_schema(json!({ "type": "array", "items": lamp }))
+        let listing =
+            json!({ "required": ["lamps"], "properties": { "lamps": { "items": lamp } } });
+        ToolSpec::read("search_lamps", "Gives a page of the lamps that pass every filter.", input)
+            .checked_by_schema(listing)
     }
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
-        let lamps = self.0.search(&call.parse()?).await;
-        found((!lamps.is_empty()).then_some(lamps))
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Arguments {
+            filters: Filters,
+            page: usize,
+        }
+        let Arguments { filters, page } = call.parse()?;
+        found(Listing::of(self.0.search(&filters).await, filters, page))
     }
 }
 
@@ -47,7 +54,8 @@ impl Tool for GetLamp {
     }
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
-        found(self.0.lamp(call.arguments["id"].as_str().unwrap_or_default()).await)
+        let id = call.arguments["id"].as_str().unwrap_or_default();
+        found(self.0.lamp(id).await.map(Offer::from))
     }
 }
 

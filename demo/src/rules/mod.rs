@@ -1,28 +1,28 @@
-//! The agent that answers when there is no key for a model. It calls the same tools as Codex, and
-//! its replies go through the same checks.
+//! The agent that answers when there is no key for a model. It has the same tools and views as
+//! Codex, and its replies go through the same checks.
 
-mod pen;
-mod views;
 mod wish;
 
 use std::cmp::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use surfaced::catalog::Shorthand;
 use surfaced::{Agent, AgentError, Input, Observation, Outcome, Turn};
 
-use self::pen::Pen;
 use self::wish::{Which, Wish};
-use crate::stock::{Lamp, Reservation, Search};
+use crate::stock::{Filters, Lamp, Reservation};
 
 /// The surface with the results or one lamp. Its data is all that the agent remembers.
 const LAMPS: &str = "lamps";
+const WORD_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Rules {
-    /// The pause after each card, which stands in for a model's writing speed.
-    pub card_pause: Duration,
+    /// The pause after a list of lamps, which stands in for a model's slowness.
+    pub pause: Duration,
 }
 
 #[async_trait]
@@ -32,24 +32,21 @@ impl Agent for Rules {
             Input::Message { text } => Wish::of_text(text),
             Input::Action { action, .. } => Wish::of_action(&action.name, &action.context),
         };
-        let clerk = Clerk { turn: &turn, pen: Pen(&turn), card_pause: self.card_pause };
+        let clerk = Clerk { turn: &turn, pause: self.pause };
         match wish {
-            Wish::Search(search) => clerk.show_results(search, "").await,
-            Wish::BackToResults => clerk.show_results(clerk.last_search(), "").await,
+            Wish::Search(filters) => clerk.show_results(filters, "").await,
             Wish::Details(which) => clerk.show_details(which).await,
             Wish::MoreCompact(which) => clerk.show_similar(which, Less::Height).await,
             Wish::Cheaper(which) => clerk.show_similar(which, Less::Price).await,
             Wish::Reserve(which) => clerk.reserve(which).await,
             Wish::Filters => {
-                clerk.pen.say("Pick what matters to you, and I will look.").await;
-                let values = views::filter_values(&clerk.last_search());
-                clerk.pen.start("filters", values, views::filters());
+                clerk.show_form().await;
                 Ok(())
             }
             Wish::Unclear => {
                 let hint = "I go by a few English keywords. Try “desk lamps with warm light”, \
                             “floor lamps under €200” or “help me choose”.";
-                clerk.pen.say(hint).await;
+                clerk.say(hint).await;
                 Ok(())
             }
         }
@@ -64,68 +61,72 @@ enum Less {
 /// The work on one turn.
 struct Clerk<'a> {
     turn: &'a Turn,
-    pen: Pen<'a>,
-    card_pause: Duration,
+    pause: Duration,
 }
 
 impl Clerk<'_> {
-    async fn show_results(&self, search: Search, comparison: &str) -> Result<(), AgentError> {
-        let wanted = |noun| describe(&search, noun);
+    async fn show_results(&self, filters: Filters, comparison: &str) -> Result<(), AgentError> {
+        #[derive(Deserialize)]
+        struct Listing {
+            total: usize,
+        }
+        let wanted = |noun| describe(&filters, noun);
         let intent = format!("Find {}", wanted("lamps"));
-        let found = self.call("search_lamps", &intent, json!(search)).await;
-        let Some(lamps) = data_of::<Vec<Lamp>>(&found)? else {
-            self.pen.say(&format!("We have no {}{comparison}.", wanted("lamps"))).await;
+        let found = self.call("search_lamps", &intent, json!({ "filters": filters })).await;
+        let Some(Listing { total }) = data_of(&found)? else {
+            self.say(&format!("We have no {}{comparison}.", wanted("lamps"))).await;
             return Ok(());
         };
-        let count = lamps.len();
-        let wanted = wanted(if count == 1 { "lamp" } else { "lamps" });
-        self.pen.say(&format!("We have {count} {wanted}{comparison}.")).await;
-
-        // An empty shelf first, so that each card appears as soon as its data is written.
-        self.pen.start(LAMPS, json!({ "search": search, "lamps": [] }), views::results());
-        for (index, lamp) in lamps.iter().enumerate() {
-            self.pen.set(LAMPS, &format!("/lamps/{index}"), views::shown(lamp));
-            tokio::time::sleep(self.card_pause).await;
-        }
+        let wanted = wanted(if total == 1 { "lamp" } else { "lamps" });
+        self.say(&format!("We have {total} {wanted}{comparison}.")).await;
+        self.show("lamp_list", LAMPS, reference(&found));
+        tokio::time::sleep(self.pause).await;
+        self.say(" “Details” gives a closer look.").await;
         Ok(())
     }
 
     async fn show_details(&self, which: Which) -> Result<(), AgentError> {
-        let Some(lamp) = self.look_up(which).await? else { return Ok(()) };
-        self.pen.say(&format!("Here is a closer look at {}.", lamp.name)).await;
-        if self.turn.surfaces.get(LAMPS).is_some() {
-            self.pen.set(LAMPS, "/selected", views::shown(&lamp));
-            self.pen.draw(LAMPS, views::details(&lamp));
-        } else {
-            let data = json!({ "selected": views::shown(&lamp) });
-            self.pen.start(LAMPS, data, views::details(&lamp));
-        }
+        let Some((lamp, selected)) = self.look_up(which).await? else { return Ok(()) };
+        self.say(&format!("Here is a closer look at {}.", lamp.name)).await;
+        let page = self.remembered("/page").unwrap_or(1);
+        let data = json!({ "selected": selected, "filters": self.last_filters(), "page": page });
+        self.show("lamp_details", LAMPS, data);
         Ok(())
     }
 
     async fn show_similar(&self, which: Which, less: Less) -> Result<(), AgentError> {
-        let Some(lamp) = self.look_up(which).await? else { return Ok(()) };
-        let mut search =
-            Search { kind: Some(lamp.kind), light: Some(lamp.light), ..Search::default() };
+        let Some((lamp, _)) = self.look_up(which).await? else { return Ok(()) };
+        let mut filters =
+            Filters { kinds: vec![lamp.kind], lights: vec![lamp.light], ..Filters::default() };
         let comparison = match less {
             Less::Height => {
-                search.max_height_cm = lamp.height_cm.checked_sub(1);
+                filters.max_height_cm = lamp.height_cm.checked_sub(1);
                 "more compact"
             }
             Less::Price => {
-                search.max_price_eur = lamp.price_eur.checked_sub(1);
+                filters.max_price_eur = lamp.price_eur.checked_sub(1);
                 "cheaper"
             }
         };
-        self.show_results(search, &format!(", so {comparison} than {}", lamp.name)).await
+        self.show_results(filters, &format!(", so {comparison} than {}", lamp.name)).await
+    }
+
+    async fn show_form(&self) {
+        const TOP_PRICE: u32 = 300;
+        const TOP_HEIGHT: u32 = 200;
+        self.say("Pick what matters to you, and I will look.").await;
+        let mut filters = self.last_filters();
+        filters.max_price_eur = Some(filters.max_price_eur.unwrap_or(TOP_PRICE).min(TOP_PRICE));
+        filters.max_height_cm.get_or_insert(TOP_HEIGHT);
+        self.show("filter_form", "filters", json!({ "filters": filters }));
     }
 
     /// Runs twice: up to the question for approval, and again after the customer's answer.
     async fn reserve(&self, which: Which) -> Result<(), AgentError> {
-        let Some(lamp) = self.look_up(which).await? else { return Ok(()) };
+        let Some((lamp, offer)) = self.look_up(which).await? else { return Ok(()) };
         let Lamp { id, name, price_eur, .. } = &lamp;
         if lamp.in_stock == 0 {
-            self.pen.say(&format!("Sorry, {name} is sold out.")).await;
+            self.say(&format!("Sorry, {name} is sold out.")).await;
             return Ok(());
         }
         let plan = ["Check price and stock", &format!("Reserve {name}, if you approve"), "Confirm"];
@@ -139,15 +140,16 @@ impl Clerk<'_> {
             Outcome::Refused => {
                 format!("Nothing was reserved. {}", answer.json["detail"].as_str().unwrap_or(""))
             }
-            _ => return self.confirm(&lamp, &answer, &plan).await,
+            _ => return self.confirm(name, offer, &answer, &plan).await,
         };
-        self.pen.say(&prose).await;
+        self.say(&prose).await;
         Ok(())
     }
 
     async fn confirm(
         &self,
-        lamp: &Lamp,
+        name: &str,
+        offer: Value,
         answer: &Observation,
         plan: &[&str],
     ) -> Result<(), AgentError> {
@@ -155,25 +157,24 @@ impl Clerk<'_> {
             // Not retryable: the lamp may be reserved all the same.
             return Err(AgentError::permanent("The reservation could not be confirmed."));
         };
-        self.pen.say(&format!("{} is set aside for you.", lamp.name)).await;
-        let data = json!({ "code": code, "lamp": views::shown(lamp) });
-        self.pen.start("receipt", data, views::receipt());
+        self.say(&format!("{name} is set aside for you.")).await;
+        self.show("receipt", "receipt", json!({ "code": code, "lamp": offer }));
         self.publish(plan, plan.len()).await;
         Ok(())
     }
 
-    /// The named or selected lamp. If there is none, the customer has been told.
-    async fn look_up(&self, which: Which) -> Result<Option<Lamp>, AgentError> {
+    /// The named or selected lamp, and a reference to it. If there is none, the customer is told.
+    async fn look_up(&self, which: Which) -> Result<Option<(Lamp, Value)>, AgentError> {
         let Some(id) = which.or_else(|| self.remembered("/selected/id")) else {
-            self.pen.say("Which lamp do you mean? Open its details first, or name it.").await;
+            self.say("Which lamp do you mean? Open its details first, or name it.").await;
             return Ok(None);
         };
         let answer = self.call("get_lamp", "Look up price and stock", json!({ "id": id })).await;
-        let lamp = data_of(&answer)?;
+        let lamp: Option<Lamp> = data_of(&answer)?;
         if lamp.is_none() {
-            self.pen.say("We have no lamp of that name.").await;
+            self.say("We have no lamp of that name.").await;
         }
-        Ok(lamp)
+        Ok(lamp.map(|lamp| (lamp, reference(&answer))))
     }
 
     /// Calls `tool`, unless an earlier attempt at this run did. No answer calls a tool twice.
@@ -199,13 +200,30 @@ impl Clerk<'_> {
         self.turn.tools.call("update_plan", json!({ "plan": plan })).await;
     }
 
-    fn last_search(&self) -> Search {
-        self.remembered("/search").unwrap_or_default()
+    /// Writes as a model would, a little at a time.
+    async fn say(&self, prose: &str) {
+        for word in prose.split_inclusive(' ') {
+            self.turn.reply.write(word);
+            tokio::time::sleep(WORD_PAUSE).await;
+        }
+    }
+
+    fn show(&self, view: &str, surface: &str, data: Value) {
+        self.turn.reply.write(&Shorthand::show(view, surface, data));
+    }
+
+    fn last_filters(&self) -> Filters {
+        self.remembered("/filters").unwrap_or_default()
     }
 
     fn remembered<T: DeserializeOwned>(&self, pointer: &str) -> Option<T> {
         T::deserialize(self.turn.surfaces.get(LAMPS)?.data().pointer(pointer)?).ok()
     }
+}
+
+/// Stands for a tool's data in a reply. The server copies it in.
+fn reference(answer: &Observation) -> Value {
+    json!({ "$step": answer.json["step"] })
 }
 
 /// A tool's data, or `None` if it has none. A failure is never passed off as "nothing found".
@@ -219,14 +237,15 @@ fn data_of<T: DeserializeOwned>(answer: &Observation) -> Result<Option<T>, Agent
 }
 
 /// "desk lamps with warm light, up to €100"
-fn describe(search: &Search, noun: &str) -> String {
+fn describe(filters: &Filters, noun: &str) -> String {
+    let either = |words: &[String]| (!words.is_empty()).then(|| words.join(" or "));
     let parts = [
-        search.kind.as_ref().map(|kind| format!("{kind} ")),
+        either(&filters.kinds).map(|kind| format!("{kind} ")),
         Some(noun.to_owned()),
-        search.in_stock_only.then(|| " in stock".to_owned()),
-        search.light.as_ref().map(|light| format!(" with {light} light")),
-        search.max_height_cm.map(|height| format!(", up to {height} cm tall")),
-        search.max_price_eur.map(|price| format!(", up to €{price}")),
+        filters.in_stock_only.then(|| " in stock".to_owned()),
+        either(&filters.lights).map(|light| format!(" with {light} light")),
+        filters.max_height_cm.map(|height| format!(", up to {height} cm tall")),
+        filters.max_price_eur.map(|price| format!(", up to €{price}")),
     ];
     parts.into_iter().flatten().collect()
 }

@@ -2,15 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use crate::stock::{KINDS, LIGHTS, Search};
+use crate::stock::{Filters, KINDS, LIGHTS};
 
 /// A lamp's id, or `None` for the selected lamp.
 pub type Which = Option<String>;
 
 #[derive(Debug, PartialEq)]
 pub enum Wish {
-    Search(Search),
-    BackToResults,
+    Search(Filters),
     Details(Which),
     MoreCompact(Which),
     Cheaper(Which),
@@ -20,23 +19,13 @@ pub enum Wish {
 }
 
 impl Wish {
+    /// The other clicks are direct actions, which no agent sees.
     pub fn of_action(name: &str, context: &Map<String, Value>) -> Self {
-        let field = |key: &str| context.get(key).unwrap_or(&Value::Null);
-        let id = field("id").as_str().map(str::to_owned);
-        let choice = |key| field(key)[0].as_str().filter(|one| *one != "any").map(str::to_owned);
+        let id = context.get("id").and_then(Value::as_str).map(str::to_owned);
         match name {
-            "details" => Self::Details(id),
             "more_compact" => Self::MoreCompact(id),
             "reserve" => Self::Reserve(id),
-            "back_to_results" => Self::BackToResults,
             "open_filters" => Self::Filters,
-            "apply_filters" => Self::Search(Search {
-                kind: choice("kind"),
-                light: choice("light"),
-                max_price_eur: field("max_price_eur").as_f64().map(|price| price as u32),
-                max_height_cm: field("max_height_cm").as_f64().map(|height| height as u32),
-                in_stock_only: field("in_stock_only") == true,
-            }),
             _ => Self::Unclear,
         }
     }
@@ -47,7 +36,7 @@ impl Wish {
             text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
         let says = |keys: &[&str]| words.iter().any(|word| keys.contains(word));
         let search = search_in(&words);
-        let has_filters = search != Search::default();
+        let has_filters = search != Filters::default();
 
         if says(&["reserve"]) {
             Self::Reserve(name_after(&words, &["reserve"]))
@@ -69,16 +58,16 @@ impl Wish {
     }
 }
 
-fn search_in(words: &[&str]) -> Search {
-    let one_of = |options: &[&str]| {
-        let mut singular = words.iter().map(|word| word.trim_end_matches('s'));
-        singular.find(|word| options.contains(word)).map(str::to_owned)
+fn search_in(words: &[&str]) -> Filters {
+    let some_of = |options: &[&str]| {
+        let singular = words.iter().map(|word| word.trim_end_matches('s'));
+        singular.filter(|word| options.contains(word)).map(str::to_owned).collect()
     };
-    let mut search = Search {
-        kind: one_of(&KINDS),
-        light: one_of(&LIGHTS),
+    let mut search = Filters {
+        kinds: some_of(&KINDS),
+        lights: some_of(&LIGHTS),
         in_stock_only: words.contains(&"stock"),
-        ..Search::default()
+        ..Filters::default()
     };
     for (index, word) in words.iter().enumerate().skip(1) {
         let is_limit = ["under", "below", "than", "to", "max"].contains(&words[index - 1]);
@@ -109,9 +98,12 @@ mod tests {
     fn a_customer_is_understood() {
         let search = |filters| Wish::Search(serde_json::from_value(filters).unwrap());
         for (text, wish) in [
-            ("Show desk lamps with warm light", search(json!({"kind": "desk", "light": "warm"}))),
-            ("Floor lamps under €300", search(json!({"kind": "floor", "max_price_eur": 300}))),
-            ("pendants below 30 cm", search(json!({"kind": "pendant", "max_height_cm": 30}))),
+            (
+                "Show desk lamps with warm light",
+                search(json!({"kinds": ["desk"], "lights": ["warm"]})),
+            ),
+            ("Floor lamps under €300", search(json!({"kinds": ["floor"], "max_price_eur": 300}))),
+            ("pendants below 30 cm", search(json!({"kinds": ["pendant"], "max_height_cm": 30}))),
             ("similar, but more compact", Wish::MoreCompact(None)),
             ("Cheaper than the Heron?", Wish::Cheaper(Some("heron".into()))),
             ("Reserve it, please", Wish::Reserve(None)),

@@ -11,7 +11,7 @@ export const test = base.extend({
   startShop: async ({ page }, use) => {
     let server;
     await use(async (env = {}, config = SHOP) => {
-      server = await DevServer.start("lamp-shop", config, { LAMP_SHOP_CARD_MS: "20", ...env });
+      server = await DevServer.start("lamp-shop", config, { LAMP_SHOP_PAUSE_MS: "20", ...env });
       await page.goto(server.url);
       return server;
     });

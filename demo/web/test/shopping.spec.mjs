@@ -14,8 +14,8 @@ import {
 } from "./fixtures.mjs";
 
 const WARM_DESK_LAMPS = ["Heron", "Ledger", "Morel", "Wren", "Ember", "Pebble"];
-/** The agent writes its first card, and then never gets to the second. */
-const STUCK = { LAMP_SHOP_CARD_MS: "3600000" };
+/** The agent shows its cards, and then never gets to its last sentence. */
+const STUCK = { LAMP_SHOP_PAUSE_MS: "3600000" };
 
 const detailsOf = (page, name) => button(cards(page).filter({ hasText: name }), "Details");
 
@@ -43,7 +43,7 @@ test("a customer browses, compares and filters, and a reload restores it all wit
   await expect(cardNames(page)).toHaveText(["Wren", "Ember", "Pebble"]);
 
   await press(page, button(page, "Refine with filters"));
-  await button(page, "Any").last().click();
+  await button(page, "Neutral").click();
   await page.getByRole("slider").fill("90");
   await page.getByRole("spinbutton").fill("200");
   await page.getByLabel("In stock only").check();
@@ -66,7 +66,34 @@ test("a customer browses, compares and filters, and a reload restores it all wit
   await expect(lastTurn(page)).toContainText("Walnut and steel");
 });
 
-test("what is typed into the shop's own input is stored, and reaches the agent", async ({
+test("paging, details and filters need no agent", async ({ page, startShop }) => {
+  const shop = await startShop();
+  await ask(page, "Help me choose");
+  // From here on, an agent that shows a list would never finish.
+  await shop.restart(STUCK);
+
+  await press(page, button(page, "Show lamps"));
+  await expect(lastTurn(page)).toContainText("12 found · page 1 of 2");
+  await expect(button(page, "Previous page")).toHaveCount(0);
+  await press(page, detailsOf(page, "Ember"));
+  await expect(button(page, "Reserve")).toBeDisabled();
+  await press(page, button(page, "Back to results"));
+
+  const secondPage = ["Rule", "Pivot", "Pleat", "Willow", "Stilt", "Bell"];
+  await press(page, button(page, "Next page"));
+  await expect(cardNames(page)).toHaveText(secondPage);
+  await expect(button(page, "Next page")).toHaveCount(0);
+  await press(page, detailsOf(page, "Bell"));
+  await press(page, button(page, "Back to results"));
+  await expect(cardNames(page)).toHaveText(secondPage);
+
+  await page.getByRole("slider").fill("10");
+  await press(page, button(page, "Show lamps"));
+  await expect(lastTurn(page)).toContainText("No lamp passes all of those.");
+  await expect(cardNames(page)).toHaveText(secondPage);
+});
+
+test("what is typed into the shop's own input is stored, and reaches the tool", async ({
   page,
   startShop,
 }) => {
@@ -76,7 +103,7 @@ test("what is typed into the shop's own input is stored, and reaches the agent",
   await height.fill("35");
   await button(page, "Less").click();
   await press(page, button(page, "Show lamps"));
-  await expect(lastTurn(page)).toContainText("up to 25 cm tall");
+  expect((await runs(page))[0].steps[0].arguments.filters.max_height_cm).toBe(25);
   await expect(cardNames(page)).toHaveText(["Ember", "Pebble"]);
 
   // A plain message carries the edit too.
@@ -108,19 +135,19 @@ test("dialogs are listed, and each keeps its own lamps until it is deleted", asy
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
 });
 
-test("the first card is visible while the agent is still writing, also after a reload", async ({
+test("the cards are visible while the agent is still writing, also after a reload", async ({
   page,
   startShop,
 }) => {
   await startShop(STUCK);
   await type(page, "Show desk lamps with warm light");
-  await expect(cardNames(page)).toHaveText(["Heron"]);
-  await expect(cards(page)).toBeInViewport();
+  await expect(cardNames(page)).toHaveText(WARM_DESK_LAMPS);
+  await expect(cards(page).first()).toBeInViewport();
   await expect(page.getByRole("status")).toHaveText("Working…");
   await picture(page, "writing");
 
   await page.reload();
-  await expect(cardNames(page)).toHaveText(["Heron"]);
+  await expect(cardNames(page)).toHaveText(WARM_DESK_LAMPS);
   await expect(page.locator(".prose")).toHaveText("We have 6 desk lamps with warm light.");
   expect(await runs(page)).toMatchObject([{ status: "running", attempt: 1 }]);
 });
@@ -132,7 +159,7 @@ test("stopping an answer takes back its draft and brings back what it replaced",
   await startShop(STUCK);
   await ask(page, "Tell me about Wren");
   await type(page, "floor lamps");
-  await expect(cardNames(page)).toHaveText(["Willow"]);
+  await expect(cardNames(page)).toHaveText(["Willow", "Stilt"]);
 
   await button(page, "Stop").click();
   await expect(lastTurn(page)).toContainText("Stopped.");
@@ -156,7 +183,7 @@ test("after an answer times out, trying again on the restarted server succeeds",
   await expect(cards(page)).toHaveCount(0);
   await picture(page, "failed");
 
-  await shop.restart({ LAMP_SHOP_CARD_MS: "20" });
+  await shop.restart({ LAMP_SHOP_PAUSE_MS: "20" });
   await press(page, button(page, "Try again"));
   await expect(cardNames(page)).toHaveText(WARM_DESK_LAMPS);
   await expect(button(page, "Try again")).toHaveCount(0);
@@ -185,7 +212,7 @@ test.describe("on a phone", () => {
     await press(page, button(page, "Help me choose"));
     await fits("filters");
     await press(page, button(page, "Show lamps"));
-    await expect(cards(page)).toHaveCount(12);
+    await expect(cards(page)).toHaveCount(6);
     await fits("results");
     await press(page, detailsOf(page, "Ledger"));
     await fits("details");
