@@ -102,6 +102,12 @@ impl Trouble {
             _ => Self::Rejected,
         }
     }
+
+    /// Whether the same request is worth sending again. A silent model has used up the user's
+    /// patience already.
+    pub fn may_pass(self) -> bool {
+        matches!(self, Self::Busy | Self::Unreachable)
+    }
 }
 
 impl From<Trouble> for AgentError {

@@ -54,6 +54,10 @@ impl Progress {
                 self.keep()?;
             }
             ("error", _) if params["willRetry"] == true => {
+                // Codex would send a refused key, or a filtered answer, round again.
+                if !trouble_of(&params["error"]).may_pass() {
+                    return Err(failure(&params["error"]));
+                }
                 self.writer.take_back();
                 self.streamed = 0;
                 self.orphaned.append(&mut self.finished);
@@ -91,7 +95,7 @@ impl Progress {
 
     fn end(&self, turn: &Value) -> Result<(), AgentError> {
         if turn["status"] != "completed" {
-            return Err(AgentError::from(trouble_of(&turn["error"])).because(&turn["error"]));
+            return Err(failure(&turn["error"]));
         }
         if self.writer.is_empty() { Err(Trouble::Empty.into()) } else { Ok(()) }
     }
@@ -101,9 +105,18 @@ fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+fn failure(error: &Value) -> AgentError {
+    AgentError::from(trouble_of(error)).because(error.to_string())
+}
+
 fn trouble_of(error: &Value) -> Trouble {
-    let message = text_of(&error["message"]);
+    // Some failures have no code of their own. A notice of a retry has the cause in its details.
+    let says = |words| {
+        ["message", "additionalDetails"].iter().any(|key| text_of(&error[key]).contains(words))
+    };
     match &error["codexErrorInfo"] {
+        _ if says("reason: max_output_tokens") => Trouble::TooLong,
+        _ if says("reason: content_filter") => Trouble::Declined,
         Value::Object(kinds) => {
             let status = kinds.values().find_map(|details| details["httpStatusCode"].as_u64());
             status.map_or(Trouble::Unreachable, Trouble::of_status)
@@ -111,9 +124,7 @@ fn trouble_of(error: &Value) -> Trouble {
         kind => match text_of(kind) {
             "rateLimitExceeded" | "serverOverloaded" | "internalServerError" => Trouble::Busy,
             "unauthorized" => Trouble::Unauthorized,
-            // These have no code of their own.
-            _ if message.contains("max_output_tokens") => Trouble::TooLong,
-            _ if message.starts_with("stream disconnected") => Trouble::Unreachable,
+            _ if says("stream disconnected") => Trouble::Unreachable,
             _ => Trouble::Rejected,
         },
     }

@@ -225,15 +225,13 @@ impl Failure {
         Self { trouble, cause: cause.into(), retry_after: None }
     }
 
-    /// How long to wait before asking again, if that may help. A silent model is not asked
-    /// again: it has used up the user's patience already.
+    /// How long to wait before asking again, if that may help.
     fn pause(&self, retry: u32) -> Option<Duration> {
         let doubled = FIRST_PAUSE * 2u32.pow(retry.min(5));
         // Jitter, so that the runs which one outage hit do not all return at once.
         let pause =
             self.retry_after.unwrap_or_else(|| doubled.mul_f64(rand::random_range(0.75..1.25)));
-        let may_pass = matches!(self.trouble, Trouble::Busy | Trouble::Unreachable);
-        (may_pass && pause <= LONGEST_PAUSE).then_some(pause)
+        (self.trouble.may_pass() && pause <= LONGEST_PAUSE).then_some(pause)
     }
 }
 

@@ -1,0 +1,261 @@
+//! How each provider streams a response.
+
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::{Ending, Part, Say};
+
+/// What every whole response reports.
+pub const INPUT_TOKENS: u64 = 100;
+pub const OUTPUT_TOKENS: u64 = 7;
+
+pub const THINKING: &str = "A tool is needed.";
+pub const SIGNATURE: &str = "c2lnbmVk";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wire {
+    ChatCompletions,
+    Anthropic,
+    Gemini,
+    /// What Codex speaks.
+    Responses,
+}
+
+pub enum Frame {
+    Event(String),
+    Wait(CancellationToken),
+}
+
+impl Wire {
+    pub const ALL: [Self; 4] =
+        [Self::ChatCompletions, Self::Anthropic, Self::Gemini, Self::Responses];
+    pub const MODELS: [Self; 3] = [Self::ChatCompletions, Self::Anthropic, Self::Gemini];
+
+    pub fn adapter_and_model(self) -> (&'static str, &'static str) {
+        match self {
+            // A name whose end looks like a reasoning effort, and is not.
+            Self::ChatCompletions => ("openai", "local-medium"),
+            Self::Anthropic => ("anthropic", "claude-sonnet-4-6"),
+            Self::Gemini => ("gemini", "gemini-3-flash"),
+            Self::Responses => ("codex", "gpt-6.3-astra"),
+        }
+    }
+
+    /// `number` tells this response's ids from those of the others.
+    pub(super) fn frames(self, say: &Say, number: usize) -> Vec<Frame> {
+        let mut out = Stream {
+            wire: self,
+            frames: Vec::new(),
+            text: String::new(),
+            calls: 0,
+            blocks: 0,
+            number,
+        };
+        out.open(say.parts.iter().any(|part| matches!(part, Part::Call(..))));
+        for part in &say.parts {
+            match part {
+                Part::Text(text) => out.text(text),
+                Part::Call(tool, arguments) => out.call(tool, arguments),
+                Part::Item(item) => out.item(item.clone()),
+                Part::Wait(gate) => out.frames.push(Frame::Wait(gate.clone())),
+            }
+        }
+        match say.ending {
+            Ending::Cut => {}
+            Ending::CutLate => out.end_text(),
+            Ending::Overloaded => out.overloaded(),
+            ending => out.close(ending),
+        }
+        out.frames
+    }
+}
+
+struct Stream {
+    wire: Wire,
+    frames: Vec<Frame>,
+    /// The text of the open block or message.
+    text: String,
+    calls: usize,
+    blocks: usize,
+    number: usize,
+}
+
+impl Stream {
+    fn send(&mut self, event: Value) {
+        let name =
+            event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+        let end = if self.wire == Wire::Gemini { "\r\n\r\n" } else { "\n\n" };
+        self.frames.push(Frame::Event(format!("{name}data: {event}{end}")));
+    }
+
+    fn chat_delta(&mut self, delta: Value) {
+        self.send(json!({ "choices": [{ "index": 0, "delta": delta, "finish_reason": null }], "usage": null }));
+    }
+
+    fn gemini_part(&mut self, part: Value) {
+        self.send(json!({ "candidates": [{ "content": { "role": "model", "parts": [part] } }] }));
+    }
+
+    fn start_block(&mut self, block: Value) {
+        self.send(
+            json!({ "type": "content_block_start", "index": self.blocks, "content_block": block }),
+        );
+    }
+
+    fn block_delta(&mut self, delta: Value) {
+        self.send(json!({ "type": "content_block_delta", "index": self.blocks, "delta": delta }));
+    }
+
+    fn stop_block(&mut self) {
+        self.send(json!({ "type": "content_block_stop", "index": self.blocks }));
+        self.blocks += 1;
+    }
+
+    fn item(&mut self, item: Value) {
+        self.end_text();
+        self.send(json!({ "type": "response.output_item.done", "item": item }));
+    }
+
+    fn message(&self, content: Value) -> Value {
+        let id = format!("msg_{}_{}", self.number, self.calls);
+        json!({ "type": "message", "id": id, "role": "assistant", "content": content })
+    }
+
+    fn open(&mut self, will_call: bool) {
+        if self.wire != Wire::Anthropic {
+            return;
+        }
+        let usage = json!({ "input_tokens": 40, "cache_read_input_tokens": INPUT_TOKENS - 40, "output_tokens": 1 });
+        self.send(
+            json!({ "type": "message_start", "message": { "role": "assistant", "usage": usage } }),
+        );
+        if will_call {
+            self.start_block(json!({ "type": "thinking", "thinking": "" }));
+            self.block_delta(json!({ "type": "thinking_delta", "thinking": THINKING }));
+            self.block_delta(json!({ "type": "signature_delta", "signature": SIGNATURE }));
+            self.stop_block();
+            self.start_block(json!({ "type": "redacted_thinking", "data": SIGNATURE }));
+            self.stop_block();
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        match self.wire {
+            Wire::ChatCompletions => self.chat_delta(json!({ "content": text })),
+            Wire::Gemini => self.gemini_part(json!({ "text": text })),
+            Wire::Anthropic => {
+                if self.text.is_empty() {
+                    self.start_block(json!({ "type": "text", "text": "" }));
+                }
+                self.block_delta(json!({ "type": "text_delta", "text": text }));
+            }
+            Wire::Responses => {
+                if self.text.is_empty() {
+                    self.send(json!({ "type": "response.output_item.added", "item": self.message(json!([])) }));
+                }
+                self.send(json!({ "type": "response.output_text.delta", "delta": text }));
+            }
+        }
+        self.text.push_str(text);
+    }
+
+    fn end_text(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        match self.wire {
+            _ if text.is_empty() => {}
+            Wire::Anthropic => self.stop_block(),
+            Wire::Responses => {
+                self.item(self.message(json!([{ "type": "output_text", "text": text }])))
+            }
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, tool: &str, arguments: &str) {
+        self.end_text();
+        let (index, id) = (self.calls, format!("call_{}_{}", self.number, self.calls));
+        let halves = <[&str; 2]>::from(
+            arguments.split_at(arguments.floor_char_boundary(arguments.len() / 2)),
+        );
+        match self.wire {
+            Wire::ChatCompletions => {
+                let function = json!({ "name": tool, "arguments": "" });
+                self.chat_delta(json!({ "tool_calls": [{ "index": index, "id": id, "type": "function", "function": function }] }));
+                for half in halves {
+                    self.chat_delta(json!({ "tool_calls": [{ "index": index, "function": { "arguments": half } }] }));
+                }
+            }
+            Wire::Anthropic => {
+                self.start_block(json!({ "type": "tool_use", "id": id, "name": tool, "input": {} }));
+                for half in halves {
+                    self.block_delta(json!({ "type": "input_json_delta", "partial_json": half }));
+                }
+                self.stop_block();
+            }
+            Wire::Gemini => {
+                let arguments: Value = serde_json::from_str(arguments).unwrap();
+                let mut part = json!({ "functionCall": { "name": tool, "args": arguments } });
+                if index == 0 {
+                    part["thoughtSignature"] = json!(SIGNATURE);
+                }
+                self.gemini_part(part);
+            }
+            Wire::Responses => self.item(json!({
+                "type": "function_call", "call_id": id, "namespace": "mcp__app", "name": tool, "arguments": arguments,
+            })),
+        }
+        self.calls += 1;
+    }
+
+    fn overloaded(&mut self) {
+        self.send(match self.wire {
+            Wire::Anthropic => json!({ "type": "error", "error": { "type": "overloaded_error" } }),
+            Wire::Gemini => json!({ "error": { "code": 503, "status": "UNAVAILABLE" } }),
+            _ => json!({ "error": { "type": "server_error", "code": null } }),
+        });
+    }
+
+    fn close(&mut self, ending: Ending) {
+        self.end_text();
+        let has_calls = self.calls > 0;
+        let reason = |[stop, calls, limit, filtered]: [&'static str; 4]| match ending {
+            Ending::TokenLimit => limit,
+            Ending::Filtered => filtered,
+            _ if has_calls => calls,
+            _ => stop,
+        };
+        match self.wire {
+            Wire::ChatCompletions => {
+                let reason = reason(["stop", "tool_calls", "length", "content_filter"]);
+                self.send(json!({ "choices": [{ "index": 0, "delta": {}, "finish_reason": reason }] }));
+                let usage = json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS });
+                self.send(json!({ "choices": [], "usage": usage }));
+                self.frames.push(Frame::Event("data: [DONE]\n\n".into()));
+            }
+            Wire::Anthropic => {
+                let delta = json!({ "stop_reason": reason(["end_turn", "tool_use", "max_tokens", "refusal"]) });
+                self.send(json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": OUTPUT_TOKENS } }));
+                self.send(json!({ "type": "message_stop" }));
+            }
+            Wire::Gemini => self.send(json!({
+                "candidates": [{
+                    "content": { "role": "model", "parts": [{ "text": "" }] },
+                    "finishReason": reason(["STOP", "STOP", "MAX_TOKENS", "SAFETY"]),
+                }],
+                "usageMetadata": {
+                    "promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS - 2, "thoughtsTokenCount": 2,
+                },
+            })),
+            Wire::Responses if ending == Ending::Whole => {
+                let usage = json!({
+                    "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+                });
+                self.send(json!({ "type": "response.completed", "response": { "id": "r", "usage": usage } }));
+            }
+            Wire::Responses => {
+                let details = json!({ "reason": reason(["", "", "max_output_tokens", "content_filter"]) });
+                self.send(json!({ "type": "response.incomplete", "response": { "id": "r", "incomplete_details": details } }));
+            }
+        }
+    }
+}

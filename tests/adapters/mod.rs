@@ -1,0 +1,11 @@
+//! The built-in adapters and external tools, each against the real thing or its wire format.
+
+mod codex;
+mod double;
+mod failures;
+mod http_tools;
+mod mcp_servers;
+mod model_only;
+mod shop;
+mod stage;
+mod tool_loop;
