@@ -146,6 +146,24 @@ async fn codex_is_stopped_for_an_approval_and_its_token_serves_one_attempt() {
 }
 
 #[tokio::test]
+async fn a_write_waits_for_the_end_of_its_response_so_that_its_tokens_count() {
+    let (stage, model) = start("").await;
+    let gate = surfaced::CancellationToken::new();
+    model.play([call("order", json!({})).text("One moment.").wait_for(&gate)]);
+    let run = stage.dialog("a").await.say("Order it").await;
+
+    run.watch().await.until("text.delta").await;
+    // No event says that a call is held. A slow machine can only make this pass.
+    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    assert_eq!(run.read().await["steps"], json!([]));
+    gate.cancel();
+
+    run.approval().await;
+    assert_eq!(run.read().await["usage"]["input_tokens"], INPUT_TOKENS);
+    assert!(!stage.worker.log().contains("has not ended"));
+}
+
+#[tokio::test]
 async fn a_cancel_and_a_killed_worker_leave_no_process_or_folder() {
     let (stage, model) = start("").await;
     let dialog = stage.dialog("a").await;

@@ -76,7 +76,7 @@ async fn rehearse(codex: &Codex) -> anyhow::Result<()> {
     let provider = Provider::keyless(format!("http://{address}/v1"));
     let prompt =
         Prompt { system: "This is a check.".into(), request: "Go.".into(), ..Prompt::default() };
-    let ended = codex.run(&provider, &mcp.grant(stage.clone()), &prompt, stage.clone()).await;
+    let ended = codex.run(&provider, &mcp, stage.clone(), &prompt, stage.clone()).await;
 
     let Seen { requests, answer, usage } = stage.with(std::mem::take);
     for request in &requests {

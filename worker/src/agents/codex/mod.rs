@@ -2,6 +2,7 @@
 //! answer, which runs its own loop and reaches the run's tools over MCP.
 
 mod check;
+mod held_writes;
 mod home;
 mod process;
 mod progress;
@@ -17,7 +18,9 @@ use tokio::sync::OnceCell;
 
 use super::remote::{OPENAI, Provider, most_requests};
 use super::{Agent, AgentError, Prompt, Reply, Turn};
-use crate::mcp::Grant;
+use crate::mcp::McpEndpoint;
+use crate::tools::Toolbox;
+use held_writes::HeldWrites;
 use progress::Progress;
 use rpc::Connection;
 
@@ -67,16 +70,18 @@ impl Codex {
     async fn run(
         &self,
         provider: &Provider,
-        grant: &Grant,
+        mcp: &McpEndpoint,
+        tools: Arc<dyn Toolbox>,
         prompt: &Prompt,
         reply: Arc<dyn Reply>,
     ) -> Result<(), AgentError> {
         let broken =
             |error| AgentError::transient("The agent stopped unexpectedly.").because(error);
-        let process = self.start(provider, grant, &prompt.system).await.map_err(broken)?;
+        let mut progress = Progress::new(reply, most_requests(&self.limits));
+        let grant = mcp.grant(Arc::new(HeldWrites::new(tools, progress.counted_calls())));
+        let process = self.start(provider, &grant, &prompt.system).await.map_err(broken)?;
         let text = prompt.conversation_text();
         let mut codex = Connection::start_turn(process, &text).await.map_err(broken)?;
-        let mut progress = Progress::new(reply, most_requests(&self.limits));
         while progress.follow(&codex.receive().await.map_err(broken)?)?.is_continue() {}
         Ok(())
     }
@@ -85,8 +90,8 @@ impl Codex {
 #[async_trait]
 impl Agent for Codex {
     async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
-        let grant = turn.mcp.grant(turn.tools);
-        let answer = self.run(&self.provider, &grant, &turn.prompt, turn.reply).await;
+        let answer =
+            self.run(&self.provider, &turn.mcp, turn.tools, &turn.prompt, turn.reply).await;
         answer.map_err(|error| AgentError {
             cause: error.cause.map(|cause| self.provider.redact(cause)),
             ..error

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use surfaced_shared::Usage;
+use tokio::sync::watch;
 
 use super::rpc::Message;
 use crate::agents::remote::{Trouble, Writer};
@@ -21,6 +22,9 @@ pub(super) struct Progress {
     /// retries, so the model either writes anew or lets them stand.
     orphaned: Vec<String>,
     requests_left: usize,
+    /// The model's calls to our tools so far, and how many of them were in counted responses.
+    calls: usize,
+    counted_calls: watch::Sender<usize>,
 }
 
 impl Progress {
@@ -32,7 +36,13 @@ impl Progress {
             finished: Vec::new(),
             orphaned: Vec::new(),
             requests_left: most_requests,
+            calls: 0,
+            counted_calls: watch::Sender::default(),
         }
+    }
+
+    pub fn counted_calls(&self) -> watch::Receiver<usize> {
+        self.counted_calls.subscribe()
     }
 
     /// Breaks when the answer is complete.
@@ -48,10 +58,14 @@ impl Progress {
                 self.finished.push(text.to_owned());
             }
             ("item/started", "mcpToolCall") => self.keep()?,
+            ("rawResponseItem/completed", "function_call") => {
+                self.calls += usize::from(params["item"]["namespace"] == "mcp__app");
+            }
             // The regular usage report waits for the tools, so a run that pauses would miss it.
             ("rawResponse/completed", _) => {
                 self.count(&params["usage"])?;
                 self.keep()?;
+                self.counted_calls.send_replace(self.calls);
             }
             ("error", _) if params["willRetry"] == true => {
                 // Codex would send a refused key, or a filtered answer, round again.
