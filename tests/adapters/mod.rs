@@ -1,11 +1,13 @@
 //! The built-in adapters and external tools, each against the real thing or its wire format.
 
 mod codex;
+mod crashes;
 mod double;
 mod failures;
 mod http_tools;
 mod mcp_servers;
 mod model_only;
+mod notes_example;
 mod shop;
 mod stage;
 mod tool_loop;

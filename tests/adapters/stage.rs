@@ -21,7 +21,10 @@ impl Stage {
     pub async fn project(agents: &str, shop: &Shop) -> Project {
         let tools = shop.table("search", "read") + &shop.table("order", "write");
         let project = Project::new(&format!("{agents}\n{tools}")).await;
-        project.env("TEST_MODEL_KEY", MODEL_KEY)
+        // The pinned Codex comes before any that the developer has installed.
+        let pinned = npm_program("codex").with_file_name("");
+        let path = format!("{}:{}", pinned.display(), std::env::var("PATH").unwrap());
+        project.env("TEST_MODEL_KEY", MODEL_KEY).env("PATH", path)
     }
 
     pub async fn start(project: Project, shop: Shop) -> Self {
@@ -66,9 +69,6 @@ pub async fn on_each(wires: &[Wire], keys: &str, tables: &str, test: impl AsyncF
     let mut agents = format!("default_agent = '{:?}'\n", wires[0]);
     for (wire, model) in wires.iter().zip(&models) {
         agents += &format!("[agents.{wire:?}]\n{}{TOOLS}{keys}\n", model.settings());
-        if *wire == Wire::Responses {
-            agents += &format!("command = '{}'\n", npm_program("codex").display());
-        }
     }
     let shop = Shop::open().await;
     let stage = Stage::start(Stage::project(&(agents + tables), &shop).await, shop).await;
