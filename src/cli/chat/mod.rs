@@ -1,0 +1,208 @@
+//! `surfaced chat`: a dialog with a running server, in the terminal.
+
+mod screen;
+
+use std::io::BufRead;
+
+use anyhow::{Context, Result, bail};
+use futures::TryStreamExt;
+use serde::Deserialize;
+use serde_json::Value;
+use surfaced_catalog::Sketch;
+use surfaced_shared::{Approval, Decision, Input};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::mpsc;
+use url::Url;
+use uuid::Uuid;
+
+use super::variable;
+use crate::conversation::{Conversation, Endpoint, Snapshot};
+use screen::Screen;
+
+/// A variable, since a flag would show in the list of processes.
+const TOKEN: &str = "SURFACED_TOKEN";
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// Send this, print the answer and exit [default: each line of standard input]
+    message: Option<String>,
+    /// The server. Its token, if it needs one, goes in SURFACED_TOKEN
+    #[arg(long, env = "SURFACED_URL", default_value = "http://127.0.0.1:3100", value_parser = http)]
+    url: Url,
+    /// [default: the server's default agent]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Go on with this dialog
+    #[arg(long, value_name = "ID", conflicts_with = "agent")]
+    dialog: Option<Uuid>,
+}
+
+/// Takes `localhost:3100` as well as a whole URL.
+fn http(text: &str) -> Result<Url> {
+    let url: Url = if text.contains("://") { text.parse() } else { format!("http://{text}").parse() }?;
+    anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be http:// or https://");
+    Ok(url)
+}
+
+pub(super) async fn run(options: Options) -> Result<()> {
+    let endpoint = Endpoint::new(options.url, variable(TOKEN).map(|token| token.trim().into()))?;
+    let opened = match options.dialog {
+        Some(id) => Conversation::resume(endpoint, id).await,
+        None => Conversation::start(endpoint, options.agent.as_deref()).await,
+    };
+    let dialog = opened.map_err(|error| match error.to_string() {
+        text if text.starts_with("unauthenticated") => error.context(format!("check {TOKEN}")),
+        text if text.starts_with("no server") => error.context("run `surfaced dev`, or pass --url"),
+        _ => error,
+    })?;
+    let mut chat = Chat {
+        shown: (dialog.snapshot().await?, Sketch::default()),
+        dialog,
+        screen: Screen::new(),
+        keyboard: Keyboard::new()?,
+    };
+    chat.screen.note(&format!("dialog {}", chat.dialog.id));
+    if let Some(run) = chat.shown.0.active_run.take() {
+        let outcome = chat.follow(run.id).await;
+        chat.go_on(outcome)?;
+    } else if options.message.is_none() {
+        chat.show_surfaces(0).await?;
+    }
+
+    if let Some(message) = options.message {
+        return chat.send(&message).await;
+    }
+    chat.screen.hint("Type a message, or /1 to click [1]. Ctrl-C stops a run, and Ctrl-D leaves.");
+    loop {
+        chat.screen.hint_inline("> ");
+        let Some(line) = chat.keyboard.line().await else { return Ok(()) };
+        if !line.is_empty() {
+            let outcome = chat.send(&line).await;
+            chat.go_on(outcome)?;
+        }
+    }
+}
+
+struct Chat {
+    dialog: Conversation,
+    screen: Screen,
+    keyboard: Keyboard,
+    /// The surfaces that were printed last, whose clicks the user can name.
+    shown: (Snapshot, Sketch),
+}
+
+impl Chat {
+    /// A person can try again after a failure. A script's later lines would make no sense.
+    fn go_on(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if self.screen.is_interactive() => {
+                self.screen.note(&format!("error: {error:#}"));
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn send(&mut self, line: &str) -> Result<()> {
+        let input = match line.strip_prefix('/').and_then(|number| number.parse::<usize>().ok()) {
+            Some(number) => {
+                let (snapshot, sketch) = &self.shown;
+                let click = number.checked_sub(1).and_then(|index| sketch.clicks().nth(index));
+                snapshot.click(click.with_context(|| format!("there is no [{number}] to click"))?.1)
+            }
+            None => Input::Message { text: line.into() },
+        };
+        let run = self.dialog.send(input).await?;
+        self.follow(run.id).await
+    }
+
+    async fn follow(&mut self, run: Uuid) -> Result<()> {
+        let mut events = self.dialog.events(run);
+        let mut ticks = tokio::time::interval(Screen::TICK);
+        self.screen.begin();
+        loop {
+            let event = tokio::select! {
+                event = events.try_next() => event?.context("the run's stream ended early")?,
+                _ = ticks.tick() => {
+                    self.screen.tick();
+                    continue;
+                }
+                _ = self.keyboard.interrupts.recv() => {
+                    self.screen.note("stopping");
+                    self.dialog.cancel(run).await?;
+                    continue;
+                }
+            };
+            self.screen.show(&event)?;
+            match event["type"].as_str().unwrap_or_default() {
+                "approval.requested" => self.ask(run, &event["approval"]).await?,
+                "run.completed" => {
+                    return self.show_surfaces(event["seq"].as_i64().unwrap_or(0)).await;
+                }
+                "run.failed" => {
+                    let part = |key: &str| screen::harmless(event["error"][key].as_str().unwrap_or(""));
+                    bail!("{}: {}", part("code"), part("message"));
+                }
+                "run.cancelled" => bail!("the run was cancelled"),
+                _ => {}
+            }
+        }
+    }
+
+    /// Only a yes approves. With nobody to answer, the run is cancelled.
+    async fn ask(&mut self, run: Uuid, approval: &Value) -> Result<()> {
+        let Approval { id, tool, intent, arguments, .. } = Approval::deserialize(approval)?;
+        // A dialog that is taken up again replays the questions that have been answered.
+        if self.dialog.run(run).await?.approval.is_none_or(|open| open.id != id) {
+            return Ok(());
+        }
+        self.screen.note(&format!("{intent}\nRun {tool} with {arguments}? [y/N, or a reason]"));
+        let Some(answer) = self.keyboard.line().await else {
+            return self.dialog.cancel(run).await.map(drop);
+        };
+        let (decision, reason) = match answer.to_lowercase().as_str() {
+            "y" | "yes" => (Decision::Approve, None),
+            "" | "n" | "no" => (Decision::Deny, None),
+            _ => (Decision::Deny, Some(answer.as_str())),
+        };
+        self.dialog.decide((run, id), decision, reason).await.map(drop)
+    }
+
+    async fn show_surfaces(&mut self, since: i64) -> Result<()> {
+        let snapshot = self.dialog.snapshot().await?;
+        let sketch = self.dialog.sketch(&snapshot, since);
+        if !sketch.lines.is_empty() {
+            self.screen.draw(&sketch)?;
+            self.shown = (snapshot, sketch);
+        }
+        Ok(())
+    }
+}
+
+struct Keyboard {
+    lines: Option<mpsc::Receiver<String>>,
+    interrupts: Signal,
+}
+
+impl Keyboard {
+    fn new() -> Result<Self> {
+        Ok(Self { lines: None, interrupts: signal(SignalKind::interrupt())? })
+    }
+
+    /// `None` at the end of the input, or on Ctrl-C.
+    async fn line(&mut self) -> Option<String> {
+        // A thread of our own: the runtime would wait for a read of its own before it exits.
+        let lines = self.lines.get_or_insert_with(|| {
+            let (sender, lines) = mpsc::channel(1);
+            std::thread::spawn(move || {
+                let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+                lines.try_for_each(|line| sender.blocking_send(String::from_utf8_lossy(&line).into()))
+            });
+            lines
+        });
+        tokio::select! {
+            line = lines.recv() => line.map(|line| line.trim_start_matches('\u{feff}').trim().into()),
+            _ = self.interrupts.recv() => None,
+        }
+    }
+}
