@@ -5,6 +5,7 @@ CREATE TABLE tokens (
     digest bytea NOT NULL UNIQUE,
     tenant text NOT NULL,
     user_name text NOT NULL,
+    roles text[] NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
@@ -36,6 +37,8 @@ CREATE TABLE dialogs (
     -- No foreign key: every new dialog would lock the same catalog row.
     catalog_hash text NOT NULL,
     last_seq bigint NOT NULL DEFAULT 0,
+    -- Retention has deleted the events up to this number.
+    pruned_seq bigint NOT NULL DEFAULT 0,
     task_state json NOT NULL DEFAULT '{}',
     -- What renderers have reported since the last command.
     renderer_errors json NOT NULL DEFAULT '[]',
@@ -49,6 +52,8 @@ CREATE TABLE runs (
     dialog_id uuid NOT NULL REFERENCES dialogs ON DELETE CASCADE,
     tenant text NOT NULL,
     user_name text NOT NULL,
+    -- The owner's, as of the command or the latest approval.
+    roles text[] NOT NULL DEFAULT '{}',
     status text NOT NULL,
     -- The numbers of its `run.queued` and its terminal event.
     first_seq bigint NOT NULL,
@@ -110,6 +115,8 @@ CREATE TABLE messages (
     seq bigint NOT NULL,
     id uuid NOT NULL,
     run_id uuid NOT NULL,
+    -- Set when retention deletes the run.
+    run_status text,
     content json NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (dialog_id, seq)
@@ -149,11 +156,15 @@ CREATE TABLE idempotency_keys (
 CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
 
 -- One row a user. Its lock makes that user's quotas exact across replicas.
-CREATE TABLE command_rates (
+CREATE TABLE quotas (
     tenant text NOT NULL,
     user_name text NOT NULL,
+    -- Commands in the minute that began then.
     since timestamptz NOT NULL,
     commands bigint NOT NULL,
+    -- Model tokens on that day.
+    day timestamptz,
+    tokens bigint NOT NULL DEFAULT 0,
     PRIMARY KEY (tenant, user_name)
 );
 

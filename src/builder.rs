@@ -5,7 +5,7 @@ use axum::Router;
 use surfaced_shared::config::{Config, ConfigError};
 use surfaced_worker::Extensions;
 
-use crate::{Agent, Server, Tool, cli};
+use crate::{Agent, AuthProvider, Server, Tool, cli};
 
 type Adjustment = Arc<dyn Fn(&mut Config) + Send + Sync>;
 
@@ -15,6 +15,7 @@ type Adjustment = Arc<dyn Fn(&mut Config) + Send + Sync>;
 pub struct Surfaced {
     pub(crate) extensions: Extensions,
     pub(crate) routes: Router,
+    pub(crate) providers: Vec<Arc<dyn AuthProvider>>,
     adjustments: Vec<Adjustment>,
 }
 
@@ -32,6 +33,12 @@ impl Surfaced {
     /// Adds an agent, for `adapter = "NAME"` in the config.
     pub fn adapter(mut self, name: &str, agent: impl Agent) -> Self {
         self.extensions.adapters.insert(name.into(), Arc::new(agent));
+        self
+    }
+
+    /// Adds a way to sign in, such as an existing app's sessions.
+    pub fn auth(mut self, provider: impl AuthProvider) -> Self {
+        self.providers.push(Arc::new(provider));
         self
     }
 

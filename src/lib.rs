@@ -28,20 +28,22 @@
 mod builder;
 mod catalogs;
 mod cli;
+mod listener;
 mod postgres;
 mod server;
 
 pub use async_trait::async_trait;
+pub use axum::http::HeaderMap;
 pub use tokio_util::sync::CancellationToken;
 
 pub use builder::Surfaced;
 pub use postgres::PrivatePostgres;
 pub use server::{Server, Service};
-pub use surfaced_api::{Access, openapi};
+pub use surfaced_api::{Access, AuthError, AuthProvider, openapi};
 pub use surfaced_catalog::{self as catalog, Action, Surface, Surfaces};
-pub use surfaced_shared::config::{self, AgentConfig, Config, ReadBack};
+pub use surfaced_shared::config::{self, AgentConfig, Allow, Config, ReadBack};
 pub use surfaced_shared::{
-    Command, Effect, Input, Outcome, Owner, Role, Step, StepRecord, StepStatus, Usage,
+    Command, Effect, Identity, Input, Outcome, Owner, Role, Step, StepRecord, StepStatus, Usage,
 };
 pub use surfaced_worker::agents::{
     Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn,

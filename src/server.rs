@@ -2,17 +2,15 @@
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Context;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use futures::future::BoxFuture;
 use sqlx::postgres::PgConnectOptions;
 use surfaced_api::{Access, Api};
-use surfaced_shared::Owner;
+use surfaced_shared::Identity;
 use surfaced_shared::bus::Bus;
 use surfaced_shared::config::Config;
 use surfaced_shared::store::Store;
@@ -21,10 +19,8 @@ use surfaced_worker::{Roster, Worker};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use crate::listener::{Patience, serve};
 use crate::{Surfaced, catalogs};
-
-/// How long open requests may take once a listener is closing.
-const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 /// An API or a worker that has passed its start-up checks. It runs until its shutdown token fires.
 pub type Service = BoxFuture<'static, anyhow::Result<()>>;
@@ -53,8 +49,9 @@ impl Server {
     }
 
     /// Returns a new bearer token. Only its hash is stored.
-    pub async fn create_token(&self, owner: &Owner) -> anyhow::Result<String> {
-        Ok(self.store.create_token(owner).await?)
+    pub async fn create_token(&self, who: &Identity) -> anyhow::Result<String> {
+        who.check().map_err(anyhow::Error::msg)?;
+        Ok(self.store.create_token(who).await?)
     }
 
     pub async fn api(
@@ -74,11 +71,12 @@ impl Server {
             config: self.config.clone(),
             store: self.store.clone(),
             access,
+            providers: self.project.providers.clone(),
             shutdown: shutdown.clone(),
         };
-        let router = api.router(self.health().merge(self.project.routes.clone()));
+        let router = api.router(self.health().merge(self.project.routes.clone()))?;
         tracing::info!("API listening on http://{address}");
-        Ok(Box::pin(serve(listener, router, shutdown)))
+        Ok(Box::pin(serve(listener, router, Patience::of(&self.config.api), shutdown)))
     }
 
     pub async fn worker(
@@ -101,8 +99,10 @@ impl Server {
         let mcp = McpEndpoint::new(private.local_addr()?);
         // Agents call tools while the worker drains, so the listeners outlive it.
         let drained = CancellationToken::new();
-        let private = serve(private, self.health().merge(mcp.router()), drained.clone());
-        let public = public.map(|listener| serve(listener, self.health(), drained.clone()));
+        let patience = Patience::of(&self.config.api);
+        let private = serve(private, self.health().merge(mcp.router()), patience, drained.clone());
+        let public =
+            public.map(|listener| serve(listener, self.health(), patience, drained.clone()));
 
         let worker = Worker::new(self.config.clone(), self.store.clone(), roster, mcp, shutdown);
         tracing::info!("worker listening on http://{address}");
@@ -142,19 +142,4 @@ pub(crate) fn open_store(
         None => Bus::in_process(),
     };
     Ok(Store::new(database, bus, config))
-}
-
-async fn serve(
-    listener: TcpListener,
-    router: Router,
-    shutdown: CancellationToken,
-) -> anyhow::Result<()> {
-    // Events are small, and must not wait for the next one.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving =
-        axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
-    tokio::select! {
-        served = serving => Ok(served?),
-        () = async { shutdown.cancelled().await; tokio::time::sleep(CLOSING_TIME).await } => Ok(()),
-    }
 }

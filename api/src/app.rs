@@ -4,16 +4,20 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::any;
-use surfaced_shared::config::Config;
+use surfaced_shared::config::{Config, ConfigError};
 use surfaced_shared::store::Store;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::services::ServeDir;
+use tower_http::timeout::RequestBodyDeadlineLayer;
+use utoipa::openapi::Server;
 use utoipa_swagger_ui::SwaggerUi;
 
+use crate::auth::Gate;
+use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
-use crate::{Access, Offers, auth, extract, openapi, request_id, routes};
+use crate::{Access, AuthProvider, Offers, auth, extract, openapi, request_id, routes};
 
 /// What the API is made from.
 pub struct Api {
@@ -21,6 +25,8 @@ pub struct Api {
     pub store: Store,
     pub offers: Offers,
     pub access: Access,
+    /// Asked in order, after the built-in ways to sign in.
+    pub providers: Vec<Arc<dyn AuthProvider>>,
     /// Ends the open streams, so that their clients resume elsewhere.
     pub shutdown: CancellationToken,
 }
@@ -32,6 +38,7 @@ pub(crate) struct Shared {
     pub offers: Offers,
     pub access: Access,
     pub shutdown: CancellationToken,
+    pub gate: Gate,
     pub hub: Arc<Hub>,
     pub seats: Arc<Seats>,
 }
@@ -40,11 +47,12 @@ pub(crate) type App = Arc<Shared>;
 
 impl Api {
     /// Starts listening for events, and returns every route. `extra` needs no sign-in.
-    pub fn router(self, extra: Router) -> Router {
-        let Self { config, store, offers, access, shutdown } = self;
+    pub fn router(self, extra: Router) -> Result<Router, ConfigError> {
+        let Self { config, store, offers, access, providers, shutdown } = self;
+        let gate = Gate::start(&config, providers, &store, &shutdown)?;
         let hub = Hub::start(store.clone(), shutdown.clone());
         let seats = Arc::new(Seats::new(config.limits.streams_per_user));
-        let app = Arc::new(Shared { config, store, offers, access, shutdown, hub, seats });
+        let app = Arc::new(Shared { config, store, offers, access, shutdown, gate, hub, seats });
 
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
         let no_method =
@@ -54,20 +62,28 @@ impl Api {
             .method_not_allowed_fallback(no_method)
             // On the whole of /v1, so that no new route can forget it.
             .route_layer(from_fn_with_state(app.clone(), auth::authenticate))
+            .merge(auth::browser_routes(&app))
             .layer(DefaultBodyLimit::max(extract::LARGEST_BODY))
             .with_state(app.clone());
 
+        let (api, mut document) = (&app.config.api, openapi::document());
+        let prefix = api.path_prefix();
+        document.servers = (!prefix.is_empty()).then(|| vec![Server::new(prefix)]);
+        let swagger = utoipa_swagger_ui::Config::new([format!("{prefix}/openapi.json")]);
         let docs = SwaggerUi::new("/docs")
-            .url("/openapi.json", openapi::document())
-            .config(utoipa_swagger_ui::Config::default().validator_url("none"));
+            .url("/openapi.json", document)
+            .config(swagger.validator_url("none"));
         let router = v1.merge(docs).merge(extra);
         let router = match &app.config.api.static_dir {
             Some(folder) => router.fallback_service(ServeDir::new(app.config.path(folder))),
             None => router.fallback(no_route),
         };
-        router
-            .layer(from_fn_with_state(app, auth::keep_local))
+        let router = router
+            .layer(RequestBodyDeadlineLayer::new(api.body_seconds.duration()))
+            .layer(from_fn_with_state(app.clone(), auth::keep_local))
             .layer(CatchPanicLayer::custom(Problem::of_panic))
-            .layer(from_fn(request_id::assign))
+            .layer(from_fn_with_state(Arc::new(Headers::new(api)?), browsers::add_headers))
+            .layer(from_fn(request_id::assign));
+        Ok(browsers::open_to_listed_origins(router, api))
     }
 }

@@ -1,5 +1,7 @@
 //! Reading a request. Whatever is wrong with it becomes a [`Problem`] that names the cause.
 
+use std::error::Error;
+
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
@@ -9,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use surfaced_shared::json::{MAX_DEPTH, is_too_deep};
 use surfaced_shared::store::{IdempotencyKey, PageRequest};
+use tower_http::timeout::TimeoutError;
 use utoipa::IntoParams;
 
 use crate::problem::{Code, Problem};
@@ -50,6 +53,7 @@ async fn json_of(request: Request) -> Result<Value, Problem> {
     }
     let bytes = Bytes::from_request(request, &()).await.map_err(|error| match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+        _ if is_timeout(&error) => Problem::new(Code::TooSlow, "The body came too slowly."),
         _ => Problem::new(Code::MalformedJson, error.body_text()),
     })?;
     // Windows tools put a byte-order mark before a body that they read from a file.
@@ -62,6 +66,10 @@ async fn json_of(request: Request) -> Result<Value, Problem> {
         return Err(Problem::invalid(format!("A body may nest {MAX_DEPTH} levels deep.")));
     }
     Ok(json)
+}
+
+fn is_timeout(error: &(dyn Error + 'static)) -> bool {
+    error.is::<TimeoutError>() || error.source().is_some_and(is_timeout)
 }
 
 fn typed<T: DeserializeOwned>(json: &Value) -> Result<T, Problem> {

@@ -2,6 +2,7 @@
 
 mod app;
 mod auth;
+mod browsers;
 mod extract;
 mod offers;
 mod openapi;
@@ -11,6 +12,6 @@ mod routes;
 mod streams;
 
 pub use app::Api;
-pub use auth::Access;
+pub use auth::{Access, AuthError, AuthProvider};
 pub use offers::{CatalogOffer, Offers};
 pub use openapi::document as openapi;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use surfaced_catalog::Catalog;
+use surfaced_shared::Identity;
+use surfaced_shared::config::AgentConfig;
 use surfaced_shared::store::{NewDialog, StoreError};
 
 use crate::app::Shared;
@@ -20,6 +22,11 @@ pub enum CatalogOffer {
 }
 
 impl Shared {
+    /// The agents whose `allow` rule admits the caller.
+    pub fn agents_for(&self, who: &Identity) -> impl Iterator<Item = (&String, &AgentConfig)> {
+        self.config.agents.iter().filter(|(_, agent)| agent.allow.admits(who))
+    }
+
     /// The agent's catalogs, the preferred one first.
     pub async fn catalogs_of(&self, agent: &str) -> Result<Vec<Arc<Catalog>>, StoreError> {
         let names = self.config.agents.get(agent).into_iter().flat_map(|agent| &agent.catalogs);
@@ -38,13 +45,14 @@ impl Shared {
     /// Picks the agent, and the first of its catalogs that the client can render.
     pub async fn negotiate(
         &self,
+        who: &Identity,
         agent: Option<String>,
         supported: Option<&[String]>,
     ) -> Result<NewDialog, Problem> {
-        let agents = &self.config.agents;
         let agent = agent.as_deref().or(self.config.default_agent()).unwrap_or_default();
-        if !agents.contains_key(agent) {
-            let known: Vec<_> = agents.keys().collect();
+        // An agent that is closed to the caller looks like one that does not exist.
+        if !self.agents_for(who).any(|(name, _)| name == agent) {
+            let known: Vec<_> = self.agents_for(who).map(|(name, _)| name).collect();
             return Err(Problem::invalid(format!("agent {agent:?} is not one of {known:?}.")));
         }
         let catalogs = self.catalogs_of(agent).await?;

@@ -42,6 +42,8 @@ fn describe_errors(operation: &mut Operation) {
     let common = [
         (has_body, "400", "`malformed_json`"),
         (true, "401", "`unauthenticated`"),
+        (true, "403", "`forbidden`"),
+        (has_body, "408", "`too_slow`"),
         (takes(ParameterIn::Path), "404", "`not_found`: it does not exist, or is someone else's"),
         (has_body, "413", "`too_large`"),
         (has_body || takes(ParameterIn::Query), "422", "`invalid_request`"),

@@ -26,6 +26,7 @@ pub(crate) enum Code {
     Forbidden,
     NotFound,
     MethodNotAllowed,
+    TooSlow,
     DialogBusy,
     StaleAction,
     ApprovalClosed,
@@ -48,6 +49,7 @@ impl Code {
             Self::Forbidden => StatusCode::FORBIDDEN,
             Self::NotFound => StatusCode::NOT_FOUND,
             Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+            Self::TooSlow => StatusCode::REQUEST_TIMEOUT,
             Self::DialogBusy | Self::StaleAction | Self::ApprovalClosed => StatusCode::CONFLICT,
             Self::CursorExpired => StatusCode::GONE,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
@@ -74,6 +76,9 @@ pub(crate) struct Problem {
     /// With `dialog_busy`: the run that is under way.
     #[serde(skip_serializing_if = "Option::is_none")]
     run_id: Option<Uuid>,
+    /// With `unauthenticated`: where to send a browser, if it can sign in here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    login_url: Option<Box<str>>,
     #[serde(skip)]
     retry_after: Option<Duration>,
 }
@@ -88,6 +93,7 @@ impl Problem {
             detail: abridge(detail.as_ref(), 2000),
             request_id: request_id::current(),
             run_id: None,
+            login_url: None,
             retry_after: None,
         }
     }
@@ -102,6 +108,10 @@ impl Problem {
 
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..self }
+    }
+
+    pub fn login_at(self, url: Option<&str>) -> Self {
+        Self { login_url: url.map(Into::into), ..self }
     }
 
     pub fn of_panic(_: Box<dyn Any + Send>) -> Response {
@@ -120,6 +130,13 @@ impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::NotFound => Self::not_found(),
+            StoreError::AgentForbidden(agent) => {
+                Self::new(Code::Forbidden, format!("You may not use the agent {agent:?}."))
+            }
+            StoreError::CursorExpired => Self::new(
+                Code::CursorExpired,
+                "Those events are past their age. Read the dialog, and stream from its cursor.",
+            ),
             StoreError::DialogBusy(run_id) => {
                 let detail = format!("Run {run_id} is under way. Wait for it, or cancel it.");
                 Self { run_id: Some(run_id), ..Self::new(Code::DialogBusy, detail) }

@@ -16,7 +16,7 @@ mod step;
 pub use command::{ActionSchema, Command, Input};
 pub use dialog::{Content, Dialog, DialogSummary, Message, Page, Role, SurfaceRevision};
 pub use event::{DiscardReason, Event, NumberedEvent, StoredEvent};
-pub use owner::Owner;
+pub use owner::{Identity, Owner};
 pub use run::{FailureCode, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{
     Approval, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step, StepRecord,

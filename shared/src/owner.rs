@@ -19,3 +19,46 @@ impl Owner {
         Self { tenant: tenant.into(), user: user.into() }
     }
 }
+
+/// A verified user, with what their credential says of them. Only `owner` decides what is theirs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema, sqlx::FromRow)]
+pub struct Identity {
+    #[serde(flatten)]
+    #[sqlx(flatten)]
+    pub owner: Owner,
+    /// What `allow` rules go by, besides the tenant.
+    pub roles: Vec<String>,
+    /// For display only.
+    pub name: Option<String>,
+}
+
+impl Identity {
+    /// Tenant and user must fit an index entry together with an idempotency key.
+    const LONGEST_NAME: usize = 1000;
+
+    pub fn new(owner: Owner, roles: Vec<String>) -> Self {
+        Self { owner, roles, name: None }
+    }
+
+    /// Says what is wrong with names that came from outside.
+    pub fn check(&self) -> Result<(), String> {
+        let names = [("tenant", &self.owner.tenant), ("user", &self.owner.user)];
+        let mut names = names.into_iter().chain(self.roles.iter().map(|role| ("role", role)));
+        let is_unfit = |name: &str| {
+            !(1..=Self::LONGEST_NAME).contains(&name.len()) || name.contains(char::is_control)
+        };
+        match names.find(|(_, name)| is_unfit(name)) {
+            Some((kind, _)) => Err(format!(
+                "a {kind} must have 1 to {} bytes, and no control characters",
+                Self::LONGEST_NAME
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+impl From<Owner> for Identity {
+    fn from(owner: Owner) -> Self {
+        Self::new(owner, Vec::new())
+    }
+}

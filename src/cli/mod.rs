@@ -2,8 +2,10 @@
 
 mod check;
 mod init;
+mod prune;
 mod serve;
 mod token;
+mod user;
 mod validate;
 
 use std::io::Write;
@@ -61,6 +63,11 @@ enum Command {
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Command),
+    /// Export or erase all of one user's data
+    #[command(subcommand)]
+    User(user::Command),
+    /// Preview, or carry out, the retention policy
+    Prune(prune::Options),
     /// Check the config, catalogs, agents and tools
     Check,
     /// Check an agent's reply, or a file of A2UI messages
@@ -111,6 +118,11 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
         }
         Command::Token(command) => {
             token::run(&store(&file.load_or_default()?).await?, command).await
+        }
+        Command::User(command) => user::run(&store(&file.load_or_default()?).await?, command).await,
+        Command::Prune(options) => {
+            let config = project.complete(file.load()?)?;
+            prune::run(&store(&config).await?, &config.retention, options).await
         }
         Command::Check => check::run(&project, project.complete(file.load()?)?).await,
         Command::Validate { file: reply, catalog } => {

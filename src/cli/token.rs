@@ -1,22 +1,22 @@
 use anyhow::{Result, bail};
 use clap::Subcommand;
-use clap::builder::NonEmptyStringValueParser;
-use surfaced_shared::Owner;
 use surfaced_shared::store::{Store, StoreError, Token};
+use surfaced_shared::{Identity, Owner};
 
 use super::print;
+use super::user::NamedUser;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Print a new token. It cannot be shown again
     Create {
-        #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-        user: String,
-        #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-        #[arg(default_value = Owner::DEFAULT_TENANT)]
-        tenant: String,
+        #[command(flatten)]
+        user: NamedUser,
+        /// A role for `allow` rules. May be repeated
+        #[arg(long = "role", value_name = "NAME")]
+        roles: Vec<String>,
     },
-    /// List the tokens: id, tenant, user and creation time
+    /// List the tokens: id, tenant, user, creation time and roles
     List,
     /// Revoke a token
     Revoke {
@@ -27,17 +27,15 @@ pub(super) enum Command {
 
 pub(super) async fn run(store: &Store, command: Command) -> Result<()> {
     match command {
-        Command::Create { user, tenant } => {
-            print(store.create_token(&Owner { tenant, user }).await?)
+        Command::Create { user, roles } => {
+            let who = Identity::new(user.into(), roles);
+            who.check().map_err(anyhow::Error::msg)?;
+            print(store.create_token(&who).await?)
         }
         Command::List => {
-            store.tokens().await?.iter().try_for_each(|Token { id, owner, created_at }| {
-                print(format!(
-                    "{id}\t{}\t{}\t{}",
-                    owner.tenant,
-                    owner.user,
-                    created_at.format("%FT%TZ")
-                ))
+            store.tokens().await?.iter().try_for_each(|Token { id, identity, created_at }| {
+                let (Owner { tenant, user }, roles) = (&identity.owner, identity.roles.join(","));
+                print(format!("{id}\t{tenant}\t{user}\t{}\t{roles}", created_at.format("%FT%TZ")))
             })
         }
         Command::Revoke { token } => match store.revoke_token(&token).await {

@@ -131,7 +131,8 @@ impl Project {
     /// A user of the API at `url`. `name` may be `tenant/user`.
     pub async fn user_at(&self, url: &str, name: &str) -> User {
         let (tenant, user) = name.split_once('/').unwrap_or((Owner::DEFAULT_TENANT, name));
-        User::new(url, Some(self.server().create_token(&Owner::new(tenant, user)).await.unwrap()))
+        let token = self.server().create_token(&Owner::new(tenant, user).into()).await;
+        User::new(url, Some(token.unwrap()))
     }
 
     fn server(&self) -> Server {

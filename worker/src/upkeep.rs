@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use surfaced_shared::store::StoreError;
+use surfaced_shared::store::{Cutoffs, StoreError};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::Worker;
 
 const RENEWALS_PER_LEASE: u32 = 5;
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
+const ASK_TO_PRUNE_EVERY: Duration = Duration::from_secs(60);
 
 /// Also how a cancel reaches an agent when Redis is away: a cancelled run has no job to renew.
 pub(crate) async fn renew_leases(worker: Arc<Worker>) {
@@ -43,6 +44,7 @@ pub(crate) async fn sweep(worker: Arc<Worker>) {
         let round = async {
             store.expire_waiting_runs().await?;
             store.forget_old_keys().await?;
+            store.forget_old_sessions().await?;
             // After an outage, the other workers get one period to renew what they still hold.
             if reachable_since.elapsed() >= period {
                 store.recover_lost_runs(period).await?;
@@ -54,6 +56,25 @@ pub(crate) async fn sweep(worker: Arc<Worker>) {
             Ok(Err(StoreError::Unavailable(_))) | Err(_) => reachable_since = Instant::now(),
             Ok(Err(error)) => tracing::error!(%error, "the sweep failed"),
         }
+    }
+}
+
+/// The workers take turns, so the schedule holds however many there are, and across restarts.
+pub(crate) async fn prune(worker: Arc<Worker>) {
+    let (store, policy) = (&worker.store, &worker.config.retention);
+    let Some(period) = policy.every_seconds.filter(|_| !policy.keeps_everything()) else { return };
+    loop {
+        let round = async {
+            if let Some(as_of) = store.take_turn_to_prune(period.duration()).await? {
+                let pruned = store.prune(Cutoffs { policy, as_of }).await?;
+                tracing::info!("pruned {pruned}");
+            }
+            Ok::<(), StoreError>(())
+        };
+        if let Err(error) = round.await {
+            tracing::warn!(%error, "pruning stopped early");
+        }
+        sleep(period.duration().min(ASK_TO_PRUNE_EVERY)).await;
     }
 }
 

@@ -55,6 +55,7 @@ impl Worker {
         upkeep.spawn(upkeep::renew_leases(worker.clone()));
         upkeep.spawn(upkeep::obey_stops(worker.clone()));
         upkeep.spawn(upkeep::sweep(worker.clone()));
+        upkeep.spawn(upkeep::prune(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
 
         Monitor::new()

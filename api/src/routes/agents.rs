@@ -1,5 +1,5 @@
-use axum::Json;
 use axum::extract::{Path, State};
+use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::Value;
 use surfaced_shared::Page;
@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::Reply;
 use crate::app::App;
+use crate::auth::SignedIn;
 use crate::problem::{Code, Problem};
 
 #[derive(Serialize, ToSchema)]
@@ -25,12 +26,15 @@ pub(super) struct Catalog {
     document: Value,
 }
 
-/// List the agents
+/// List the agents that you may use
 #[utoipa::path(get, path = "/v1/agents", tag = "Agents",
     responses((status = 200, body = Page<Agent>, description = "All of them, on one page")))]
-pub(super) async fn list_agents(State(app): State<App>) -> Reply<Page<Agent>> {
+pub(super) async fn list_agents(
+    State(app): State<App>,
+    Extension(who): SignedIn,
+) -> Reply<Page<Agent>> {
     let mut items = Vec::new();
-    for (name, agent) in &app.config.agents {
+    for (name, agent) in app.agents_for(&who) {
         items.push(Agent {
             name: name.clone(),
             adapter: agent.adapter.clone(),
@@ -47,9 +51,11 @@ pub(super) async fn list_agents(State(app): State<App>) -> Reply<Page<Agent>> {
     responses((status = 200, body = Page<Catalog>, description = "The preferred one first")))]
 pub(super) async fn list_catalogs(
     State(app): State<App>,
+    Extension(who): SignedIn,
     name: Result<Path<String>, axum::extract::rejection::PathRejection>,
 ) -> Reply<Page<Catalog>> {
-    let Some(Path(name)) = name.ok().filter(|name| app.config.agents.contains_key(&name.0)) else {
+    let is_offered = |name: &Path<String>| app.agents_for(&who).any(|(known, _)| *known == name.0);
+    let Some(Path(name)) = name.ok().filter(is_offered) else {
         return Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents."));
     };
     let catalogs = app.catalogs_of(&name).await?;

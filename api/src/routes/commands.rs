@@ -14,13 +14,15 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use surfaced_catalog::Action;
 use surfaced_shared::store::{IdempotencyKey, Target};
-use surfaced_shared::{ActionSchema, Command, Input, NumberedEvent, Owner, Run, RunStatus};
+use surfaced_shared::{
+    ActionSchema, Command, Identity, Input, NumberedEvent, Owner, Run, RunStatus,
+};
 use tokio::time::{Instant, timeout_at};
 use utoipa::{IntoParams, IntoResponses, ToSchema};
 use uuid::Uuid;
 
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::SignedIn;
 use crate::extract::{Id, Keyed, at_most};
 use crate::problem::Problem;
 use crate::streams;
@@ -92,12 +94,12 @@ pub(super) struct Generate {
     ))]
 pub(super) async fn send_command(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     Id(id): Id<Uuid>,
     delivery: Delivery,
     Keyed(command, key): Keyed<SendCommand>,
 ) -> Result<Response, Problem> {
-    start(app, owner, Target::Dialog(id), command.into(), key, delivery).await
+    start(app, who, Target::Dialog(id), command.into(), key, delivery).await
 }
 
 /// Generate an interface, with no dialog
@@ -110,38 +112,48 @@ pub(super) async fn send_command(
     ))]
 pub(super) async fn generate(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     delivery: Delivery,
     Keyed(request, key): Keyed<Generate>,
 ) -> Result<Response, Problem> {
-    let dialog = app.negotiate(request.agent, request.supported_catalog_ids.as_deref()).await?;
+    let dialog =
+        app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await?;
     let command =
         Command { context: request.context, ..Input::Message { text: request.text }.into() };
-    start(app, owner, Target::OneShot(dialog), command, key, delivery).await
+    start(app, who, Target::OneShot(dialog), command, key, delivery).await
 }
 
 async fn start(
     app: App,
-    owner: Owner,
+    who: Identity,
     target: Target,
     command: Command,
     key: Option<IdempotencyKey>,
     delivery: Delivery,
 ) -> Result<Response, Problem> {
     check_sizes(&command)?;
-    let accept = app.store.accept(&owner, &target, command, key.as_ref());
+    let owner = &who.owner;
+    let accept = app.store.accept(&who, &target, command, key.as_ref());
     match delivery {
         Delivery::AtOnce => Ok((StatusCode::ACCEPTED, Json(accept.await?)).into_response()),
         Delivery::Wait(patience) => {
-            let run = wait(&app, &owner, accept.await?, patience).await?;
+            let run = wait(&app, owner, accept.await?, patience).await?;
             let status = if is_settled(&run) { StatusCode::OK } else { StatusCode::ACCEPTED };
             Ok((status, Json(run)).into_response())
         }
         Delivery::Stream => {
             // Taken first, so that a refusal leaves no run.
-            let seat = app.seats.take(&owner)?;
-            let span = app.store.run_span(&owner, accept.await?.id).await?;
-            Ok(streams::respond(&app, seat, streams::of_run(&app, &owner, span, 0)))
+            let seat = match (app.seats.take(owner), &key) {
+                (Ok(seat), _) => seat,
+                (Err(refusal), None) => return Err(refusal),
+                // A repeat is never refused, though it gets no stream.
+                (Err(refusal), Some(key)) => {
+                    let run = app.store.run_of_key(owner, key).await?.ok_or(refusal)?;
+                    return Ok((StatusCode::ACCEPTED, Json(run)).into_response());
+                }
+            };
+            let span = app.store.run_span(owner, accept.await?.id).await?;
+            Ok(streams::respond(&app, seat, streams::of_run(&app, owner, span, 0)))
         }
     }
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::Reply;
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::{Caller, SignedIn};
 use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most};
 use crate::problem::Problem;
 
@@ -59,12 +59,12 @@ impl TryFrom<String> for Title {
     ))]
 pub(super) async fn create_dialog(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     Keyed(request, key): Keyed<CreateDialog>,
 ) -> Result<(StatusCode, Json<Dialog>), Problem> {
-    let new = app.negotiate(request.agent, request.supported_catalog_ids.as_deref()).await?;
+    let new = app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await?;
     let new = NewDialog { title: request.title.map(|title| title.0), ..new };
-    Ok((StatusCode::CREATED, Json(app.store.create_dialog(&owner, &new, key.as_ref()).await?)))
+    Ok((StatusCode::CREATED, Json(app.store.create_dialog(&who.owner, &new, key.as_ref()).await?)))
 }
 
 /// List your dialogs

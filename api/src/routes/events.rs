@@ -5,6 +5,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use surfaced_shared::NumberedEvent;
+use surfaced_shared::store::{KeptEvents, StoreError};
 use utoipa::IntoParams;
 use uuid::Uuid;
 
@@ -31,7 +32,7 @@ pub(super) async fn follow_dialog(
     Id(id): Id<Uuid>,
     after: After,
 ) -> Result<Response, Problem> {
-    let after = after.within(app.store.last_seq(&owner, id).await?)?;
+    let after = after.within(app.store.kept_events(&owner, id).await?)?;
     Ok(streams::respond(&app, app.seats.take(&owner)?, streams::of_dialog(&app, &owner, id, after)))
 }
 
@@ -56,7 +57,7 @@ pub(super) async fn follow_run(
     if span.final_seq.is_some_and(|terminal| after.0 >= terminal) {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    let after = after.within(span.last_seq)?;
+    let after = After(after.0.max(span.first_seq - 1)).within(span.kept)?;
     Ok(streams::respond(&app, app.seats.take(&owner)?, streams::of_run(&app, &owner, span, after)))
 }
 
@@ -71,7 +72,10 @@ struct AfterQuery {
 pub(super) struct After(i64);
 
 impl After {
-    fn within(self, last_seq: i64) -> Result<i64, Problem> {
+    fn within(self, KeptEvents { pruned_seq, last_seq }: KeptEvents) -> Result<i64, Problem> {
+        if self.0 < pruned_seq {
+            return Err(StoreError::CursorExpired.into());
+        }
         if self.0 > last_seq {
             let detail = format!(
                 "The last event is {last_seq}. Read the dialog, and stream from its cursor."

@@ -2,6 +2,7 @@ mod agents;
 mod commands;
 mod dialogs;
 mod events;
+mod me;
 mod runs;
 
 use utoipa_axum::router::OpenApiRouter;
@@ -13,6 +14,7 @@ type Reply<T> = Result<axum::Json<T>, crate::problem::Problem>;
 
 pub(crate) fn v1() -> OpenApiRouter<App> {
     OpenApiRouter::new()
+        .routes(routes!(me::get_me))
         .routes(routes!(agents::list_agents))
         .routes(routes!(agents::list_catalogs))
         .routes(routes!(dialogs::create_dialog, dialogs::list_dialogs))

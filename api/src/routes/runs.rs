@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::Reply;
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::{Caller, SignedIn};
 use crate::extract::{Body, Id, PageQuery, Paging, at_most};
 
 const LONGEST_REASON: usize = 4096;
@@ -65,10 +65,10 @@ pub(super) struct Decide {
     ))]
 pub(super) async fn decide_approval(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     Id((id, approval_id)): Id<(Uuid, Uuid)>,
     Body(Decide { decision, reason }): Body<Decide>,
 ) -> Reply<Run> {
     at_most("reason", reason.as_ref().map_or(0, String::len), LONGEST_REASON)?;
-    Ok(Json(app.store.decide(&owner, id, approval_id, decision, reason).await?))
+    Ok(Json(app.store.decide(&who, id, approval_id, decision, reason).await?))
 }

@@ -43,7 +43,8 @@ pub(crate) fn of_dialog(
             let events: Arc<[Arc<StoredEvent>]> = if is_behind {
                 // Boxed, so that a waiting stream does not carry the room for a query.
                 match Box::pin(store.events_after(&owner, dialog_id, seen, PAGE)).await {
-                    Ok(page) if page.first().is_some_and(|event| event.seq != seen + 1) => return,
+                    // The client is told so when it resumes.
+                    Err(StoreError::CursorExpired) => return,
                     Ok(page) => {
                         is_behind = page.len() == usize::from(PAGE);
                         page.into_iter().map(Arc::new).collect()

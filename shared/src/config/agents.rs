@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{BASIC, ConfigError, Seconds};
+use super::{Allow, BASIC, ConfigError, Seconds};
 
 /// An `[agents.NAME]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -19,6 +19,8 @@ pub struct AgentConfig {
     /// The first is used unless the client asks for another.
     #[serde(default = "only_basic")]
     pub catalogs: Vec<String>,
+    #[serde(default)]
+    pub allow: Allow,
     /// Whether the agent may publish a plan. By default it may if it has tools.
     pub plan: Option<bool>,
     /// Whether the agent may update the task state. By default it may if it has tools.

@@ -21,10 +21,14 @@ pub struct Limits {
     /// The task state of one dialog.
     pub task_state_bytes: usize,
     pub unfinished_runs_per_user: u32,
+    /// Exact, so while it is set the commands of one tenant commit one after another.
+    pub unfinished_runs_per_tenant: Option<u32>,
     /// Over all users, by a count that is up to a second old.
     pub unfinished_runs: u32,
     /// For one user.
     pub commands_per_minute: u32,
+    /// Model tokens, in and out, for one user in a UTC day. A run under way is left to finish.
+    pub tokens_per_day: Option<u64>,
     /// For one user on one API process.
     pub streams_per_user: u32,
     pub ui: surfaced_catalog::Limits,
@@ -41,8 +45,10 @@ impl Default for Limits {
             history_bytes: 32 * 1024,
             task_state_bytes: 16 * 1024,
             unfinished_runs_per_user: 8,
+            unfinished_runs_per_tenant: None,
             unfinished_runs: 10_000,
             commands_per_minute: 120,
+            tokens_per_day: None,
             streams_per_user: 64,
             ui: surfaced_catalog::Limits::default(),
         }

@@ -1,8 +1,11 @@
 //! `surfaced.toml`, overlaid by `SURFACED_*` variables and checked once at start-up.
 
 mod agents;
+mod api;
+mod auth;
 mod catalogs;
 mod limits;
+mod retention;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -12,8 +15,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 pub use agents::*;
+pub use api::*;
+pub use auth::*;
 pub use catalogs::*;
 pub use limits::*;
+pub use retention::*;
 pub use tools::*;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -29,6 +35,8 @@ pub struct Config {
     pub ui: UiConfig,
     pub limits: Limits,
     pub api: ApiConfig,
+    pub auth: AuthConfig,
+    pub retention: Retention,
     pub worker: WorkerConfig,
     pub database: DatabaseConfig,
     /// The folder of the config file, which its paths are relative to.
@@ -41,21 +49,6 @@ pub struct Config {
 pub struct UiConfig {
     /// Hosts whose URLs an agent may compose itself. `["*"]` allows all.
     pub media_hosts: Vec<String>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ApiConfig {
-    /// A built front end to serve at `/`.
-    pub static_dir: Option<PathBuf>,
-    /// How often a quiet stream sends a comment, so that proxies keep it open.
-    pub heartbeat_seconds: Seconds,
-}
-
-impl Default for ApiConfig {
-    fn default() -> Self {
-        Self { static_dir: None, heartbeat_seconds: Seconds::of(15) }
-    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -124,6 +117,8 @@ impl Config {
 
     /// Checks that the parts of the config fit together.
     pub fn check(&self) -> Result<(), ConfigError> {
+        self.api.check()?;
+        self.auth.check(&self.api)?;
         let names = || self.agents.keys().cloned().collect::<Vec<_>>().join(", ");
         match &self.default_agent {
             _ if self.agents.is_empty() => {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::Seconds;
+use super::{Allow, Seconds};
 use crate::Effect;
 
 /// A `[tools.NAME]` table: a tool behind an HTTP endpoint.
@@ -24,6 +24,8 @@ pub struct HttpToolConfig {
     pub secret_env: Option<String>,
     #[serde(default)]
     pub verify: Checks,
+    #[serde(default)]
+    pub allow: Allow,
 }
 
 /// An `[mcp_servers.NAME]` table: an MCP server, reached at `url` or started with `command`.
@@ -60,6 +62,8 @@ pub struct McpToolConfig {
     pub timeout_seconds: Option<Seconds>,
     #[serde(default)]
     pub verify: Checks,
+    #[serde(default)]
+    pub allow: Allow,
 }
 
 fn write() -> Effect {

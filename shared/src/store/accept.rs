@@ -16,7 +16,7 @@ use super::surfaces::{self, StoredSurface};
 use super::urls::{self, Origin};
 use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue};
 use crate::json::abridge;
-use crate::{Command, Content, Event, Input, Owner, Role, Run, RunStatus, Usage};
+use crate::{Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage};
 
 const TITLE_BYTES: usize = 60;
 
@@ -41,12 +41,12 @@ pub struct Request {
 impl Store {
     pub async fn accept(
         &self,
-        owner: &Owner,
+        who: &Identity,
         target: &Target,
         command: Command,
         key: Option<&IdempotencyKey>,
     ) -> Result<Run> {
-        let run_id = Uuid::now_v7();
+        let (owner, run_id) = (&who.owner, Uuid::now_v7());
         let mut tx = self.pool.begin().await?;
         let earlier = match key {
             Some(key) => key.take(&mut tx, owner, run_id).await,
@@ -57,6 +57,9 @@ impl Store {
         if let Some(made) = earlier? {
             tx.rollback().await?;
             return self.run(owner, made).await;
+        }
+        if self.allowed.get(&dialog.agent).is_some_and(|allow| !allow.admits(who)) {
+            return Err(StoreError::AgentForbidden(dialog.agent));
         }
         dialog.ensure_idle()?;
 
@@ -75,8 +78,8 @@ impl Store {
             "WITH active AS (
                  UPDATE dialogs SET active_at = now(), title = coalesce(title, $8), renderer_errors = '[]'
                  WHERE id = $2 AND listed)
-             INSERT INTO runs (id, dialog_id, tenant, user_name, status, first_seq, request, expires_at)
-             VALUES ($1, $2, $3, $4, 'queued', $5, $6::json, now() + $7)
+             INSERT INTO runs (id, dialog_id, tenant, user_name, roles, status, first_seq, request, expires_at)
+             VALUES ($1, $2, $3, $4, $9, 'queued', $5, $6::json, now() + $7)
              RETURNING created_at",
         )
         .bind(run_id)
@@ -87,6 +90,7 @@ impl Store {
         .bind(json(&request)?)
         .bind(self.limits.queued_seconds.duration())
         .bind(title_from(&content.text))
+        .bind(&who.roles)
         .fetch_one(&mut *tx)
         .await?;
         queue::push(&mut tx, &dialog.agent, run_id).await?;

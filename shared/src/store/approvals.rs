@@ -3,26 +3,27 @@ use uuid::Uuid;
 
 use super::open_run::OpenRun;
 use super::{Result, Store, StoreError, steps};
-use crate::{Approval, Decision, Event, Outcome, Owner, Run, Step, StepStatus};
+use crate::{Approval, Decision, Event, Identity, Outcome, Run, Step, StepStatus};
 
 impl Store {
     /// Decides an approval once, and queues the run again. Repeating the decision changes nothing.
     pub async fn decide(
         &self,
-        owner: &Owner,
+        who: &Identity,
         run_id: Uuid,
         approval_id: Uuid,
         decision: Decision,
         reason: Option<String>,
     ) -> Result<Run> {
-        let run = self.open_owned(owner, run_id).await?;
-        decide(run, approval_id, decision, reason).await?;
-        self.run(owner, run_id).await
+        let run = self.open_owned(&who.owner, run_id).await?;
+        decide(run, who, approval_id, decision, reason).await?;
+        self.run(&who.owner, run_id).await
     }
 }
 
 async fn decide(
     mut run: OpenRun<'_>,
+    who: &Identity,
     step_id: Uuid,
     decision: Decision,
     reason: Option<String>,
@@ -42,8 +43,17 @@ async fn decide(
     let is_open = step.status == StepStatus::WaitingApproval && !run.has_expired();
     let expires_at = run.expires_at.filter(|_| is_open).ok_or(StoreError::ApprovalClosed)?;
 
-    let sql = "UPDATE steps SET decision = $2 WHERE id = $1";
-    sqlx::query(sql).bind(step_id).bind(decision).execute(&mut *run.tx).await?;
+    // An approval can wait an hour, and must not outlive the role that the tool asks for.
+    sqlx::query(
+        "WITH decided AS (UPDATE steps SET decision = $2 WHERE id = $1)
+         UPDATE runs SET roles = $4 WHERE id = $3",
+    )
+    .bind(step_id)
+    .bind(decision)
+    .bind(run.id)
+    .bind(&who.roles)
+    .execute(&mut *run.tx)
+    .await?;
     run.record(Event::ApprovalResolved {
         approval: Approval::of(&step, expires_at, Some(decision)),
     })?;

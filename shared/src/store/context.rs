@@ -10,13 +10,13 @@ use surfaced_catalog::{Catalog, Surfaces};
 
 use super::surfaces::{self, StoredSurfaces, surfaces_of_dialog};
 use super::{Lease, Request, Result, Store, StoreError};
-use crate::{Content, Owner, PlanItem, RunStatus, Step, StepRecord, SurfaceRevision};
+use crate::{Content, Identity, PlanItem, RunStatus, Step, StepRecord, SurfaceRevision};
 
 const MOST_MESSAGES: i64 = 80;
 const MOST_URLS: i64 = 2000;
 
 pub struct RunContext {
-    pub owner: Owner,
+    pub caller: Identity,
     pub agent: String,
     pub catalog: Arc<Catalog>,
     pub request: Request,
@@ -47,7 +47,7 @@ pub struct PastEntry {
 #[derive(sqlx::FromRow)]
 struct Row {
     #[sqlx(flatten)]
-    owner: Owner,
+    caller: Identity,
     agent: String,
     catalog_hash: String,
     request: Json<Request>,
@@ -64,7 +64,8 @@ impl Store {
     pub async fn run_context(&self, lease: Lease) -> Result<RunContext> {
         // `pg_column_size` does not unpack a value, so long messages beyond the budget cost nothing.
         let row: Row = sqlx::query_as(concat!(
-            "SELECT d.tenant, d.user_name, d.agent, d.catalog_hash, r.request, r.plan,
+            "SELECT d.tenant, d.user_name, r.roles, NULL AS name,
+                 d.agent, d.catalog_hash, r.request, r.plan,
                  coalesce(r.task_state, d.task_state) AS task_state,
                  extract(epoch FROM r.ran_for)::float8 AS ran_for, ",
             surfaces_of_dialog!(),
@@ -74,16 +75,17 @@ impl Store {
                  ARRAY(SELECT url FROM dialog_urls WHERE dialog_id = d.id AND trusted
                        ORDER BY seq DESC LIMIT $4) AS trusted_urls,
                  (SELECT json_agg(json_build_object(
-                      'content', m.content, 'run_status', past.status,
+                      'content', m.content, 'run_status', coalesce(past.status, m.run_status),
                       'writes', (SELECT json_agg(step ORDER BY seq) FROM steps
                                  WHERE run_id = past.id AND is_write AND m.seq = past.first_seq)
                   ) ORDER BY m.seq DESC)
-                  FROM (SELECT seq, run_id, content,
+                  FROM (SELECT seq, run_id, run_status, content,
                             sum(pg_column_size(content)) OVER (ORDER BY seq DESC)
                                 - pg_column_size(content) AS newer_bytes
                         FROM messages WHERE dialog_id = d.id AND seq < r.first_seq
-                        ORDER BY seq DESC LIMIT $3) m,
-                      LATERAL (SELECT id, status, first_seq FROM runs WHERE id = m.run_id OFFSET 0) past
+                        ORDER BY seq DESC LIMIT $3) m
+                      LEFT JOIN LATERAL (SELECT id, status, first_seq FROM runs
+                                         WHERE id = m.run_id OFFSET 0) past ON true
                   WHERE m.newer_bytes <= 2 * $2) AS history
              FROM runs r JOIN dialogs d ON d.id = r.dialog_id WHERE r.id = $1"
         ))
@@ -99,7 +101,7 @@ impl Store {
         Ok(RunContext {
             catalog: self.catalogs.get(&self.pool, &row.catalog_hash).await?,
             is_resumed: lease.attempt > 1,
-            owner: row.owner,
+            caller: row.caller,
             agent: row.agent,
             request: row.request.0,
             history: row.history.unwrap_or_default().0,

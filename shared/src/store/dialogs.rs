@@ -171,13 +171,23 @@ impl Store {
 
     /// Removes the dialog with all that is in it, stops its run and closes its streams.
     pub async fn delete_dialog(&self, owner: &Owner, id: Uuid) -> Result<()> {
-        let (mut tx, dialog) = self.lock_dialog(owner, id).await?;
+        let (tx, dialog) = self.lock_dialog(owner, id).await?;
+        self.remove_dialog(tx, id, dialog.active_run).await
+    }
+
+    /// `tx` must hold the dialog's lock.
+    pub(super) async fn remove_dialog(
+        &self,
+        mut tx: Tx,
+        id: Uuid,
+        active_run: Option<Uuid>,
+    ) -> Result<()> {
         sqlx::query("DELETE FROM dialogs WHERE id = $1").bind(id).execute(&mut *tx).await?;
-        if let Some(run_id) = dialog.active_run {
+        if let Some(run_id) = active_run {
             queue::remove(&mut tx, run_id).await?;
         }
         tx.commit().await?;
-        if let Some(run_id) = dialog.active_run {
+        if let Some(run_id) = active_run {
             self.bus.stops.publish(run_id);
         }
         self.bus.notices.publish(Notice::Deleted { dialog_id: id });

@@ -7,6 +7,8 @@ pub enum StoreError {
     /// It does not exist, or is someone else's.
     #[error("not found")]
     NotFound,
+    #[error("the caller may not use the agent {0}")]
+    AgentForbidden(String),
     #[error("the dialog is busy with run {0}")]
     DialogBusy(Uuid),
     #[error("{0}")]
@@ -19,6 +21,8 @@ pub enum StoreError {
     ApprovalClosed,
     #[error("the page cursor is not one of ours")]
     BadCursor,
+    #[error("the events after the cursor have been pruned")]
+    CursorExpired,
     #[error("{detail}")]
     QuotaExceeded { detail: String, retry_after: Duration },
     /// The run has ended, or passed to another attempt.

@@ -17,15 +17,22 @@ pub struct RunSpan {
     pub first_seq: i64,
     /// The terminal event, once there is one.
     pub final_seq: Option<i64>,
-    /// The dialog's latest event.
+    #[sqlx(flatten)]
+    pub kept: KeptEvents,
+}
+
+/// A dialog has the events after `pruned_seq`, up to `last_seq`.
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct KeptEvents {
+    pub pruned_seq: i64,
     pub last_seq: i64,
 }
 
 impl Store {
-    /// The number of the dialog's latest event.
-    pub async fn last_seq(&self, owner: &Owner, dialog_id: Uuid) -> Result<i64> {
-        sqlx::query_scalar(
-            "SELECT last_seq FROM dialogs WHERE id = $1 AND tenant = $2 AND user_name = $3 AND listed",
+    pub async fn kept_events(&self, owner: &Owner, dialog_id: Uuid) -> Result<KeptEvents> {
+        sqlx::query_as(
+            "SELECT pruned_seq, last_seq FROM dialogs
+             WHERE id = $1 AND tenant = $2 AND user_name = $3 AND listed",
         )
         .bind(dialog_id)
         .bind(&owner.tenant)
@@ -37,7 +44,7 @@ impl Store {
 
     pub async fn run_span(&self, owner: &Owner, run_id: Uuid) -> Result<RunSpan> {
         sqlx::query_as(
-            "SELECT r.dialog_id, r.status, r.first_seq, r.final_seq, d.last_seq
+            "SELECT r.dialog_id, r.status, r.first_seq, r.final_seq, d.pruned_seq, d.last_seq
              FROM runs r JOIN dialogs d ON d.id = r.dialog_id
              WHERE r.id = $1 AND r.tenant = $2 AND r.user_name = $3",
         )
@@ -56,11 +63,13 @@ impl Store {
         after: i64,
         limit: u16,
     ) -> Result<Vec<StoredEvent>> {
+        // A row numbered 0 tells pruned events from none yet, with no second statement.
         let rows: Vec<(i64, Uuid, String, Json<Box<RawValue>>)> = sqlx::query_as(
-            "SELECT seq, run_id, kind, data FROM events
-             WHERE dialog_id = (SELECT id FROM dialogs WHERE id = $1 AND tenant = $2 AND user_name = $3)
-               AND seq > $4
-             ORDER BY seq LIMIT $5",
+            "WITH d AS (SELECT id, pruned_seq FROM dialogs
+                        WHERE id = $1 AND tenant = $2 AND user_name = $3)
+             (SELECT seq, run_id, kind, data FROM events
+              WHERE dialog_id = (SELECT id FROM d) AND seq > $4 ORDER BY seq LIMIT $5)
+             UNION ALL SELECT 0, id, '', 'null' FROM d WHERE pruned_seq > $4",
         )
         .bind(dialog_id)
         .bind(&owner.tenant)
@@ -69,6 +78,9 @@ impl Store {
         .bind(i64::from(limit))
         .fetch_all(&self.pool)
         .await?;
+        if rows.iter().any(|(seq, ..)| *seq == 0) {
+            return Err(StoreError::CursorExpired);
+        }
         let event = |(seq, run_id, kind, Json(data))| StoredEvent { seq, run_id, kind, data };
         Ok(rows.into_iter().map(event).collect())
     }

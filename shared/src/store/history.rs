@@ -51,10 +51,11 @@ impl Store {
         dialog_id: Uuid,
         request: &PageRequest,
     ) -> Result<Page<Message>> {
-        self.last_seq(owner, dialog_id).await?;
+        self.kept_events(owner, dialog_id).await?;
         let rows: Vec<MessageRow> = sqlx::query_as(
-            "SELECT m.seq, m.id, m.run_id, r.status AS run_status, m.content, m.created_at
-             FROM messages m JOIN runs r ON r.id = m.run_id
+            "SELECT m.seq, m.id, m.run_id, coalesce(r.status, m.run_status) AS run_status,
+                 m.content, m.created_at
+             FROM messages m LEFT JOIN runs r ON r.id = m.run_id
              WHERE m.dialog_id = $1 AND m.seq < $2 ORDER BY m.seq DESC LIMIT $3",
         )
         .bind(dialog_id)

@@ -3,7 +3,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{Result, Store, StoreError, Tx};
-use crate::Owner;
+use crate::{Owner, Run};
 
 /// A client's name for one request, so that sending it again does nothing twice.
 #[derive(Clone, Debug)]
@@ -48,6 +48,24 @@ impl IdempotencyKey {
 }
 
 impl Store {
+    /// The run that this very request has started before, if it has.
+    pub async fn run_of_key(&self, owner: &Owner, key: &IdempotencyKey) -> Result<Option<Run>> {
+        let made = sqlx::query_scalar(
+            "SELECT made FROM idempotency_keys
+             WHERE tenant = $1 AND user_name = $2 AND key = $3 AND fingerprint = $4",
+        )
+        .bind(&owner.tenant)
+        .bind(&owner.user)
+        .bind(&key.key)
+        .bind(&key.fingerprint)
+        .fetch_optional(&self.pool)
+        .await?;
+        match made {
+            Some(id) => self.run(owner, id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
     /// Deletes a batch of keys that are past their day.
     pub async fn forget_old_keys(&self) -> Result<()> {
         sqlx::query(

@@ -9,6 +9,7 @@ mod approvals;
 mod attempts;
 mod catalogs;
 mod context;
+mod credentials;
 mod dialogs;
 mod error;
 mod events;
@@ -17,16 +18,18 @@ mod idempotency;
 mod journal;
 mod open_run;
 mod paging;
+mod personal_data;
 mod queue;
 mod quotas;
+mod retention;
 mod runs;
 mod schema;
 mod steps;
 mod surfaces;
 mod sweep;
-mod tokens;
 mod urls;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,18 +38,19 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, Executor, PgPool};
 
 use crate::bus::Bus;
-use crate::config::{Config, Limits};
+use crate::config::{Allow, Config, Limits};
 
 pub use accept::{Request, Target};
 pub use attempts::{Change, Completion, Lease, Write};
 pub use context::{PastEntry, RunContext};
+pub use credentials::{SecretHash, Token};
 pub use dialogs::NewDialog;
 pub use error::StoreError;
-pub use events::RunSpan;
+pub use events::{KeptEvents, RunSpan};
 pub use idempotency::IdempotencyKey;
 pub use paging::PageRequest;
 pub use queue::{Claim, Claimed, JobListener};
-pub use tokens::Token;
+pub use retention::{Cutoffs, Pruned};
 
 type Tx = sqlx::Transaction<'static, sqlx::Postgres>;
 type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -56,6 +60,8 @@ pub struct Store {
     pool: PgPool,
     bus: Bus,
     limits: Arc<Limits>,
+    /// Who may use each agent.
+    allowed: Arc<BTreeMap<String, Allow>>,
     catalogs: Arc<catalogs::Compiled>,
     backlog: Arc<quotas::Backlog>,
 }
@@ -63,10 +69,12 @@ pub struct Store {
 impl Store {
     /// Connects when first used.
     pub fn new(database: PgConnectOptions, bus: Bus, config: &Config) -> Self {
+        let allowed = config.agents.iter().map(|(name, agent)| (name.clone(), agent.allow.clone()));
         Self {
             pool: pool(database, config.database.connections.get()),
             bus,
             limits: Arc::new(config.limits.clone()),
+            allowed: Arc::new(allowed.collect()),
             catalogs: Arc::default(),
             backlog: Arc::default(),
         }

@@ -214,6 +214,7 @@ impl<'s> OpenRun<'s> {
         .bind(changes.final_seq)
         .execute(&mut *self.tx)
         .await?;
+        self.store.spend_tokens(&mut self.tx, self.id, changes.usage).await?;
         self.store.commit(self.tx, vec![self.journal]).await
     }
 }

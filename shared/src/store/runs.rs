@@ -86,7 +86,7 @@ impl Store {
         dialog_id: Uuid,
         request: &PageRequest,
     ) -> Result<Page<Run>> {
-        self.last_seq(owner, dialog_id).await?;
+        self.kept_events(owner, dialog_id).await?;
         let rows: Vec<RunRow> = sqlx::query_as(concat!(
             "SELECT ",
             run_columns!(),

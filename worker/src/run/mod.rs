@@ -36,6 +36,12 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     };
     // Only jobs of this worker's own agents are claimed.
     let Some(profile) = worker.roster.get(&context.agent) else { return };
+    let agent = worker.config.agents.get(&context.agent);
+    if agent.is_some_and(|agent| !agent.allow.admits(&context.caller)) {
+        let message = "You may no longer use this agent.".into();
+        let error = RunError { code: FailureCode::AgentFailed, message, retryable: false };
+        return recorder.send(Change::Fail(error));
+    }
 
     let reply = Arc::new(CheckedReply::new(&worker.config, profile, &context, recorder.clone()));
     let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());

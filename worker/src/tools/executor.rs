@@ -67,9 +67,9 @@ impl Executor {
         Self(Arc::new(Shared {
             config: worker.config.clone(),
             store: worker.store.clone(),
-            kit: profile.kit.clone(),
+            kit: profile.kit.narrowed_to(&context.caller),
             lease: held.lease,
-            owner: context.owner.clone(),
+            owner: context.caller.owner.clone(),
             recorder,
             reply,
             ledger: Mutex::new(Ledger::new(context, worker.config.limits.steps)),
@@ -221,7 +221,7 @@ impl Shared {
             return None;
         }
         let Some(tool) = self.kit.tools.get(&approved.tool) else {
-            let why = Some("The tool has been turned off since it was approved.".into());
+            let why = Some("The tool has been turned off, or closed to this user.".into());
             let step = approved.closed(StepStatus::Failed, Outcome::Refused, why);
             return self.conclude(StepRecord { step, result: None }).await;
         };

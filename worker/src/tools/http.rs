@@ -57,6 +57,7 @@ impl HttpTool {
             effect: tool.effect,
             timeout,
             checks: tool.verify.clone(),
+            allow: tool.allow.clone(),
         };
         Ok(Self { spec, url: tool.url.clone(), client, signer, secrets })
     }

@@ -17,7 +17,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use surfaced_shared::config::{Checks, ReadBack};
+use surfaced_shared::config::{Allow, Checks, ReadBack};
 use surfaced_shared::{Effect, Owner};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
@@ -55,6 +55,8 @@ pub struct ToolSpec {
     pub timeout: Duration,
     /// A write needs at least one.
     pub checks: Checks,
+    /// For anyone else the tool does not exist.
+    pub allow: Allow,
 }
 
 impl ToolSpec {
@@ -69,6 +71,7 @@ impl ToolSpec {
             effect: Effect::Read,
             timeout: Self::DEFAULT_TIMEOUT,
             checks: Checks::default(),
+            allow: Allow::default(),
         }
     }
 
@@ -80,6 +83,11 @@ impl ToolSpec {
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    #[must_use]
+    pub fn only_for(self, allow: Allow) -> Self {
+        Self { allow, ..self }
     }
 
     #[must_use]

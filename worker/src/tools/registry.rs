@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jsonschema::Validator;
 use serde_json::{Value, json};
-use surfaced_shared::Effect;
 use surfaced_shared::config::{AgentConfig, ConfigError, WritesConfig};
 use surfaced_shared::json::abridge;
+use surfaced_shared::{Effect, Identity};
 
 use super::notes::Note;
 use super::{Tool, ToolOffer, ToolSpec};
@@ -39,6 +39,18 @@ pub(crate) struct Kit {
 impl Kit {
     pub fn has_tools(&self) -> bool {
         !self.tools.is_empty()
+    }
+
+    /// Without the tools whose `allow` rule leaves the caller out.
+    pub(super) fn narrowed_to(self: &Arc<Self>, who: &Identity) -> Arc<Self> {
+        let is_allowed = |tool: &Arc<Registered>| tool.spec.allow.admits(who);
+        if self.tools.values().all(is_allowed) {
+            return self.clone();
+        }
+        let (mut tools, mut offers) = (self.tools.clone(), self.offers.clone());
+        offers.retain(|offer| tools.get(&offer.name).is_none_or(is_allowed));
+        tools.retain(|_, tool| is_allowed(tool));
+        Arc::new(Self { tools, notes: self.notes.clone(), offers })
     }
 }
 

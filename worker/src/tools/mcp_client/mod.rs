@@ -62,6 +62,7 @@ pub(super) async fn tools(
             effect: tool.effect,
             timeout: timeout_of(tool.timeout_seconds),
             checks: tool.verify.clone(),
+            allow: tool.allow.clone(),
         };
         let tool = McpTool { spec, remote_name: remote_name.clone(), server: server.clone() };
         Ok(Arc::new(tool) as Arc<dyn Tool>)

@@ -1,49 +1,43 @@
-//! Who is calling.
+//! Where a request comes from. A browser sends its cookies for any page, so this is what tells
+//! the user's own pages from others.
 
 use std::net::IpAddr;
 
-use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, Uri, header};
+use axum::http::{HeaderMap, Method, Uri, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use surfaced_shared::Owner;
+use surfaced_shared::config::ApiConfig;
 
+use super::Access;
 use crate::app::App;
 use crate::problem::{Code, Problem};
 
-/// Who may call without a credential.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Access {
-    /// Nobody.
-    Production,
-    /// Programs and pages on this machine, as the user `local`.
-    Development,
-}
-
-/// The verified owner of a request.
-pub(crate) type Caller = Extension<Owner>;
-
-pub(crate) async fn authenticate(
-    State(app): State<App>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, Problem> {
-    let refuse = |detail| Problem::new(Code::Unauthenticated, detail);
-    let owner = match request.headers().get(header::AUTHORIZATION) {
-        None if app.access == Access::Development => Owner::new(Owner::DEFAULT_TENANT, "local"),
-        credential => {
-            let token = (credential.and_then(|value| value.to_str().ok()?.split_once(' ')))
-                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-                .ok_or_else(|| refuse("Send `Authorization: Bearer TOKEN`."))?
-                .1;
-            let owner = app.store.token_owner(token.trim()).await?;
-            owner.ok_or_else(|| refuse("The token is unknown, or has been revoked."))?
-        }
+/// Refuses a change that another site's page has asked for. No page can forge these headers.
+pub(super) fn refuse_forgery(
+    api: &ApiConfig,
+    method: &Method,
+    headers: &HeaderMap,
+) -> Result<(), Problem> {
+    if method.is_safe() {
+        return Ok(());
+    }
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let is_trusted = match (text("sec-fetch-site"), text("origin")) {
+        (Some("same-origin"), _) => true,
+        (_, Some(origin)) if api.cors_origins.iter().any(|listed| listed == origin) => true,
+        (Some(_), _) => false,
+        // Browsers send no `Sec-Fetch-Site` over plain HTTP.
+        (None, Some(origin)) => match &api.public_url {
+            Some(ours) => ours.origin().ascii_serialization() == origin,
+            None => origin.split_once("://").is_some_and(|(_, host)| Some(host) == text("host")),
+        },
+        (None, None) => !headers.contains_key(header::COOKIE),
     };
-    request.extensions_mut().insert(owner);
-    Ok(next.run(request).await)
+    let detail = "A change made by cookie must come from the app's own pages: its Origin header \
+        must be that of api.public_url, or one of api.cors_origins.";
+    if is_trusted { Ok(()) } else { Err(Problem::new(Code::Forbidden, detail)) }
 }
 
 /// In development anyone on loopback is trusted, and that includes the user's browser. This stops

@@ -1,0 +1,134 @@
+//! Forward auth: an existing app's own endpoint says whose cookie or header this is.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use hashlink::LruCache;
+use serde::Deserialize;
+use surfaced_shared::config::{ConfigError, ForwardConfig};
+use surfaced_shared::store::SecretHash;
+use surfaced_shared::{Identity, Owner};
+use tokio::sync::OnceCell;
+
+use super::{AuthError, AuthProvider, cookie};
+
+const MOST_REMEMBERED: usize = 10_000;
+
+/// Requests that come together share one question.
+type Answer = Arc<OnceCell<Result<Identity, AuthError>>>;
+
+pub(super) struct Forward {
+    config: ForwardConfig,
+    header: Option<HeaderName>,
+    lifetime: Duration,
+    http: reqwest::Client,
+    answers: Mutex<LruCache<SecretHash, (Instant, Answer)>>,
+}
+
+#[derive(Deserialize)]
+struct Vouched {
+    user: Name,
+    tenant: Option<Name>,
+    roles: Option<Vec<String>>,
+    name: Option<String>,
+}
+
+/// Many apps number their users.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a string or a whole number")]
+enum Name {
+    Text(String),
+    Number(u64),
+}
+
+impl From<Name> for String {
+    fn from(name: Name) -> Self {
+        match name {
+            Name::Text(text) => text,
+            Name::Number(number) => number.to_string(),
+        }
+    }
+}
+
+impl Forward {
+    pub fn new(
+        config: &ForwardConfig,
+        lifetime: Duration,
+        http: reqwest::Client,
+    ) -> Result<Self, ConfigError> {
+        let header = config.header.as_ref().map(HeaderName::try_from).transpose();
+        let header =
+            header.map_err(|_| ConfigError("auth.forward.header is not a header's name".into()))?;
+        let answers = Mutex::new(LruCache::new(MOST_REMEMBERED));
+        Ok(Self { config: config.clone(), header, lifetime, http, answers })
+    }
+
+    /// The named cookie and header, and nothing else of the request.
+    fn credentials(&self, headers: &HeaderMap) -> Vec<(HeaderName, HeaderValue)> {
+        let cookie = self.config.cookie.as_ref().and_then(|name| {
+            Some((header::COOKIE, format!("{name}={}", cookie(headers, name)?).try_into().ok()?))
+        });
+        let header =
+            self.header.as_ref().and_then(|name| Some((name.clone(), headers.get(name)?.clone())));
+        cookie.into_iter().chain(header).collect()
+    }
+
+    fn answer_for(&self, credentials: &[(HeaderName, HeaderValue)]) -> Answer {
+        let lines = credentials.iter().flat_map(|(name, value)| [name.as_ref(), value.as_bytes()]);
+        let hash = SecretHash::of(lines.collect::<Vec<&[u8]>>().join(&b'\n'));
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        match answers.get(&hash) {
+            // A refusal is not kept: some apps sign a user in under the cookie that they had.
+            Some((asked_at, answer))
+                if asked_at.elapsed() < self.lifetime && !matches!(answer.get(), Some(Err(_))) =>
+            {
+                answer.clone()
+            }
+            _ => {
+                let answer = Answer::default();
+                answers.insert(hash, (Instant::now(), answer.clone()));
+                answer
+            }
+        }
+    }
+
+    async fn ask(&self, credentials: HeaderMap) -> Result<Identity, AuthError> {
+        let failed = |error: reqwest::Error| {
+            AuthError::unavailable("asking auth.forward.url", &error.without_url())
+        };
+        let request = self.http.get(self.config.url.clone()).headers(credentials);
+        let request = request.header(header::ACCEPT, "application/json");
+        let response = request.send().await.map_err(failed)?;
+        match response.status() {
+            StatusCode::OK => {
+                let Vouched { user, tenant, roles, name } =
+                    response.json().await.map_err(failed)?;
+                let tenant = tenant.map_or_else(|| Owner::DEFAULT_TENANT.into(), String::from);
+                let (owner, roles) = (Owner::new(tenant, user), roles.unwrap_or_default());
+                Ok(Identity { owner, roles, name })
+            }
+            StatusCode::FORBIDDEN => {
+                Err(AuthError::Forbidden("The app does not let you in.".into()))
+            }
+            // A redirect leads to the app's sign-in page.
+            status if status == StatusCode::UNAUTHORIZED || status.is_redirection() => {
+                Err(AuthError::Invalid("You are not signed in to the app.".into()))
+            }
+            status => Err(AuthError::Unavailable(format!("auth.forward.url answered {status}"))),
+        }
+    }
+}
+
+#[async_trait]
+impl AuthProvider for Forward {
+    async fn identify(&self, headers: &HeaderMap) -> Result<Option<Identity>, AuthError> {
+        let credentials = self.credentials(headers);
+        if credentials.is_empty() {
+            return Ok(None);
+        }
+        let answer = self.answer_for(&credentials);
+        answer.get_or_init(|| self.ask(credentials.into_iter().collect())).await.clone().map(Some)
+    }
+}

@@ -1,0 +1,84 @@
+//! When a credential stops being good, for the streams that it has opened.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::http::HeaderMap;
+use surfaced_shared::Identity;
+use surfaced_shared::store::{SecretHash, Store};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::AuthProvider;
+use crate::app::App;
+
+const POLL_EVERY: Duration = Duration::from_secs(1);
+
+/// How long a credential is good for.
+pub(super) enum Term {
+    Endless,
+    Until(Instant),
+    /// While Postgres has it.
+    Stored(SecretHash),
+    /// While the provider gives the same answer to the same headers.
+    Vouched(Box<(Arc<dyn AuthProvider>, HeaderMap, Identity)>),
+}
+
+impl Term {
+    pub async fn end(self, app: App) {
+        match self {
+            Self::Endless => std::future::pending().await,
+            Self::Until(expiry) => sleep_until(expiry).await,
+            Self::Stored(hash) => drop(app.gate.revocations.watch(hash).changed().await),
+            Self::Vouched(vouched) => {
+                let (provider, headers, who) = &*vouched;
+                loop {
+                    sleep(app.config.auth.recheck_seconds.duration()).await;
+                    if !provider.identify(headers).await.is_ok_and(|now| now.as_ref() == Some(who))
+                    {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The tokens and sessions that have streams open. Dropping a sender ends those streams.
+#[derive(Default)]
+pub(super) struct Revocations(Mutex<HashMap<SecretHash, watch::Sender<()>>>);
+
+impl Revocations {
+    pub fn start(store: Store, shutdown: CancellationToken) -> Arc<Self> {
+        let revocations = Arc::new(Self::default());
+        let running = revocations.clone();
+        tokio::spawn(shutdown.run_until_cancelled_owned(async move { running.poll(&store).await }));
+        revocations
+    }
+
+    fn watch(&self, hash: SecretHash) -> watch::Receiver<()> {
+        self.watched().entry(hash).or_default().subscribe()
+    }
+
+    /// One query, however many streams are open.
+    async fn poll(&self, store: &Store) {
+        loop {
+            sleep(POLL_EVERY).await;
+            self.watched().retain(|_, streams| !streams.is_closed());
+            let hashes: Vec<SecretHash> = self.watched().keys().copied().collect();
+            if hashes.is_empty() {
+                continue;
+            }
+            let Ok(live) = store.live_credentials(&hashes).await else { continue };
+            for gone in hashes.iter().filter(|hash| !live.contains(hash)) {
+                self.watched().remove(gone);
+            }
+        }
+    }
+
+    fn watched(&self) -> MutexGuard<'_, HashMap<SecretHash, watch::Sender<()>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
