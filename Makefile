@@ -15,7 +15,7 @@ run:
 	exec "$${CARGO_TARGET_DIR:-target}/debug/lamp-shop" dev --config demo/surfaced.toml --listen 127.0.0.1:3100
 
 test:
-	@scripts/setup $(BASICS) postgres redis ps python chromium
+	@scripts/setup $(BASICS) postgres redis ps python chromium schemathesis
 	npm run --silent build
 	cargo test --locked --workspace
 	cargo build --locked --workspace

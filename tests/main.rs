@@ -8,6 +8,7 @@ mod adapters;
 mod api;
 mod cli;
 mod runs;
+mod security;
 mod tools;
 mod ui;
 mod workspace;

@@ -14,8 +14,8 @@ use tower_http::cors::{AllowHeaders, AllowMethods, CorsLayer};
 /// No inline script, and no request to another host but for media, whose URLs the server has
 /// checked. The official renderer sets style attributes.
 const POLICY: &str = "default-src 'self'; style-src-attr 'unsafe-inline'; \
-    img-src 'self' data: https:; media-src 'self' https:; object-src 'none'; base-uri 'none'; \
-    form-action 'self'; frame-ancestors 'self'";
+    img-src 'self' data: https:; media-src 'self' https:; font-src 'self' data:; \
+    object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
 pub(crate) struct Headers {
     policy: HeaderValue,

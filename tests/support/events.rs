@@ -17,7 +17,7 @@ pub struct Events {
 pub struct Seen(pub Vec<Value>);
 
 impl Events {
-    pub(super) async fn new(response: reqwest::Response) -> Self {
+    pub async fn new(response: reqwest::Response) -> Self {
         assert_eq!(response.status(), 200, "{}", response.text().await.unwrap());
         let frames = response.bytes_stream().eventsource();
         // A connection that breaks ends the stream, as it does for an `EventSource`.

@@ -13,7 +13,7 @@ mod user;
 
 use std::time::Duration;
 
-pub use app::{Project, TestApp};
+pub use app::{Project, Running, TestApp};
 pub use events::{Events, Seen};
 pub use http::{Reply, Request, TestServer};
 pub use process::{Finished, Process, npm_program, surfaced};

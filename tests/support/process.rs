@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 
-use super::in_time;
+use super::{PATIENCE, in_time};
 
 /// With none of the developer's own settings.
 pub fn surfaced(arguments: &[&str]) -> Command {
@@ -36,7 +36,13 @@ pub struct Finished {
 
 impl Finished {
     pub async fn run(command: &mut Command) -> Self {
-        let output = in_time("a command to end", command.output()).await.unwrap();
+        in_time("a command to end", Self::run_at_length(command)).await
+    }
+
+    /// For a browser or a fuzzer, which can take minutes on a busy machine.
+    pub async fn run_at_length(command: &mut Command) -> Self {
+        let output = tokio::time::timeout(15 * PATIENCE, command.kill_on_drop(true).output()).await;
+        let output = output.expect("gave up waiting for a command to end").unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             code: output.status.code(),

@@ -88,6 +88,19 @@ impl Database {
         let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
         count.fetch_one(&mut self.connect().await).await.unwrap()
     }
+
+    pub async fn execute(&self, sql: &str) {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.connect().await).await.unwrap();
+    }
+
+    /// Every row of every table, the queue's included.
+    pub async fn dump(&self) -> String {
+        let sql = "SELECT string_agg(query_to_xml(
+                       format('SELECT t::text FROM %I.%I t', schemaname, tablename),
+                       false, false, '')::text, '')
+                   FROM pg_tables WHERE schemaname IN ('public', 'apalis')";
+        sqlx::query_scalar(sql).fetch_one(&mut self.connect().await).await.unwrap()
+    }
 }
 
 /// Stops when dropped, and when this process dies.

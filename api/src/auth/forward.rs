@@ -103,8 +103,14 @@ impl Forward {
         let response = request.send().await.map_err(failed)?;
         match response.status() {
             StatusCode::OK => {
-                let Vouched { user, tenant, roles, name } =
-                    response.json().await.map_err(failed)?;
+                let body = response.bytes().await.map_err(failed)?;
+                // Not the parser's words, which quote the body, and so perhaps the cookie.
+                let Ok(Vouched { user, tenant, roles, name }) = serde_json::from_slice(&body)
+                else {
+                    let cause = "auth.forward.url must answer 200 with JSON such as \
+                        {\"user\": \"7\", \"tenant\": \"acme\", \"roles\": [\"staff\"]}";
+                    return Err(AuthError::Unavailable(cause.into()));
+                };
                 let tenant = tenant.map_or_else(|| Owner::DEFAULT_TENANT.into(), String::from);
                 let (owner, roles) = (Owner::new(tenant, user), roles.unwrap_or_default());
                 Ok(Identity { owner, roles, name })

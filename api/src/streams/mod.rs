@@ -14,7 +14,7 @@ use axum::http::header;
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures::{Stream, StreamExt};
-use surfaced_shared::store::{RunSpan, StoreError};
+use surfaced_shared::store::{RunSpan, Store, StoreError};
 use surfaced_shared::{Owner, StoredEvent};
 use uuid::Uuid;
 
@@ -46,7 +46,8 @@ pub(crate) fn of_dialog(
                     // The client is told so when it resumes.
                     Err(StoreError::CursorExpired) => return,
                     Ok(page) => {
-                        is_behind = page.len() == usize::from(PAGE);
+                        let bytes: usize = page.iter().map(|event| event.data.get().len()).sum();
+                        is_behind = page.len() == usize::from(PAGE) || bytes >= Store::EVENT_PAGE_BYTES;
                         page.into_iter().map(Arc::new).collect()
                     }
                     Err(StoreError::Unavailable(_)) => {

@@ -56,6 +56,9 @@ impl Store {
         .ok_or(StoreError::NotFound)
     }
 
+    /// A page of events ends with the one that takes it to this size.
+    pub const EVENT_PAGE_BYTES: usize = 256 * 1024;
+
     pub async fn events_after(
         &self,
         owner: &Owner,
@@ -67,8 +70,12 @@ impl Store {
         let rows: Vec<(i64, Uuid, String, Json<Box<RawValue>>)> = sqlx::query_as(
             "WITH d AS (SELECT id, pruned_seq FROM dialogs
                         WHERE id = $1 AND tenant = $2 AND user_name = $3)
-             (SELECT seq, run_id, kind, data FROM events
-              WHERE dialog_id = (SELECT id FROM d) AND seq > $4 ORDER BY seq LIMIT $5)
+             (SELECT seq, run_id, kind, data FROM (
+                  SELECT *, sum(octet_length(data::text)) OVER (
+                      ORDER BY seq ROWS UNBOUNDED PRECEDING) - octet_length(data::text) AS bytes_before
+                  FROM events WHERE dialog_id = (SELECT id FROM d) AND seq > $4
+                  ORDER BY seq LIMIT $5) page
+              WHERE bytes_before < $6 ORDER BY seq)
              UNION ALL SELECT 0, id, '', 'null' FROM d WHERE pruned_seq > $4",
         )
         .bind(dialog_id)
@@ -76,6 +83,7 @@ impl Store {
         .bind(&owner.user)
         .bind(after)
         .bind(i64::from(limit))
+        .bind(Self::EVENT_PAGE_BYTES as i64)
         .fetch_all(&self.pool)
         .await?;
         if rows.iter().any(|(seq, ..)| *seq == 0) {

@@ -28,6 +28,11 @@ const TABLES: &[(&str, &str, &str, &str)] = &[
 ];
 
 impl Store {
+    /// The tables that an export reads.
+    pub fn personal_tables() -> impl Iterator<Item = &'static str> {
+        TABLES.iter().map(|(table, ..)| *table)
+    }
+
     /// Hands `write` one JSON object a row, `{"table", "row"}`, all as of one moment.
     pub async fn export_user<E: From<StoreError>>(
         &self,

@@ -18,6 +18,7 @@ use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec, mcp_client};
 pub(super) const REPLY_BYTES: usize = 4 << 20;
 /// The most of a tool's own words that an error carries.
 const DETAIL_BYTES: usize = 2048;
+const HIDDEN: &str = "[secret]";
 
 /// Builds the HTTP tools, and connects to each MCP server to learn its tools.
 pub(crate) async fn configured(config: &Config) -> Result<Vec<Arc<dyn Tool>>, ConfigError> {
@@ -101,9 +102,33 @@ impl Secrets {
         Ok(headers)
     }
 
+    /// A tool's result, less any credential that it quotes.
+    pub fn hide(&self, mut output: ToolOutput) -> ToolOutput {
+        if let ToolOutput::Data(result) = &mut output {
+            self.hide_in(result);
+        }
+        output
+    }
+
+    fn hide_in(&self, result: &mut Value) {
+        match result {
+            Value::String(text) => {
+                // A shorter value, such as an API's version, may well be honest data too.
+                for secret in self.0.iter().filter(|secret| secret.len() >= 16) {
+                    if text.contains(secret) {
+                        *text = text.replace(secret, HIDDEN);
+                    }
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.hide_in(field)),
+            _ => {}
+        }
+    }
+
     /// A tool's own words about a failure, made fit for the agent, the user and the log.
     pub fn redact(&self, text: &str) -> String {
-        let hide = |text: String, secret: &String| text.replace(secret, "[secret]");
+        let hide = |text: String, secret: &String| text.replace(secret, HIDDEN);
         let mut text = self.0.iter().fold(text.trim().to_owned(), hide);
         text.truncate(text.floor_char_boundary(DETAIL_BYTES));
         text

@@ -134,7 +134,8 @@ impl Tool for HttpTool {
     }
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
-        unless_cancelled(&call, self.spec.effect, self.exchange(&call)).await
+        let output = unless_cancelled(&call, self.spec.effect, self.exchange(&call)).await?;
+        Ok(self.secrets.hide(output))
     }
 }
 

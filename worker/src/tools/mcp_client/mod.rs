@@ -92,7 +92,7 @@ impl Tool for McpTool {
             let result = session.peer().call_tool(request).await;
             self.read(result.map_err(|error| self.failure(error))?)
         };
-        unless_cancelled(&call, self.spec.effect, exchange).await
+        Ok(self.server.secrets.hide(unless_cancelled(&call, self.spec.effect, exchange).await?))
     }
 }
 

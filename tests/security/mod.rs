@@ -1,0 +1,13 @@
+//! What makes the server fit for the internet.
+
+mod allow_rules;
+mod bearer_jwts;
+mod browser;
+mod cookies;
+mod existing_apps;
+mod issuer;
+mod personal_data;
+mod quotas;
+mod retention;
+mod schemathesis;
+mod slow_clients;

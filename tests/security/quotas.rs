@@ -1,0 +1,134 @@
+//! Quotas, over two API replicas. Unless a test starts a worker, runs stay unfinished.
+
+use futures::future::join_all;
+use surfaced::Usage;
+
+use crate::support::*;
+
+async fn replicas(limits: &str) -> (Project, [Running; 2]) {
+    let project = Project::with_puppet(&format!("[limits]\n{limits}")).await;
+    let replicas = [project.api().await, project.api().await];
+    (project, replicas)
+}
+
+fn command(user: &User, key: &str) -> Request {
+    let request = user.request("POST", "/v1/generations").header("idempotency-key", key);
+    request.json(&json!({ "text": "Hi" }))
+}
+
+/// Returns `Retry-After`.
+#[track_caller]
+fn over_quota(reply: &Reply, cause: &str) -> u32 {
+    assert_mentions(reply.refused(429, "quota_exceeded"), &[cause]);
+    reply.headers["retry-after"].to_str().unwrap().parse().unwrap()
+}
+
+/// Sends 100 commands at once, and repeats each that was admitted. Returns their runs.
+async fn race(users: &[User], replicas: &[Running; 2], cause: &str) -> Vec<Run> {
+    let racers = (0..100).map(|n| (n.to_string(), users[n % users.len()].at(&replicas[n % 2].url)));
+    let racing = racers.map(async |(key, user)| (command(&user, &key).send().await, key, user));
+    let mut admitted = Vec::new();
+    for (reply, key, user) in join_all(racing).await {
+        if reply.status == 202 {
+            let run = user.accepted(reply);
+            assert_eq!(user.accepted(command(&user, &key).send().await).id, run.id);
+            admitted.push(run);
+        } else {
+            assert!((1..=60).contains(&over_quota(&reply, cause)));
+        }
+    }
+    admitted
+}
+
+#[tokio::test]
+async fn a_hundred_racing_commands_admit_exactly_a_users_quota() {
+    let (project, replicas) = replicas("unfinished_runs_per_user = 7").await;
+    let ada = project.user_at(&replicas[0].url, "ada").await;
+
+    let admitted = race(std::slice::from_ref(&ada), &replicas, "You may have 7").await;
+
+    assert_eq!(admitted.len(), 7);
+    for table in ["runs", "dialogs", "idempotency_keys", "apalis.jobs"] {
+        assert_eq!(project.database.count(table).await, 7, "{table}");
+    }
+    project.user_at(&replicas[0].url, "bob").await.generate("Hi").await;
+    admitted[0].cancel().await;
+    ada.generate("Hi").await;
+}
+
+#[tokio::test]
+async fn a_hundred_racing_commands_admit_exactly_a_tenants_quota() {
+    let (project, replicas) = replicas("unfinished_runs_per_tenant = 5").await;
+    let mut users = Vec::new();
+    for number in 0..11 {
+        users.push(project.user_at(&replicas[0].url, &format!("acme/{number}")).await);
+    }
+
+    assert_eq!(race(&users, &replicas, "tenant may have 5").await.len(), 5);
+
+    project.user_at(&replicas[0].url, "other/0").await.generate("Hi").await;
+}
+
+#[tokio::test]
+async fn commands_per_minute_are_counted_across_replicas() {
+    let (project, replicas) = replicas("commands_per_minute = 3").await;
+    let ada = project.user_at(&replicas[0].url, "ada").await;
+
+    assert_eq!(race(std::slice::from_ref(&ada), &replicas, "a minute").await.len(), 3);
+
+    project.database.execute("UPDATE quotas SET since = since - interval '1 minute'").await;
+    ada.generate("Hi").await;
+}
+
+#[tokio::test]
+async fn a_full_server_refuses_everyone_until_a_run_ends() {
+    let (project, [first, second]) = replicas("unfinished_runs = 2").await;
+    let (ada, bob) =
+        (project.user_at(&first.url, "ada").await, project.user_at(&second.url, "bob").await);
+    let runs = [ada.generate("Hi").await, ada.generate("Hi").await];
+
+    for user in [&ada, &bob] {
+        over_quota(&command(user, "third").send().await, "server has too many");
+    }
+
+    runs[0].cancel().await;
+    eventually("room", async || command(&bob, "third").send().await.status == 202).await;
+}
+
+#[tokio::test]
+async fn a_days_tokens_stay_spent_when_the_dialog_is_deleted() {
+    let app = TestApp::new("[limits]\ntokens_per_day = 100").await;
+    let ada = app.user("ada").await;
+    let dialog = ada.dialog().await;
+    for _ in 0..2 {
+        let run = dialog.say("Hi").await;
+        let turn = app.agent.asked().await;
+        turn.reply.count(Usage { input_tokens: 40, output_tokens: 10 });
+        turn.answer("Hello.");
+        run.completed().await;
+    }
+
+    dialog.request("DELETE", "").send().await.expect(204);
+
+    assert!(over_quota(&command(&ada, "third").send().await, "100 model tokens") <= 86_400);
+    app.user("bob").await.generate("Hi").await;
+    app.database.execute("UPDATE quotas SET day = day - interval '1 day'").await;
+    ada.generate("Hi").await;
+}
+
+#[tokio::test]
+async fn a_user_with_too_many_streams_gets_no_more_but_may_repeat_a_command() {
+    let (project, [api, _]) = replicas("streams_per_user = 1").await;
+    let ada = project.user_at(&api.url, "ada").await;
+    let streamed = |key| command(&ada, key).header("accept", "text/event-stream");
+    let stream = streamed("first").events().await;
+
+    over_quota(&streamed("second").send().await, "1 streams");
+    let run = ada.accepted(streamed("first").send().await);
+    over_quota(&run.request("GET", "/events").send().await, "1 streams");
+    assert_eq!(project.database.count("runs").await, 1);
+
+    drop(stream);
+    eventually("a free seat", async || run.request("GET", "/events").open().await.status() == 200)
+        .await;
+}
