@@ -60,7 +60,12 @@ CREATE TABLE runs (
     final_seq bigint,
     -- The command, with the user's edits and the renderer errors that came with it.
     request json NOT NULL,
+    -- The HTTP request that brought it, and that request's place in a trace.
+    request_id uuid,
+    traceparent text,
     attempt integer NOT NULL DEFAULT 0,
+    -- Who made each attempt, when, and how it ended.
+    attempts jsonb NOT NULL DEFAULT '[]',
     -- The number of the attempt's last write.
     writes integer NOT NULL DEFAULT 0,
     leases_lost integer NOT NULL DEFAULT 0,
@@ -71,11 +76,14 @@ CREATE TABLE runs (
     task_state json,
     result json,
     error json,
+    -- What the agent's provider said, for the operator alone.
+    cause json,
     input_tokens bigint NOT NULL DEFAULT 0,
     output_tokens bigint NOT NULL DEFAULT 0,
     -- Running time of earlier attempts, and the start of this one.
     ran_for interval NOT NULL DEFAULT '0',
     started_at timestamptz,
+    queued_at timestamptz NOT NULL DEFAULT now(),
     -- When waiting for a worker or an approval ends.
     expires_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),

@@ -31,6 +31,7 @@ mod cli;
 mod listener;
 mod postgres;
 mod server;
+mod telemetry;
 
 pub use async_trait::async_trait;
 pub use axum::http::HeaderMap;

@@ -15,7 +15,7 @@ use surfaced_shared::bus::Bus;
 use surfaced_shared::config::Config;
 use surfaced_shared::store::Store;
 use surfaced_worker::mcp::McpEndpoint;
-use surfaced_worker::{Roster, Worker};
+use surfaced_worker::{Pulse, Roster, Worker};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -74,7 +74,7 @@ impl Server {
             providers: self.project.providers.clone(),
             shutdown: shutdown.clone(),
         };
-        let router = api.router(self.health().merge(self.project.routes.clone()))?;
+        let router = api.router(self.health(None).merge(self.project.routes.clone()))?;
         tracing::info!("API listening on http://{address}");
         Ok(Box::pin(serve(listener, router, Patience::of(&self.config.api), shutdown)))
     }
@@ -100,16 +100,20 @@ impl Server {
         // Agents call tools while the worker drains, so the listeners outlive it.
         let drained = CancellationToken::new();
         let patience = Patience::of(&self.config.api);
-        let private = serve(private, self.health().merge(mcp.router()), patience, drained.clone());
-        let public =
-            public.map(|listener| serve(listener, self.health(), patience, drained.clone()));
-
+        let tools = mcp.router();
         let worker = Worker::new(self.config.clone(), self.store.clone(), roster, mcp, shutdown);
+        let health = self.health(Some(worker.pulse()));
+        let private = serve(private, health.clone().merge(tools), patience, drained.clone());
+        let public = public.map(|listener| serve(listener, health, patience, drained.clone()));
+
         tracing::info!("worker listening on http://{address}");
+        let bus = self.store.bus().clone();
         Ok(Box::pin(async move {
             let work = async {
                 let _stop_listening = drained.drop_guard();
-                worker.run().await
+                let outcome = worker.run().await;
+                bus.flush().await;
+                outcome
             };
             let listeners = futures::future::try_join_all(public.into_iter().chain([private]));
             tokio::try_join!(work, listeners).map(drop)
@@ -117,13 +121,17 @@ impl Server {
     }
 
     /// Ready means that Postgres answers. Without Redis a process is slower, and still correct.
-    fn health(&self) -> Router {
-        let store = self.store.clone();
-        let ready = async move || match store.ping().await {
-            Ok(()) => (StatusCode::OK, "ready\n"),
-            Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "Postgres is away\n"),
+    fn health(&self, pulse: Option<Pulse>) -> Router {
+        let alive = async move || match pulse.is_some_and(|pulse| pulse.has_stalled()) {
+            false => (StatusCode::OK, "alive\n"),
+            true => (StatusCode::SERVICE_UNAVAILABLE, "the claim loop has stalled\n"),
         };
-        Router::new().route("/healthz", get("alive\n")).route("/readyz", get(ready))
+        let store = self.store.clone();
+        let ready = async move || match store.is_away().await {
+            false => (StatusCode::OK, "ready\n"),
+            true => (StatusCode::SERVICE_UNAVAILABLE, "Postgres is away\n"),
+        };
+        Router::new().route("/healthz", get(alive)).route("/readyz", get(ready))
     }
 }
 

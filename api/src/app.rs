@@ -17,7 +17,7 @@ use crate::auth::Gate;
 use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
-use crate::{Access, AuthProvider, Offers, auth, extract, openapi, request_id, routes};
+use crate::{Access, AuthProvider, Offers, auth, extract, openapi, outage, queue_gauges, request_id, routes};
 
 /// What the API is made from.
 pub struct Api {
@@ -53,6 +53,7 @@ impl Api {
         let hub = Hub::start(store.clone(), shutdown.clone());
         let seats = Arc::new(Seats::new(config.limits.streams_per_user));
         let app = Arc::new(Shared { config, store, offers, access, shutdown, gate, hub, seats });
+        queue_gauges::start(&app);
 
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
         let no_method =
@@ -63,6 +64,7 @@ impl Api {
             // On the whole of /v1, so that no new route can forget it.
             .route_layer(from_fn_with_state(app.clone(), auth::authenticate))
             .merge(auth::browser_routes(&app))
+            .route_layer(from_fn_with_state(app.clone(), outage::fail_fast))
             .layer(DefaultBodyLimit::max(extract::LARGEST_BODY))
             .with_state(app.clone());
 

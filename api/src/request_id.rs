@@ -1,11 +1,17 @@
-//! An id for each request, which its log lines, its reply and its error all carry.
+//! An id and a span for each request. Its log lines, its reply, its error and its run carry the id.
 
-use axum::extract::Request;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request};
 use axum::http::HeaderValue;
 use axum::middleware::Next;
 use axum::response::Response;
+use surfaced_shared::telemetry::{KeyValue, METRICS, Origin, SpanKind};
 use tracing::Instrument;
 use uuid::Uuid;
+
+const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+const PROBES: [&str; 2] = ["/healthz", "/readyz"];
 
 tokio::task_local! {
     static REQUEST_ID: Uuid;
@@ -13,8 +19,7 @@ tokio::task_local! {
 
 pub(crate) async fn assign(request: Request, next: Next) -> Response {
     let id = Uuid::now_v7();
-    let span = tracing::info_span!("request", request_id = %id);
-    let mut response = REQUEST_ID.scope(id, next.run(request)).instrument(span).await;
+    let mut response = REQUEST_ID.scope(id, observe(id, request, next)).await;
     if let Ok(value) = HeaderValue::try_from(id.to_string()) {
         response.headers_mut().insert("x-request-id", value);
     }
@@ -23,4 +28,35 @@ pub(crate) async fn assign(request: Request, next: Next) -> Response {
 
 pub(crate) fn current() -> Uuid {
     REQUEST_ID.try_get().unwrap_or_default()
+}
+
+async fn observe(id: Uuid, request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().map(|route| route.as_str().to_owned());
+    let Some(route) = route.filter(|route| !PROBES.contains(&route.as_str())) else {
+        return next.run(request).await;
+    };
+    // A client may make up methods, and each would be a new time series.
+    let method = METHODS.into_iter().find(|known| *known == request.method()).unwrap_or("_OTHER");
+    let name = format!("{method} {route}");
+    let mut labels =
+        vec![KeyValue::new("http.request.method", method), KeyValue::new("http.route", route)];
+
+    let traceparent = request.headers().get("traceparent").and_then(|value| value.to_str().ok());
+    let caller = Origin { request_id: Some(id), traceparent: traceparent.map(Into::into) };
+    let span = caller.span().child(name, SpanKind::Server, labels.clone());
+    span.set("surfaced.request.id", id.to_string());
+    // At the highest level, so that the ids are there whatever the filter lets through.
+    let ids = tracing::error_span!("request", request_id = %id, trace_id = span.trace_id());
+
+    let began = Instant::now();
+    let response = span.around(next.run(request)).instrument(ids).await;
+    let status = response.status();
+    span.set("http.response.status_code", i64::from(status.as_u16()));
+    if status.is_server_error() {
+        span.fail(status.as_str().to_owned());
+    }
+    span.end();
+    labels.push(KeyValue::new("http.response.status_code", i64::from(status.as_u16())));
+    METRICS.request_duration.record(began.elapsed().as_secs_f64(), &labels);
+    response
 }

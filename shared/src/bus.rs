@@ -8,7 +8,7 @@ use futures::StreamExt;
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::sync::{broadcast, mpsc};
+use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::time::{interval, sleep, timeout};
 use uuid::Uuid;
 
@@ -61,6 +61,16 @@ impl Bus {
             stops: Topic::Redis(channel("stops")),
         })
     }
+
+    /// Lets what was published leave, for a process that is about to end.
+    pub async fn flush(&self) {
+        if let Topic::Redis(channel) = &self.notices {
+            let (sent, all_sent) = oneshot::channel();
+            if channel.outbox.try_send(Outgoing::Flush(sent)).is_ok() {
+                let _ = timeout(PATIENCE, all_sent).await;
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -72,7 +82,13 @@ pub enum Topic<T> {
 pub struct RedisChannel {
     client: redis::Client,
     name: String,
-    outbox: mpsc::Sender<redis::Cmd>,
+    outbox: mpsc::Sender<Outgoing>,
+}
+
+enum Outgoing {
+    Publish(redis::Cmd),
+    /// Dropped once all before it has been tried.
+    Flush(oneshot::Sender<()>),
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Topic<T> {
@@ -86,7 +102,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Topic<T> {
             Self::InProcess(sender) => drop(sender.send(message)),
             Self::Redis(channel) => {
                 if let Ok(payload) = serde_json::to_vec(&message) {
-                    drop(channel.outbox.try_send(redis::Cmd::publish(&channel.name, payload)));
+                    let publish = redis::Cmd::publish(&channel.name, payload);
+                    drop(channel.outbox.try_send(Outgoing::Publish(publish)));
                 }
             }
         }
@@ -145,12 +162,15 @@ impl RedisChannel {
     }
 }
 
-async fn publish_all(mut connection: ConnectionManager, mut pending: mpsc::Receiver<redis::Cmd>) {
+async fn publish_all(mut connection: ConnectionManager, mut pending: mpsc::Receiver<Outgoing>) {
     let mut batch = Vec::new();
     while pending.recv_many(&mut batch, 256).await > 0 {
-        let mut pipeline = redis::pipe();
-        for command in batch.drain(..) {
-            pipeline.add_command(command);
+        let (mut pipeline, mut flushes) = (redis::pipe(), Vec::new());
+        for outgoing in batch.drain(..) {
+            match outgoing {
+                Outgoing::Publish(command) => _ = pipeline.add_command(command),
+                Outgoing::Flush(sent) => flushes.push(sent),
+            }
         }
         // The first use after a Redis restart fails and reconnects. Listeners ignore repeats.
         if pipeline.exec_async(&mut connection).await.is_err()

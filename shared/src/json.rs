@@ -24,3 +24,8 @@ pub fn abridge(text: &str, bytes: usize) -> String {
     }
     format!("{}…", &text[..text.floor_char_boundary(bytes)])
 }
+
+/// The name that a variant without data has in JSON.
+pub fn word(variant: &impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
+}

@@ -17,7 +17,7 @@ pub use command::{ActionSchema, Command, Input};
 pub use dialog::{Content, Dialog, DialogSummary, Message, Page, Role, SurfaceRevision};
 pub use event::{DiscardReason, Event, NumberedEvent, StoredEvent};
 pub use owner::{Identity, Owner};
-pub use run::{FailureCode, Run, RunError, RunResult, RunStatus, Usage};
+pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{
     Approval, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step, StepRecord,
     StepStatus, Verification,

@@ -22,6 +22,8 @@ pub struct Run {
     pub steps: Vec<Step>,
     /// The approval that the run waits for.
     pub approval: Option<Approval>,
+    /// The agent's replies that failed their checks, oldest first.
+    pub rejections: Vec<Rejection>,
     pub usage: Usage,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
@@ -91,6 +93,16 @@ pub enum FailureCode {
     ApprovalExpired,
     OutcomeUnknown,
     WorkerLost,
+}
+
+/// Why a reply was refused.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Rejection {
+    pub attempt: i32,
+    /// `invalid_json` or `invalid_a2ui`.
+    pub code: FailureCode,
+    /// Each names a fault and its place, as the agent was told.
+    pub problems: Vec<String>,
 }
 
 /// Model tokens, as the provider counted them.

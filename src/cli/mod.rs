@@ -1,9 +1,12 @@
 //! The command line.
 
 mod check;
+mod fleet;
 mod init;
 mod prune;
+mod runs;
 mod serve;
+mod table;
 mod token;
 mod user;
 mod validate;
@@ -17,9 +20,9 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use surfaced_shared::config::Config;
 use surfaced_shared::store::Store;
-use surfaced_shared::telemetry;
 
 use crate::server::open_store;
+use crate::telemetry::{Exporters, LogFormat};
 use crate::{Surfaced, catalogs};
 
 const DEFAULT_CONFIG: &str = "surfaced.toml";
@@ -31,6 +34,9 @@ struct Cli {
     /// The config file [default: surfaced.toml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// [default: json for `api` and `worker` unless a terminal shows the log, else text]
+    #[arg(long, global = true, value_name = "FORMAT", env = "SURFACED_LOG_FORMAT")]
+    log_format: Option<LogFormat>,
     #[command(subcommand)]
     command: Command,
 }
@@ -57,7 +63,18 @@ enum Command {
         /// Where to serve /healthz and /readyz
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
         listen: SocketAddr,
+        /// Take only these agents' runs [default: worker.agents, or all]
+        #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+        agents: Vec<String>,
     },
+    /// See, pause and resume the queue
+    #[command(subcommand)]
+    Queue(fleet::QueueCommand),
+    /// List the workers
+    Workers(table::Format),
+    /// Find, read and cancel any user's runs
+    #[command(subcommand)]
+    Runs(runs::Command),
     /// Apply the database migrations
     Migrate,
     /// Manage bearer tokens
@@ -91,15 +108,31 @@ enum CatalogsCommand {
 }
 
 pub(crate) async fn main(project: Surfaced) -> ExitCode {
-    let Cli { config, command } = Cli::parse();
-    telemetry::init();
-    match run(project, &ConfigFile(config), command).await {
+    let Cli { config, log_format, command } = Cli::parse();
+    let is_production = matches!(command, Command::Api { .. } | Command::Worker { .. });
+    log_format.unwrap_or(LogFormat::usual(is_production)).install();
+    match run_observed(project, &ConfigFile(config), command).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
+}
+
+/// Servers export spans and metrics. Other commands do not, though they run in a server's
+/// container and see its variables.
+async fn run_observed(project: Surfaced, file: &ConfigFile, command: Command) -> Result<()> {
+    let exporters = Exporters::install(match command {
+        Command::Dev { .. } => "surfaced",
+        Command::Api { .. } => "surfaced-api",
+        Command::Worker { .. } => "surfaced-worker",
+        _ => return run(project, file, command).await,
+    })
+    .await?;
+    let outcome = run(project, file, command).await;
+    exporters.close().await;
+    outcome
 }
 
 async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<()> {
@@ -109,7 +142,21 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             serve::dev(project, file.load()?, listen, data_dir).await
         }
         Command::Api { listen } => serve::api(project, file.load()?, listen).await,
-        Command::Worker { listen } => serve::worker(project, file.load()?, listen).await,
+        Command::Worker { listen, agents } => {
+            let mut config = file.load()?;
+            if !agents.is_empty() {
+                config.worker.agents = agents;
+            }
+            serve::worker(project, config, listen).await
+        }
+        Command::Queue(command) => {
+            let config = file.load_or_default()?;
+            fleet::queue(&store(&config).await?, &config, command).await
+        }
+        Command::Workers(format) => {
+            fleet::workers(&store(&file.load_or_default()?).await?, format).await
+        }
+        Command::Runs(command) => runs::run(&store(&file.load_or_default()?).await?, command).await,
         Command::Migrate => {
             open_store(&file.load_or_default()?, &required("DATABASE_URL")?, None)?
                 .migrate()
@@ -176,7 +223,7 @@ async fn store(config: &Config) -> Result<Store> {
     Ok(store)
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

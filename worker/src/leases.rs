@@ -22,7 +22,7 @@ struct Holding {
 
 /// A slot with a run in it. Dropping it frees the slot and ends the renewals.
 pub(crate) struct Held {
-    pub lease: Lease,
+    pub claim: Claim,
     /// Fires when the run was cancelled, or has passed to another worker.
     pub lost: CancellationToken,
     leases: Arc<Leases>,
@@ -54,10 +54,10 @@ impl Leases {
         lock(&self.held).values().any(|holding| holding.is_suspect)
     }
 
-    pub fn hold(self: &Arc<Self>, Claim { lease, is_suspect }: Claim) -> Held {
-        let lost = CancellationToken::new();
-        lock(&self.held).insert(lease, Holding { is_suspect, lost: lost.clone() });
-        Held { lease, lost, leases: self.clone() }
+    pub fn hold(self: &Arc<Self>, claim: Claim) -> Held {
+        let (is_suspect, lost) = (claim.is_suspect, CancellationToken::new());
+        lock(&self.held).insert(claim.lease, Holding { is_suspect, lost: lost.clone() });
+        Held { claim, lost, leases: self.clone() }
     }
 
     pub fn all(&self) -> Vec<Lease> {
@@ -74,7 +74,7 @@ impl Leases {
 
 impl Drop for Held {
     fn drop(&mut self) {
-        lock(&self.leases.held).remove(&self.lease);
+        lock(&self.leases.held).remove(&self.claim.lease);
         self.leases.freed.notify_one();
     }
 }

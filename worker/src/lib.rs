@@ -6,14 +6,17 @@ pub mod tools;
 
 mod leases;
 mod program;
+mod pulse;
 mod queue;
 mod roster;
 mod run;
+mod spans;
 mod template;
 mod upkeep;
 mod views;
 mod worker;
 
+pub use pulse::Pulse;
 pub use roster::{Extensions, Roster};
 pub use worker::Worker;
 

@@ -14,7 +14,7 @@ use apalis_core::backend::BackendConfig;
 use apalis_core::backend::finalize::Ephemeral;
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use surfaced_shared::store::StoreError;
+use surfaced_shared::store::{Claimed, Lease, StoreError};
 use tokio::time::{sleep, timeout};
 
 use crate::Worker;
@@ -22,6 +22,8 @@ use crate::leases::Held;
 
 /// Notifications are lost while the listener is away, so the queue is also polled.
 const POLL: Duration = Duration::from_secs(1);
+/// A listener that has heard nothing for this long may be on a dead connection.
+const LONGEST_QUIET: Duration = Duration::from_secs(60);
 const LOCKED_PAUSE: Duration = Duration::from_millis(5);
 
 pub(crate) struct Claims(BoxStream<'static, Held>);
@@ -30,13 +32,10 @@ impl Claims {
     /// At shutdown it stops between two claims, so that none is dropped, and ends with its last run.
     pub fn new(worker: Arc<Worker>) -> Self {
         Self(Box::pin(async_stream::stream! {
-            let (agents, leases, draining) = (worker.roster.names(), &worker.leases, &worker.draining);
-            while let Some(slots) = draining.run_until_cancelled(leases.free_slots()).await {
-                let claimed = worker.store.claim(&agents, slots, !leases.has_suspect()).await;
-                let claimed = claimed.unwrap_or_else(|error| {
-                    tracing::warn!(%error, "could not claim runs");
-                    Default::default()
-                });
+            let Worker { leases, draining, pulse, new_jobs, .. } = &*worker;
+            let mut is_in_doubt = false;
+            while let Some(slots) = draining.run_until_cancelled(pulse.during(leases.free_slots())).await {
+                let claimed = claim(&worker, slots, &mut is_in_doubt).await;
                 let is_queue_empty = claimed.claims.len() < slots;
                 let held: Vec<Held> = claimed.claims.into_iter().map(|c| leases.hold(c)).collect();
                 for held in held {
@@ -44,12 +43,38 @@ impl Claims {
                 }
                 if is_queue_empty {
                     let pause = if claimed.passed_over { LOCKED_PAUSE } else { POLL };
-                    draining.run_until_cancelled(timeout(pause, worker.new_jobs.notified())).await;
+                    draining.run_until_cancelled(timeout(pause, new_jobs.notified())).await;
                 }
             }
-            leases.all_free().await;
+            pulse.during(leases.all_free()).await;
         }))
     }
+}
+
+/// One turn of the claim loop. A claim that failed may have committed, so the next turn looks for
+/// what it got: those runs would otherwise wait for their leases to lapse, and lose an attempt.
+async fn claim(worker: &Worker, slots: usize, is_in_doubt: &mut bool) -> Claimed {
+    let Worker { store, claimant, leases, pulse, .. } = worker;
+    let turn = async {
+        if !*is_in_doubt {
+            return store.claim(claimant, slots, !leases.has_suspect()).await;
+        }
+        // Read first, so that a run which ends meanwhile is not taken for a forgotten one.
+        let held = leases.all();
+        let mut claims = store.untouched_claims(claimant).await?;
+        claims.retain(|claim| !held.contains(&claim.lease));
+        Ok(Claimed { claims, passed_over: true })
+    };
+    let claimed = store.within(worker.config.worker.lease_seconds.duration(), turn).await;
+    let is_working = claimed.is_ok() && !*is_in_doubt;
+    *is_in_doubt = claimed.is_err();
+    if is_working || (*is_in_doubt && store.is_away().await) {
+        pulse.beat();
+    }
+    claimed.unwrap_or_else(|error| {
+        tracing::warn!(%error, "could not claim runs");
+        Claimed::default()
+    })
 }
 
 impl Backend for Claims {
@@ -75,7 +100,8 @@ impl Backend for Claims {
                 let _ = worker.stop();
                 return None;
             };
-            let id = TaskId::String(format!("{}/{}", held.lease.run_id, held.lease.attempt));
+            let Lease { run_id, attempt, .. } = held.claim.lease;
+            let id = TaskId::String(format!("{run_id}/{attempt}"));
             Some(Ok(TaskBuilder::new(held).task_id(id).build()))
         })
     }
@@ -107,16 +133,19 @@ impl BackendConfig for Claims {
 
 /// Wakes the claim loop for each new job. `Notify` keeps a permit, so no wake-up is lost.
 pub(crate) async fn listen(worker: Arc<Worker>) {
-    let wake_on_jobs = async || -> Result<Infallible, StoreError> {
-        let mut listener = worker.store.job_listener().await?;
+    let wake_on_jobs = async || -> Result<(), StoreError> {
+        let store = &worker.store;
+        let mut listener = store.in_time(store.job_listener()).await?;
         loop {
             worker.new_jobs.notify_one();
-            listener.next().await?;
+            let Ok(heard) = timeout(LONGEST_QUIET, listener.next()).await else { return Ok(()) };
+            heard?;
         }
     };
     loop {
-        let Err(error) = wake_on_jobs().await;
-        tracing::debug!(%error, "not listening for jobs");
-        sleep(POLL).await;
+        if let Err(error) = wake_on_jobs().await {
+            tracing::debug!(%error, "not listening for jobs");
+            sleep(POLL).await;
+        }
     }
 }

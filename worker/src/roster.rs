@@ -1,4 +1,4 @@
-//! The configured agents, each with its adapter, instructions and tools.
+//! The agents that this worker serves, each with its adapter, instructions and tools.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -66,7 +66,7 @@ impl Roster {
             })
         };
         let profiles =
-            config.agents.iter().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
+            config.served_agents().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
         profiles.collect::<Result<_, _>>().map(Self)
     }
 

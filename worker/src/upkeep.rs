@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use surfaced_shared::store::{Cutoffs, StoreError};
-use tokio::time::{Instant, sleep, timeout};
+use surfaced_shared::store::{Cutoffs, StoreError, WorkerReport};
+use tokio::time::{Instant, sleep};
 
 use crate::Worker;
 
@@ -14,7 +14,7 @@ const ASK_TO_PRUNE_EVERY: Duration = Duration::from_secs(60);
 
 /// Also how a cancel reaches an agent when Redis is away: a cancelled run has no job to renew.
 pub(crate) async fn renew_leases(worker: Arc<Worker>) {
-    let store = worker.store.dedicated();
+    let mut store = worker.store.dedicated();
     let period = worker.config.worker.lease_seconds.duration();
     loop {
         sleep(period / RENEWALS_PER_LEASE).await;
@@ -23,11 +23,33 @@ pub(crate) async fn renew_leases(worker: Arc<Worker>) {
             continue;
         }
         // The runs go on meanwhile. Their writes are fenced, whoever holds them afterwards.
-        match timeout(period / 2, store.renew(&leases)).await {
-            Ok(Ok(lost)) => worker.leases.lose(|lease| lost.contains(lease)),
-            Ok(Err(error)) => tracing::warn!(%error, "could not renew leases"),
-            Err(_) => tracing::warn!("renewing leases timed out"),
+        match store.within(period / 2, store.renew(&leases)).await {
+            Ok(lost) => worker.leases.lose(|lease| lost.contains(lease)),
+            Err(error) => {
+                tracing::warn!(%error, "could not renew leases");
+                store = worker.store.dedicated();
+            }
         }
+    }
+}
+
+/// Tells operators and autoscalers that this worker is there.
+pub(crate) async fn report(worker: Arc<Worker>) {
+    let (store, period) = (&worker.store, worker.config.worker.lease_seconds.duration());
+    let count = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
+    loop {
+        let report = WorkerReport {
+            name: worker.claimant.name.clone(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            agents: worker.claimant.agents.clone(),
+            slots: count(worker.config.worker_slots()),
+            runs: count(worker.leases.all().len()),
+            is_draining: worker.draining.is_cancelled(),
+        };
+        if let Err(error) = store.within(period / 2, store.report_worker(&report, period)).await {
+            tracing::debug!(%error, "could not report");
+        }
+        sleep(period / RENEWALS_PER_LEASE).await;
     }
 }
 
@@ -51,10 +73,10 @@ pub(crate) async fn sweep(worker: Arc<Worker>) {
             }
             Ok::<(), StoreError>(())
         };
-        match timeout(period, round).await {
-            Ok(Ok(())) => {}
-            Ok(Err(StoreError::Unavailable(_))) | Err(_) => reachable_since = Instant::now(),
-            Ok(Err(error)) => tracing::error!(%error, "the sweep failed"),
+        match store.within(period, round).await {
+            Ok(()) => {}
+            Err(StoreError::Unavailable(_)) => reachable_since = Instant::now(),
+            Err(error) => tracing::error!(%error, "the sweep failed"),
         }
     }
 }

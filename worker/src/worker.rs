@@ -1,8 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use apalis::prelude::{Data, Monitor, ParallelizeExt, WorkerBuilder, WorkerBuilderExt};
 use surfaced_shared::config::Config;
-use surfaced_shared::store::Store;
+use surfaced_shared::store::{Claimant, Store};
+use surfaced_shared::telemetry::{KeyValue, METRICS, agent_label};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -10,13 +12,18 @@ use tokio_util::sync::CancellationToken;
 use crate::leases::{Held, Leases};
 use crate::mcp::McpEndpoint;
 use crate::queue::{self, Claims};
-use crate::{Roster, run, upkeep};
+use crate::{Pulse, Roster, run, upkeep};
+
+/// A claim loop that has not turned for this many lease periods has stalled.
+const LEASES_TO_STALL: u32 = 3;
 
 /// Claims runs and sees them through.
 pub struct Worker {
     pub(crate) config: Arc<Config>,
     pub(crate) store: Store,
     pub(crate) roster: Roster,
+    pub(crate) claimant: Claimant,
+    pub(crate) pulse: Pulse,
     pub(crate) mcp: McpEndpoint,
     pub(crate) leases: Arc<Leases>,
     pub(crate) new_jobs: Notify,
@@ -35,7 +42,9 @@ impl Worker {
         shutdown: CancellationToken,
     ) -> Self {
         Self {
-            leases: Arc::new(Leases::new(config.worker.concurrency.get())),
+            leases: Arc::new(Leases::new(config.worker_slots())),
+            claimant: Claimant { name: fresh_name(), agents: roster.names() },
+            pulse: Pulse::new(config.worker.lease_seconds.duration() * LEASES_TO_STALL),
             config,
             store,
             roster,
@@ -46,18 +55,30 @@ impl Worker {
         }
     }
 
+    pub fn pulse(&self) -> Pulse {
+        self.pulse.clone()
+    }
+
     /// Returns once shutdown has been asked for, and every run is finished or handed back.
     pub async fn run(self) -> anyhow::Result<()> {
         let worker = Arc::new(self);
+        // A counter that first shows as 1 has, to Prometheus, never risen.
+        for agent in &worker.claimant.agents {
+            METRICS.lost_leases.add(0, &[agent_label(agent)]);
+            METRICS.repairs.add(0, &[agent_label(agent)]);
+            METRICS.runs.add(0, &[agent_label(agent), KeyValue::new("outcome", "outcome_unknown")]);
+        }
         // Each is a task of its own, so that no run can starve it, and each outlives the drain.
         let mut upkeep = JoinSet::new();
         upkeep.spawn(queue::listen(worker.clone()));
         upkeep.spawn(upkeep::renew_leases(worker.clone()));
+        upkeep.spawn(upkeep::report(worker.clone()));
         upkeep.spawn(upkeep::obey_stops(worker.clone()));
         upkeep.spawn(upkeep::sweep(worker.clone()));
         upkeep.spawn(upkeep::prune(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
 
+        let (store, name) = (worker.store.clone(), worker.claimant.name.clone());
         Monitor::new()
             .register(move |_| {
                 WorkerBuilder::new("runs")
@@ -71,6 +92,15 @@ impl Worker {
             })
             .run()
             .await?;
+        upkeep.shutdown().await;
+        // If this fails, the worker is listed as silent for a while.
+        let _ = store.within(Duration::from_secs(1), store.forget_worker(&name)).await;
         Ok(())
     }
+}
+
+/// Containers reuse host names and process ids, and a name must not be inherited with its runs.
+fn fresh_name() -> String {
+    let host = nix::unistd::gethostname().unwrap_or_default();
+    format!("{}/{}/{:08x}", host.display(), std::process::id(), rand::random::<u32>())
 }

@@ -78,7 +78,7 @@ impl Hub {
             if ids.is_empty() {
                 continue;
             }
-            let Ok(last_seqs) = store.last_seqs(&ids).await else { continue };
+            let Ok(last_seqs) = store.in_time(store.last_seqs(&ids)).await else { continue };
             let mut dialogs = self.dialogs();
             for id in ids {
                 match (last_seqs.get(&id), dialogs.get_mut(&id)) {

@@ -42,7 +42,7 @@ pub(crate) fn of_dialog(
         loop {
             let events: Arc<[Arc<StoredEvent>]> = if is_behind {
                 // Boxed, so that a waiting stream does not carry the room for a query.
-                match Box::pin(store.events_after(&owner, dialog_id, seen, PAGE)).await {
+                match Box::pin(store.in_time(store.events_after(&owner, dialog_id, seen, PAGE))).await {
                     // The client is told so when it resumes.
                     Err(StoreError::CursorExpired) => return,
                     Ok(page) => {

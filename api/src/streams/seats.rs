@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use surfaced_shared::Owner;
+use surfaced_shared::telemetry::METRICS;
 
 use crate::problem::{Code, Problem};
 
@@ -34,6 +35,7 @@ impl Seats {
             );
         }
         *count += 1;
+        METRICS.open_streams.add(1, &[]);
         Ok(Seat { seats: self.clone(), owner: owner.clone() })
     }
 
@@ -44,6 +46,7 @@ impl Seats {
 
 impl Drop for Seat {
     fn drop(&mut self) {
+        METRICS.open_streams.add(-1, &[]);
         let mut taken = self.seats.taken();
         match taken.get_mut(&self.owner) {
             Some(count) if *count > 1 => *count -= 1,

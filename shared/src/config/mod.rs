@@ -54,8 +54,10 @@ pub struct UiConfig {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WorkerConfig {
-    /// Runs at once in one process.
-    pub concurrency: NonZeroUsize,
+    /// The agents whose runs it takes. Empty means all.
+    pub agents: Vec<String>,
+    /// Runs at once in one process: 64 by default, and 8 if it serves a Codex agent.
+    pub concurrency: Option<NonZeroUsize>,
     /// How long a silent worker keeps its runs. Shorter recovers sooner, and forgives less.
     pub lease_seconds: Seconds,
     /// How long a stopping worker lets its runs finish before it hands them back.
@@ -65,7 +67,8 @@ pub struct WorkerConfig {
 impl Default for WorkerConfig {
     fn default() -> Self {
         Self {
-            concurrency: const { NonZeroUsize::new(64).unwrap() },
+            agents: Vec::new(),
+            concurrency: None,
             lease_seconds: Seconds::of(10),
             drain_seconds: Seconds::of(20),
         }
@@ -75,7 +78,7 @@ impl Default for WorkerConfig {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DatabaseConfig {
-    /// The most pooled connections of one process. A worker opens two more.
+    /// The most pooled connections of one process. An API opens one more, and a worker three.
     pub connections: NonZeroU32,
 }
 
@@ -120,6 +123,13 @@ impl Config {
         self.api.check()?;
         self.auth.check(&self.api)?;
         let names = || self.agents.keys().cloned().collect::<Vec<_>>().join(", ");
+        if let Some(name) = self.worker.agents.iter().find(|name| !self.agents.contains_key(*name))
+        {
+            return Err(ConfigError(format!(
+                "the worker's agent `{name}` is not one of: {}",
+                names()
+            )));
+        }
         match &self.default_agent {
             _ if self.agents.is_empty() => {
                 Err(ConfigError("no agent is configured: add an [agents.NAME] table".into()))
@@ -150,6 +160,18 @@ impl Config {
 
     pub fn default_agent(&self) -> Option<&str> {
         self.default_agent.as_ref().or(self.agents.keys().next()).map(String::as_str)
+    }
+
+    /// The agents that a worker with this config runs.
+    pub fn served_agents(&self) -> impl Iterator<Item = (&String, &AgentConfig)> {
+        let only = &self.worker.agents;
+        self.agents.iter().filter(move |(name, _)| only.is_empty() || only.contains(name))
+    }
+
+    pub fn worker_slots(&self) -> usize {
+        // Each Codex run is a process of about 130 MiB.
+        let has_codex = self.served_agents().any(|(_, agent)| agent.adapter == "codex");
+        self.worker.concurrency.map_or(if has_codex { 8 } else { 64 }, NonZeroUsize::get)
     }
 
     /// Where a path in the config file points.
@@ -211,6 +233,15 @@ mod tests {
         assert!(error_of("").contains("[agents.NAME]"));
         assert!(error_of(&format!("default_agent = 'b'\n{AGENT}")).contains("`b`"));
         assert!(error_of(&format!("{AGENT}catalogs = ['shop']")).contains("[catalogs.shop]"));
+    }
+
+    #[test]
+    fn a_worker_that_serves_codex_has_fewer_slots_unless_told_otherwise() {
+        let slots = |worker: &str| {
+            let text = format!("{AGENT}[agents.c]\nadapter = 'codex'\n[worker]\n{worker}");
+            Config::parse(&text, []).unwrap().worker_slots()
+        };
+        assert_eq!([slots(""), slots("agents = ['a']"), slots("concurrency = 20")], [8, 64, 20]);
     }
 
     #[test]

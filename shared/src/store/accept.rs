@@ -16,7 +16,7 @@ use super::surfaces::{self, StoredSurface};
 use super::urls::{self, Origin};
 use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue};
 use crate::json::abridge;
-use crate::{Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage};
+use crate::{Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage, telemetry};
 
 const TITLE_BYTES: usize = 60;
 
@@ -74,12 +74,14 @@ impl Store {
 
         let command = Command { data_model: None, ..command };
         let request = Request { command, edits, renderer_errors: dialog.renderer_errors.0 };
+        let origin = telemetry::Origin::current();
         let created_at: DateTime<Utc> = sqlx::query_scalar(
             "WITH active AS (
                  UPDATE dialogs SET active_at = now(), title = coalesce(title, $8), renderer_errors = '[]'
                  WHERE id = $2 AND listed)
-             INSERT INTO runs (id, dialog_id, tenant, user_name, roles, status, first_seq, request, expires_at)
-             VALUES ($1, $2, $3, $4, $9, 'queued', $5, $6::json, now() + $7)
+             INSERT INTO runs (id, dialog_id, tenant, user_name, roles, status, first_seq, request,
+                               expires_at, request_id, traceparent)
+             VALUES ($1, $2, $3, $4, $9, 'queued', $5, $6::json, now() + $7, $10, $11)
              RETURNING created_at",
         )
         .bind(run_id)
@@ -91,6 +93,8 @@ impl Store {
         .bind(self.limits.queued_seconds.duration())
         .bind(title_from(&content.text))
         .bind(&who.roles)
+        .bind(origin.request_id)
+        .bind(origin.traceparent)
         .fetch_one(&mut *tx)
         .await?;
         queue::push(&mut tx, &dialog.agent, run_id).await?;
@@ -106,6 +110,7 @@ impl Store {
             plan: Vec::new(),
             steps: Vec::new(),
             approval: None,
+            rejections: Vec::new(),
             usage: Usage::default(),
             created_at,
             finished_at: None,

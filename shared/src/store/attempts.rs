@@ -7,10 +7,10 @@ use uuid::Uuid;
 use super::history::{self, Entry};
 use super::open_run::{Ending, OpenRun};
 use super::urls::{self, Origin};
-use super::{Result, Store, StoreError, steps, surfaces};
+use super::{Result, Store, StoreError, json, steps, surfaces};
 use crate::{
-    Approval, Content, DiscardReason, Event, PlanItem, Role, RunError, RunResult, RunStatus, Step,
-    StepRecord, SurfaceRevision, Usage,
+    Approval, Content, DiscardReason, Event, PlanItem, Rejection, Role, RunError, RunResult,
+    RunStatus, Step, StepRecord, SurfaceRevision, Usage,
 };
 
 /// One attempt's right to write to a run.
@@ -34,6 +34,10 @@ pub struct Write {
 #[derive(Debug)]
 pub enum Change {
     Discard(DiscardReason),
+    /// With the reply that was refused.
+    Reject(Rejection, String),
+    /// What the agent's provider said as it failed.
+    Cause(String),
     Plan(Vec<PlanItem>),
     TaskState(Value),
     StartStep(Step),
@@ -90,6 +94,8 @@ impl Store {
         let dialog_id = run.journal.dialog_id;
         match change {
             Change::Discard(reason) => run.discard_draft(*reason).await?,
+            Change::Reject(rejection, reply) => run.reject(rejection, reply).await?,
+            Change::Cause(cause) => run.changes.cause = Some(cause.clone()),
             Change::Plan(plan) => {
                 run.changes.plan = Some(plan.clone());
                 run.record(Event::PlanUpdated { plan: plan.clone() })?;
@@ -139,6 +145,18 @@ impl OpenRun<'_> {
                 Event::UiDelta { a2ui }
             })?;
         }
+        Ok(())
+    }
+
+    async fn reject(&mut self, rejection: &Rejection, reply: &str) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO rejected_replies (run_id, rejection, reply) VALUES ($1, $2::json, $3::json)",
+        )
+        .bind(self.id)
+        .bind(json(rejection)?)
+        .bind(json(&reply)?)
+        .execute(&mut *self.tx)
+        .await?;
         Ok(())
     }
 

@@ -13,10 +13,13 @@ mod credentials;
 mod dialogs;
 mod error;
 mod events;
+mod fleet;
 mod history;
 mod idempotency;
+mod inspect;
 mod journal;
 mod open_run;
+mod outage;
 mod paging;
 mod personal_data;
 mod queue;
@@ -47,9 +50,11 @@ pub use credentials::{SecretHash, Token};
 pub use dialogs::NewDialog;
 pub use error::StoreError;
 pub use events::{KeptEvents, RunSpan};
+pub use fleet::{KnownWorker, QueueStatus, WorkerReport};
 pub use idempotency::IdempotencyKey;
+pub use inspect::{AttemptRecord, RunFilter, RunReport, RunSummary};
 pub use paging::PageRequest;
-pub use queue::{Claim, Claimed, JobListener};
+pub use queue::{Claim, Claimant, Claimed, JobListener};
 pub use retention::{Cutoffs, Pruned};
 
 type Tx = sqlx::Transaction<'static, sqlx::Postgres>;
@@ -64,14 +69,17 @@ pub struct Store {
     allowed: Arc<BTreeMap<String, Allow>>,
     catalogs: Arc<catalogs::Compiled>,
     backlog: Arc<quotas::Backlog>,
+    outage: Arc<outage::Outage>,
 }
 
 impl Store {
     /// Connects when first used.
     pub fn new(database: PgConnectOptions, bus: Bus, config: &Config) -> Self {
         let allowed = config.agents.iter().map(|(name, agent)| (name.clone(), agent.allow.clone()));
+        let outage = Arc::default();
         Self {
-            pool: pool(database, config.database.connections.get()),
+            pool: pool(database, config.database.connections.get(), Arc::clone(&outage)),
+            outage,
             bus,
             limits: Arc::new(config.limits.clone()),
             allowed: Arc::new(allowed.collect()),
@@ -83,19 +91,16 @@ impl Store {
     /// The same store over one connection of its own, for work that must not queue for the pool.
     #[must_use]
     pub fn dedicated(&self) -> Self {
-        Self { pool: pool((*self.pool.connect_options()).clone(), 1), ..self.clone() }
+        let database = (*self.pool.connect_options()).clone();
+        Self { pool: pool(database, 1, self.outage.clone()), ..self.clone() }
     }
 
     pub fn bus(&self) -> &Bus {
         &self.bus
     }
-
-    pub async fn ping(&self) -> Result<()> {
-        Ok(self.pool.acquire().await?.ping().await?)
-    }
 }
 
-fn pool(database: PgConnectOptions, connections: u32) -> PgPool {
+fn pool(database: PgConnectOptions, connections: u32, outage: Arc<outage::Outage>) -> PgPool {
     PgPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(Duration::from_secs(3))
@@ -115,6 +120,10 @@ fn pool(database: PgConnectOptions, connections: u32) -> PgPool {
                 }
                 Ok(true)
             })
+        })
+        .after_release(move |connection, _| {
+            let outage = outage.clone();
+            Box::pin(async move { outage.check_returned(connection).await.map(|()| true) })
         })
         .connect_lazy_with(database)
 }

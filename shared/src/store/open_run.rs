@@ -10,6 +10,8 @@ use uuid::Uuid;
 
 use super::journal::Journal;
 use super::{Result, Store, Tx, optional_json, queue, steps, surfaces};
+use crate::json::word;
+use crate::telemetry::{KeyValue, METRICS, agent_label};
 use crate::{
     DiscardReason, Event, Outcome, PlanItem, RunError, RunResult, RunStatus, Step, StepStatus,
     Usage,
@@ -41,6 +43,9 @@ pub(super) struct Changes {
     pub plan: Option<Vec<PlanItem>>,
     pub task_state: Option<Value>,
     pub result: Option<RunResult>,
+    pub cause: Option<String>,
+    /// The attempt is being taken from a silent worker.
+    pub is_lease_lost: bool,
     error: Option<RunError>,
     final_seq: Option<i64>,
 }
@@ -189,15 +194,26 @@ impl<'s> OpenRun<'s> {
 
     pub async fn commit(mut self) -> Result<()> {
         let changes = &self.changes;
-        sqlx::query(
+        let attempt_ended_as = match self.status {
+            _ if changes.is_lease_lost => "lease_lost".into(),
+            RunStatus::Queued => "handed_back".into(),
+            status => word(&status),
+        };
+        let ran_for: f64 = sqlx::query_scalar(
             "UPDATE runs SET status = $2, writes = $3, leases_lost = $4, draft = $5::json, expires_at = $6,
                  input_tokens = input_tokens + $7, output_tokens = output_tokens + $8,
                  plan = coalesce($9::json, plan), task_state = coalesce($10::json, task_state),
                  result = $11::json, error = $12::json,
                  final_seq = $13, finished_at = CASE WHEN $13 IS NOT NULL THEN now() END,
                  ran_for = ran_for + CASE WHEN status = 'running' AND $2 <> 'running'
-                                          THEN now() - started_at ELSE '0' END
-             WHERE id = $1",
+                                          THEN now() - started_at ELSE '0' END,
+                 attempts = CASE WHEN status = 'running' AND $2 <> 'running'
+                     THEN jsonb_set(attempts, '{-1}',
+                         attempts -> -1 || jsonb_build_object('ended_at', now(), 'ended_as', $14))
+                     ELSE attempts END,
+                 queued_at = CASE WHEN $2 = 'queued' THEN now() ELSE queued_at END,
+                 cause = coalesce($15::json, cause)
+             WHERE id = $1 RETURNING extract(epoch FROM ran_for)::float8",
         )
         .bind(self.id)
         .bind(self.status)
@@ -212,9 +228,35 @@ impl<'s> OpenRun<'s> {
         .bind(optional_json(changes.result.as_ref())?)
         .bind(optional_json(changes.error.as_ref())?)
         .bind(changes.final_seq)
-        .execute(&mut *self.tx)
+        .bind(attempt_ended_as)
+        .bind(optional_json(changes.cause.as_ref())?)
+        .fetch_one(&mut *self.tx)
         .await?;
         self.store.spend_tokens(&mut self.tx, self.id, changes.usage).await?;
-        self.store.commit(self.tx, vec![self.journal]).await
+        self.store.commit(self.tx, vec![self.journal]).await?;
+        self.changes.measure(&self.agent, self.status, ran_for);
+        Ok(())
+    }
+}
+
+impl Changes {
+    /// Whichever process commits a change counts it, so each is counted once.
+    fn measure(&self, agent: &str, status: RunStatus, ran_for: f64) {
+        let Usage { input_tokens, output_tokens } = self.usage;
+        for (kind, tokens) in [("input", input_tokens), ("output", output_tokens)] {
+            if tokens > 0 {
+                METRICS
+                    .tokens
+                    .add(tokens.into(), &[agent_label(agent), KeyValue::new("type", kind)]);
+            }
+        }
+        if self.is_lease_lost {
+            METRICS.lost_leases.add(1, &[agent_label(agent)]);
+        }
+        if status.is_finished() {
+            let outcome = self.error.as_ref().map_or_else(|| word(&status), |e| word(&e.code));
+            METRICS.runs.add(1, &[agent_label(agent), KeyValue::new("outcome", outcome)]);
+            METRICS.run_duration.record(ran_for, &[agent_label(agent)]);
+        }
     }
 }

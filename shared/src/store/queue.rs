@@ -13,6 +13,7 @@ use super::journal::{self, Journal};
 use super::sweep::MOST_LEASES_LOST;
 use super::{Lease, Result, Store, Tx};
 use crate::Event;
+use crate::telemetry::Origin;
 
 pub(super) async fn push(tx: &mut Tx, agent: &str, run_id: Uuid) -> Result<()> {
     let job = TaskBuilder::new(serde_json::to_vec(&run_id)?)
@@ -29,12 +30,57 @@ pub(super) async fn remove(tx: &mut Tx, run_id: Uuid) -> Result<()> {
     Ok(())
 }
 
+/// A worker, as the queue knows it.
+#[derive(Debug)]
+pub struct Claimant {
+    /// Never that of an earlier process.
+    pub name: String,
+    pub agents: Vec<String>,
+}
+
 /// A run that a worker now holds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Claim {
     pub lease: Lease,
     /// Whether one more lost lease fails the run. It may be what kills its workers.
     pub is_suspect: bool,
+    pub agent: String,
+    /// In the queue, before this attempt.
+    pub waited: Duration,
+    pub origin: Origin,
+}
+
+/// The columns of a [`ClaimRow`], from `runs r` and `dialogs d`.
+macro_rules! claim_columns {
+    () => {
+        "r.id, r.dialog_id, r.attempt, r.leases_lost, r.request_id, r.traceparent, d.agent,
+         d.last_seq, extract(epoch FROM r.started_at - r.queued_at)::float8 AS waited"
+    };
+}
+
+#[derive(sqlx::FromRow)]
+struct ClaimRow {
+    id: Uuid,
+    dialog_id: Uuid,
+    attempt: i32,
+    leases_lost: i32,
+    #[sqlx(flatten)]
+    origin: Origin,
+    agent: String,
+    last_seq: i64,
+    waited: f64,
+}
+
+impl From<ClaimRow> for Claim {
+    fn from(row: ClaimRow) -> Self {
+        Self {
+            lease: Lease { run_id: row.id, dialog_id: row.dialog_id, attempt: row.attempt },
+            is_suspect: row.leases_lost + 1 >= MOST_LEASES_LOST,
+            agent: row.agent,
+            waited: Duration::try_from_secs_f64(row.waited).unwrap_or_default(),
+            origin: row.origin,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -62,11 +108,11 @@ impl Store {
         Ok(JobListener(listener))
     }
 
-    /// Opens an attempt on up to `slots` of the oldest jobs of `agents`, with at most one suspect
-    /// among them, and that only if `take_suspect`.
+    /// Opens an attempt on up to `slots` of the oldest jobs of the worker's unpaused agents, with
+    /// at most one suspect among them, and that only if `take_suspect`.
     pub async fn claim(
         &self,
-        agents: &[String],
+        worker: &Claimant,
         slots: usize,
         take_suspect: bool,
     ) -> Result<Claimed> {
@@ -74,10 +120,13 @@ impl Store {
         let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
             "SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
                  LATERAL (SELECT id, dialog_id, leases_lost FROM runs WHERE id = j.id::uuid OFFSET 0) r
-             WHERE j.status = 'Pending' AND j.job_type = ANY($1) AND ($3 OR r.leases_lost + 1 < $4)
+             WHERE j.status = 'Pending' AND ($3 OR r.leases_lost + 1 < $4)
+               AND j.job_type = ANY(ARRAY(
+                   SELECT served FROM unnest($1) AS served
+                   WHERE NOT EXISTS (SELECT FROM paused_agents WHERE agent IN (served, '*'))))
              ORDER BY j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED",
         )
-        .bind(agents)
+        .bind(&worker.agents)
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))
         .bind(take_suspect)
         .bind(MOST_LEASES_LOST)
@@ -98,33 +147,54 @@ impl Store {
             }
         }
 
-        let started: Vec<(Uuid, Uuid, i32, i64)> = sqlx::query_as(
+        let started: Vec<ClaimRow> = sqlx::query_as(concat!(
             "WITH started AS (
                  UPDATE runs SET status = 'running', attempt = attempt + 1, writes = 0,
-                                 started_at = now(), expires_at = NULL
+                     started_at = now(), expires_at = NULL,
+                     attempts = attempts || jsonb_build_object('worker', $2, 'started_at', now())
                  WHERE id = ANY($1) AND status = 'queued'
-                 RETURNING id, dialog_id, attempt),
+                 RETURNING id, dialog_id, attempt, leases_lost, request_id, traceparent,
+                           started_at, queued_at),
              leased AS (
                  UPDATE apalis.jobs j SET status = 'Running', lock_at = now(),
                      attempts = (SELECT attempt FROM started WHERE id = j.id::uuid)
                  WHERE j.id = ANY(ARRAY(SELECT id::text FROM started)))
-             SELECT id, dialog_id, attempt, (SELECT last_seq FROM dialogs WHERE id = dialog_id)
-             FROM started ORDER BY id",
-        )
+             SELECT ",
+            claim_columns!(),
+            " FROM started r,
+                 LATERAL (SELECT agent, last_seq FROM dialogs WHERE id = r.dialog_id OFFSET 0) d
+             ORDER BY r.id"
+        ))
         .bind(&run_ids)
+        .bind(&worker.name)
         .fetch_all(&mut *tx)
         .await?;
 
-        let (mut claims, mut journals) = (Vec::new(), Vec::new());
-        for (run_id, dialog_id, attempt, last_seq) in started {
-            let mut journal = Journal::new(dialog_id, last_seq);
-            journal.record(run_id, Event::RunStarted { attempt })?;
+        let mut journals = Vec::new();
+        for run in &started {
+            let mut journal = Journal::new(run.dialog_id, run.last_seq);
+            journal.record(run.id, Event::RunStarted { attempt: run.attempt })?;
             journals.push(journal);
-            let lease = Lease { run_id, dialog_id, attempt };
-            claims.push(Claim { lease, is_suspect: suspect == Some(run_id) });
         }
         self.commit(tx, journals).await?;
-        Ok(Claimed { passed_over: claims.len() < found.len(), claims })
+        let passed_over = started.len() < found.len();
+        Ok(Claimed { passed_over, claims: started.into_iter().map(Claim::from).collect() })
+    }
+
+    /// The worker's attempts that have written nothing yet. After a claim whose commit was in
+    /// doubt, these include whatever it got.
+    pub async fn untouched_claims(&self, worker: &Claimant) -> Result<Vec<Claim>> {
+        let rows: Vec<ClaimRow> = sqlx::query_as(concat!(
+            "SELECT ",
+            claim_columns!(),
+            " FROM runs r JOIN dialogs d ON d.id = r.dialog_id
+             WHERE r.id = ANY(ARRAY(SELECT id::uuid FROM apalis.jobs WHERE status = 'Running'))
+               AND r.writes = 0 AND r.attempts -> -1 ->> 'worker' = $1"
+        ))
+        .bind(&worker.name)
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.into_iter().map(Claim::from).collect())
     }
 
     /// Renews the leases, and returns those that are gone.

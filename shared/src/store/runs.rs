@@ -8,7 +8,8 @@ use uuid::Uuid;
 use super::open_run::{Ending, OpenRun};
 use super::{PageRequest, Result, Store, StoreError};
 use crate::{
-    Approval, Owner, Page, PlanItem, Run, RunError, RunResult, RunStatus, Step, StepStatus, Usage,
+    Approval, Owner, Page, PlanItem, Rejection, Run, RunError, RunResult, RunStatus, Step,
+    StepStatus, Usage,
 };
 
 /// The columns of a [`RunRow`], from `runs r`.
@@ -16,7 +17,9 @@ macro_rules! run_columns {
     () => {
         "r.id, r.dialog_id, r.status, r.attempt, r.first_seq, r.result, r.error, r.plan,
          r.input_tokens, r.output_tokens, r.expires_at, r.created_at, r.finished_at,
-         (SELECT json_agg(step ORDER BY seq) FROM steps WHERE run_id = r.id) AS steps"
+         (SELECT json_agg(step ORDER BY seq) FROM steps WHERE run_id = r.id) AS steps,
+         (SELECT json_agg(rejection ORDER BY created_at) FROM rejected_replies
+          WHERE run_id = r.id) AS rejections"
     };
 }
 pub(super) use run_columns;
@@ -37,6 +40,7 @@ pub(super) struct RunRow {
     created_at: DateTime<Utc>,
     finished_at: Option<DateTime<Utc>>,
     steps: Option<Json<Vec<Step>>>,
+    rejections: Option<Json<Vec<Rejection>>>,
 }
 
 impl From<RunRow> for Run {
@@ -54,6 +58,7 @@ impl From<RunRow> for Run {
             plan: row.plan.unwrap_or_default().0,
             approval: waiting.zip(row.expires_at).map(|(step, end)| Approval::of(step, end, None)),
             steps,
+            rejections: row.rejections.unwrap_or_default().0,
             usage: Usage {
                 input_tokens: tokens(row.input_tokens),
                 output_tokens: tokens(row.output_tokens),

@@ -32,6 +32,7 @@ impl Store {
                 continue;
             }
             run.leases_lost += 1;
+            run.changes.is_lease_lost = true;
             tracing::warn!(%run_id, leases_lost = run.leases_lost, "a run's worker went silent");
             if run.leases_lost < MOST_LEASES_LOST {
                 run.requeue().await?;

@@ -74,7 +74,7 @@ pub struct AgentError {
     pub message: String,
     /// Whether sending the command again may help.
     pub retryable: bool,
-    /// Goes to the log only: a provider's error can hold URLs and bodies.
+    /// For the operator only: a provider's error can hold URLs and bodies.
     pub cause: Option<String>,
 }
 

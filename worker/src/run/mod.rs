@@ -9,27 +9,43 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use surfaced_catalog::{Accepted, Rejection, RejectionKind};
-use surfaced_shared::store::{Change, Completion, RunContext, StoreError};
+use surfaced_shared::json::abridge;
+use surfaced_shared::store::{Change, Claim, Completion, RunContext, StoreError};
+use surfaced_shared::telemetry::{METRICS, agent_label};
 use surfaced_shared::{DiscardReason, FailureCode, RunError, RunResult};
+use tracing::Instrument;
 
-use crate::Worker;
 use crate::agents::{AgentError, Repair, Turn};
 use crate::leases::Held;
 use crate::roster::Profile;
 use crate::tools::Executor;
+use crate::{Worker, spans};
 
 pub(crate) use recorder::Recorder;
 pub(crate) use reply::CheckedReply;
 
-#[tracing::instrument(skip_all, fields(run_id = %held.lease.run_id, attempt = held.lease.attempt))]
+const LONGEST_CAUSE: usize = 8 * 1024;
+
 pub(crate) async fn attempt(worker: &Worker, held: Held) {
+    let Claim { lease, origin, .. } = &held.claim;
+    let span = spans::attempt(&held.claim);
+    // At the highest level, so that the ids are there whatever the filter lets through.
+    let ids = tracing::error_span!(
+        "run",
+        run_id = %lease.run_id,
+        attempt = lease.attempt,
+        request_id = origin.request_id.map(tracing::field::display),
+        trace_id = span.trace_id(),
+    );
     let (recorder, writer) = Recorder::new(worker, &held);
     // In one task, so that a reply which comes all at once is stored in one transaction.
-    tokio::join!(writer.run(), work(worker, &held, recorder));
+    let both = async { tokio::join!(writer.run(), work(worker, &held, recorder)) };
+    span.around(both).instrument(ids).await;
+    span.end();
 }
 
 async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
-    let context = match recorder.patiently(|| worker.store.run_context(held.lease)).await {
+    let context = match recorder.patiently(|| worker.store.run_context(held.claim.lease)).await {
         Ok(context) => context,
         Err(StoreError::LeaseLost | StoreError::Unavailable(_)) => return,
         Err(error) => return recorder.send(recorder::our_fault(&error)),
@@ -47,7 +63,15 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());
     let time_limit = worker.config.limits.run_seconds.duration();
     let time_left = time_limit.saturating_sub(context.ran_for);
-    let attempt = Attempt { worker, profile, context, recorder, reply, tools };
+    let attempt = Attempt {
+        worker,
+        number: held.claim.lease.attempt,
+        profile,
+        context,
+        recorder,
+        reply,
+        tools,
+    };
 
     let until_ended = async {
         let ending = tokio::select! {
@@ -64,6 +88,7 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
         let message = format!("The agent did not finish within {seconds} seconds. {done}");
         Some(Change::Fail(RunError::new(FailureCode::TimedOut, message)))
     });
+    spans::conclude(&attempt.context.request.command.input, ending.as_ref());
     if let Some(ending) = ending {
         attempt.recorder.send(ending);
     }
@@ -72,6 +97,7 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
 
 struct Attempt<'w> {
     worker: &'w Worker,
+    number: i32,
     profile: &'w Profile,
     context: RunContext,
     recorder: Recorder,
@@ -91,13 +117,19 @@ impl Attempt<'_> {
         self.tools.run_approved().await;
         let mut answer = self.ask(None).await;
         if let Err(Unanswered::Refused { reply, rejection }) = answer {
-            tracing::info!(%rejection, "asking the agent to repair its reply");
+            tracing::info!("asking the agent to repair its reply");
+            METRICS.repairs.add(1, &[agent_label(&self.context.agent)]);
             self.recorder.send(Change::Discard(DiscardReason::Repair));
             answer = self.ask(Some(Repair { reply, errors: rejection.repair_prompt() })).await;
         }
         match answer {
             Ok(accepted) => Change::Complete(self.completion(accepted)),
-            Err(unanswered) => Change::Fail(unanswered.into()),
+            Err(unanswered) => {
+                if let Unanswered::Failed(AgentError { cause: Some(cause), .. }) = &unanswered {
+                    self.recorder.send(Change::Cause(abridge(cause, LONGEST_CAUSE)));
+                }
+                Change::Fail(unanswered.into())
+            }
         }
     }
 
@@ -124,7 +156,15 @@ impl Attempt<'_> {
             }
             () = self.reply.overflowed() => {}
         }
-        self.reply.finish().map_err(|(reply, rejection)| Unanswered::Refused { reply, rejection })
+        spans::validate(|| self.reply.finish()).map_err(|(reply, rejection)| {
+            let stored = surfaced_shared::Rejection {
+                attempt: self.number,
+                code: code_of(&rejection),
+                problems: rejection.problems.iter().map(ToString::to_string).collect(),
+            };
+            self.recorder.send(Change::Reject(stored, reply.clone()));
+            Unanswered::Refused { reply, rejection }
+        })
     }
 
     fn completion(&self, accepted: Accepted) -> Completion {
@@ -147,16 +187,24 @@ impl From<Unanswered> for RunError {
                 Self { code: FailureCode::AgentFailed, message, retryable }
             }
             Unanswered::Refused { rejection, .. } => {
-                tracing::warn!(%rejection, "the agent's reply was invalid twice");
-                let (code, what) = match rejection.kind {
-                    RejectionKind::InvalidJson => (FailureCode::InvalidJson, "broken JSON"),
-                    RejectionKind::InvalidA2ui => {
-                        (FailureCode::InvalidA2ui, "an invalid interface")
-                    }
+                tracing::warn!("the agent's reply was invalid twice");
+                let what = match rejection.kind {
+                    RejectionKind::InvalidJson => "broken JSON",
+                    RejectionKind::InvalidA2ui => "an invalid interface",
                 };
                 let first = rejection.problems.first().map(ToString::to_string).unwrap_or_default();
-                Self::new(code, format!("The agent replied with {what}, twice. {first}"))
+                Self::new(
+                    code_of(&rejection),
+                    format!("The agent replied with {what}, twice. {first}"),
+                )
             }
         }
+    }
+}
+
+fn code_of(rejection: &Rejection) -> FailureCode {
+    match rejection.kind {
+        RejectionKind::InvalidJson => FailureCode::InvalidJson,
+        RejectionKind::InvalidA2ui => FailureCode::InvalidA2ui,
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use surfaced_catalog::Piece;
-use surfaced_shared::store::{Change, Lease, Store, StoreError, Write};
+use surfaced_shared::store::{Change, Claim, Store, StoreError, Write};
+use surfaced_shared::telemetry::{METRICS, agent_label};
 use surfaced_shared::{FailureCode, RunError, Usage};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout_at};
@@ -35,9 +36,10 @@ pub(crate) struct Refused;
 impl Recorder {
     pub(super) fn new(worker: &Worker, held: &Held) -> (Self, Writer) {
         let (entries, pending) = mpsc::unbounded_channel();
-        let patience = Patience { lost: held.lost.clone(), leaving: worker.leaving.clone() };
-        let (store, lease) = (worker.store.clone(), held.lease);
-        (Self { entries, patience: patience.clone() }, Writer { store, lease, pending, patience })
+        let (lost, leaving) = (held.lost.clone(), worker.leaving.clone());
+        let patience = Patience { store: worker.store.clone(), lost, leaving };
+        let claim = held.claim.clone();
+        (Self { entries, patience: patience.clone() }, Writer { claim, pending, patience })
     }
 
     pub fn stream(&self, pieces: Vec<Piece>) {
@@ -73,6 +75,7 @@ impl Recorder {
 /// Rides out a database outage, for as long as the result can still matter.
 #[derive(Clone)]
 struct Patience {
+    store: Store,
     lost: CancellationToken,
     leaving: CancellationToken,
 }
@@ -84,7 +87,7 @@ impl Patience {
     {
         loop {
             let is_last_try = self.lost.is_cancelled() || self.leaving.is_cancelled();
-            match operation().await {
+            match self.store.in_time(operation()).await {
                 Err(StoreError::Unavailable(error)) if !is_last_try => {
                     tracing::warn!(%error, "waiting for Postgres");
                     sleep(RETRY_PAUSE).await;
@@ -96,8 +99,7 @@ impl Patience {
 }
 
 pub(super) struct Writer {
-    store: Store,
-    lease: Lease,
+    claim: Claim,
     pending: mpsc::UnboundedReceiver<Entry>,
     patience: Patience,
 }
@@ -107,7 +109,8 @@ impl Writer {
     pub async fn run(mut self) {
         let lost = self.patience.lost.clone();
         let _stop_agent = lost.drop_guard_ref();
-        let mut due = Instant::now();
+        let began = Instant::now();
+        let (mut due, mut has_shown_ui) = (began, false);
         for number in 1.. {
             let Some(Some((write, done))) =
                 lost.run_until_cancelled(self.gather(number, due)).await
@@ -125,6 +128,13 @@ impl Writer {
                         Write { number, change: Some(our_fault(&error)), ..Write::default() };
                     return self.store(&failure).await.unwrap_or_default();
                 }
+            }
+            if !has_shown_ui && write.pieces.iter().any(|piece| matches!(piece, Piece::Ui(_))) {
+                has_shown_ui = true;
+                let Claim { agent, waited, .. } = &self.claim;
+                METRICS
+                    .first_ui
+                    .record((*waited + began.elapsed()).as_secs_f64(), &[agent_label(agent)]);
             }
             if write.change.as_ref().is_some_and(Change::ends_attempt) {
                 return;
@@ -160,7 +170,7 @@ impl Writer {
     }
 
     async fn store(&self, write: &Write) -> Result<(), StoreError> {
-        self.patience.retry(|| self.store.write(self.lease, write)).await
+        self.patience.retry(|| self.patience.store.write(self.claim.lease, write)).await
     }
 }
 

@@ -10,6 +10,7 @@ use surfaced_catalog::urls_from_tool;
 use surfaced_shared::config::Config;
 use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};
 use surfaced_shared::store::{Change, Lease, RunContext, Store};
+use surfaced_shared::telemetry::Span;
 use surfaced_shared::{Effect, Outcome, Owner, PlanItem, RunError, Step, StepRecord, StepStatus};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
@@ -24,7 +25,7 @@ use super::{Kit, Observation, ToolCall, ToolOffer, Toolbox, invoke};
 use crate::leases::Held;
 use crate::roster::Profile;
 use crate::run::{CheckedReply, Recorder};
-use crate::{Worker, lock};
+use crate::{Worker, lock, spans};
 
 #[derive(Clone)]
 pub(crate) struct Executor(Arc<Shared>);
@@ -53,6 +54,8 @@ struct Shared {
     ending: Mutex<Option<Change>>,
     /// Calls are tasks of their own, so that dropping the agent does not abort a write.
     calls: TaskTracker,
+    /// The attempt's span and log ids. A call over MCP arrives in a task that has neither.
+    spans: (Span, tracing::Span),
 }
 
 impl Executor {
@@ -68,7 +71,7 @@ impl Executor {
             config: worker.config.clone(),
             store: worker.store.clone(),
             kit: profile.kit.narrowed_to(&context.caller),
-            lease: held.lease,
+            lease: held.claim.lease,
             owner: context.caller.owner.clone(),
             recorder,
             reply,
@@ -77,6 +80,7 @@ impl Executor {
             closed: held.lost.child_token(),
             ending: Mutex::default(),
             calls: TaskTracker::new(),
+            spans: (Span::current(), tracing::Span::current()),
         }))
     }
 
@@ -131,7 +135,8 @@ impl Executor {
         &self,
         call: impl Future<Output = Option<Observation>> + Send + 'static,
     ) -> Observation {
-        match self.0.calls.spawn(call.in_current_span()).await {
+        let (span, ids) = &self.0.spans;
+        match self.0.calls.spawn(span.around(call).instrument(ids.clone())).await {
             Ok(Some(observation)) => observation,
             _ => pending().await,
         }
@@ -242,7 +247,7 @@ impl Shared {
                 Effect::Write => CancellationToken::new(),
             },
         };
-        let record = invoke::perform(tool, step, call).await;
+        let record = spans::tool_call(step, |step| invoke::perform(tool, step, call)).await;
         match record.step.status {
             // The step is closed in the transaction that ends the run.
             StepStatus::OutcomeUnknown => {

@@ -10,6 +10,7 @@ use serde_json::json;
 use sha2::Sha256;
 use surfaced_shared::Effect;
 use surfaced_shared::config::{ConfigError, HttpToolConfig};
+use surfaced_shared::telemetry::Span;
 use url::Url;
 
 use super::configured::{
@@ -72,6 +73,9 @@ impl HttpTool {
                 .header("webhook-id", &id)
                 .header("webhook-timestamp", now)
                 .header("webhook-signature", signer.sign(&id, now, &body));
+        }
+        if let Some(traceparent) = Span::current().traceparent() {
+            request = request.header("traceparent", traceparent);
         }
         request.header("idempotency-key", id).header(CONTENT_TYPE, "application/json").body(body)
     }

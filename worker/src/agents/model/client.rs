@@ -18,6 +18,7 @@ use super::conversation::Conversation;
 use super::text_calls::Splitter;
 use crate::agents::remote::{ANSWER_BYTES, OPENAI, Provider, Service, Trouble, Writer};
 use crate::agents::{AgentError, Reply};
+use crate::spans::ModelCall;
 
 const ANTHROPIC: Service =
     Service { base_url: "https://api.anthropic.com/v1", key_env: "ANTHROPIC_API_KEY" };
@@ -111,6 +112,15 @@ impl Model {
         &self.name
     }
 
+    /// As OpenTelemetry names it.
+    fn provider_name(&self) -> &'static str {
+        match self.kind {
+            AdapterKind::Anthropic => "anthropic",
+            AdapterKind::Gemini => "gcp.gemini",
+            _ => "openai",
+        }
+    }
+
     /// Streams the model's next response to `writer`.
     pub async fn ask(
         &self,
@@ -120,7 +130,12 @@ impl Model {
     ) -> Result<Response, Failure> {
         let mut retry = 0;
         loop {
-            let failure = match self.ask_once(conversation, writer, reply).await {
+            let call = ModelCall::begin(self.provider_name(), &self.name);
+            let asked = self.ask_once(conversation, writer, reply).await;
+            call.end(
+                asked.as_ref().map(|response| usage_of(&response.end)).map_err(|e| &e.trouble),
+            );
+            let failure = match asked {
                 Ok(response) => return Ok(response),
                 Err(failure) => failure,
             };

@@ -1,0 +1,159 @@
+//! Runs as an operator finds and reads them. These calls know no owner, so no route may make them.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
+use uuid::{Builder, Uuid};
+
+use super::runs::{RunRow, run_columns};
+use super::{Result, Store, StoreError};
+use crate::telemetry::Origin;
+use crate::{Owner, Run, RunError, RunStatus};
+
+/// Longer than any request takes to make its run.
+const REQUEST_MILLIS: u64 = 3_600_000;
+
+/// A run must match every part that is set.
+#[derive(Clone, Debug, Default)]
+pub struct RunFilter {
+    pub id: Option<Uuid>,
+    pub request_id: Option<Uuid>,
+    pub tenant: Option<String>,
+    pub user: Option<String>,
+    pub agent: Option<String>,
+    pub status: Option<RunStatus>,
+    pub older_than: Option<Duration>,
+    pub newer_than: Option<Duration>,
+    pub only_unfinished: bool,
+}
+
+#[derive(Debug, Serialize, sqlx::FromRow)]
+pub struct RunSummary {
+    pub id: Uuid,
+    pub tenant: String,
+    #[sqlx(rename = "user_name")]
+    pub user: String,
+    pub agent: String,
+    pub status: RunStatus,
+    pub error: Option<Json<RunError>>,
+    pub attempt: i32,
+    pub created_at: DateTime<Utc>,
+}
+
+impl RunSummary {
+    pub fn owner(&self) -> Owner {
+        Owner::new(&self.tenant, &self.user)
+    }
+}
+
+/// A run with what its owner is not shown.
+#[derive(Debug, Serialize)]
+pub struct RunReport {
+    #[serde(flatten)]
+    pub run: Run,
+    pub tenant: String,
+    pub user: String,
+    pub agent: String,
+    pub request_id: Option<Uuid>,
+    pub trace_id: Option<String>,
+    pub attempts: Vec<AttemptRecord>,
+    /// The text of each of the run's `rejections`.
+    pub rejected_replies: Vec<String>,
+    pub provider_error: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct AttemptRecord {
+    pub worker: String,
+    pub started_at: DateTime<Utc>,
+    pub ended_at: Option<DateTime<Utc>>,
+    /// `lease_lost`, `handed_back`, or the status that it left the run in.
+    pub ended_as: Option<String>,
+}
+
+#[derive(sqlx::FromRow)]
+struct ReportRow {
+    #[sqlx(flatten)]
+    run: RunRow,
+    #[sqlx(flatten)]
+    origin: Origin,
+    tenant: String,
+    user_name: String,
+    agent: String,
+    attempts: Json<Vec<AttemptRecord>>,
+    replies: Option<Json<Vec<String>>>,
+    cause: Option<Json<String>>,
+}
+
+impl RunFilter {
+    /// Ids are UUIDv7, and a run is made just after its request. So the primary key finds it, and
+    /// no command pays for an index that only operators use.
+    fn ids(&self) -> (Uuid, Uuid) {
+        let at = |millis| Builder::from_unix_timestamp_millis(millis, &[0; 10]).into_uuid();
+        match (self.id, self.request_id.map(|id| id.as_u64_pair().0 >> 16)) {
+            (Some(id), _) => (id, id),
+            (None, Some(millis)) => (at(millis), at(millis + REQUEST_MILLIS)),
+            (None, None) => (Uuid::nil(), Uuid::max()),
+        }
+    }
+}
+
+impl Store {
+    /// Newest first.
+    pub async fn find_runs(&self, filter: &RunFilter, limit: u32) -> Result<Vec<RunSummary>> {
+        let (first, last) = filter.ids();
+        let runs = sqlx::query_as(
+            "SELECT r.id, r.tenant, r.user_name, d.agent, r.status, r.error, r.attempt, r.created_at
+             FROM runs r JOIN dialogs d ON d.id = r.dialog_id
+             WHERE r.id BETWEEN $1 AND $2 AND ($3 IS NULL OR r.request_id = $3)
+               AND ($4 IS NULL OR r.tenant = $4) AND ($5 IS NULL OR r.user_name = $5)
+               AND ($6 IS NULL OR d.agent = $6) AND ($7 IS NULL OR r.status = $7)
+               AND ($8 IS NULL OR now() - r.created_at > $8)
+               AND ($9 IS NULL OR now() - r.created_at < $9)
+               AND (NOT $10 OR r.finished_at IS NULL)
+             ORDER BY r.id DESC LIMIT $11",
+        )
+        .bind(first)
+        .bind(last)
+        .bind(filter.request_id)
+        .bind(&filter.tenant)
+        .bind(&filter.user)
+        .bind(&filter.agent)
+        .bind(filter.status)
+        .bind(filter.older_than)
+        .bind(filter.newer_than)
+        .bind(filter.only_unfinished)
+        .bind(i64::from(limit))
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(runs)
+    }
+
+    pub async fn report_run(&self, id: Uuid) -> Result<RunReport> {
+        let row: ReportRow = sqlx::query_as(concat!(
+            "SELECT ",
+            run_columns!(),
+            ", r.request_id, r.traceparent, r.tenant, r.user_name, d.agent, r.attempts, r.cause,
+                 (SELECT json_agg(reply ORDER BY created_at) FROM rejected_replies
+                  WHERE run_id = r.id) AS replies
+             FROM runs r JOIN dialogs d ON d.id = r.dialog_id WHERE r.id = $1"
+        ))
+        .bind(id)
+        .fetch_optional(&self.pool)
+        .await?
+        .ok_or(StoreError::NotFound)?;
+        Ok(RunReport {
+            run: row.run.into(),
+            tenant: row.tenant,
+            user: row.user_name,
+            agent: row.agent,
+            request_id: row.origin.request_id,
+            trace_id: row.origin.span().trace_id(),
+            attempts: row.attempts.0,
+            rejected_replies: row.replies.unwrap_or_default().0,
+            provider_error: row.cause.map(|cause| cause.0),
+        })
+    }
+}

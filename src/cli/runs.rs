@@ -1,0 +1,185 @@
+//! `surfaced runs`: any user's runs, for the operator.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::{ArgGroup, Args, Subcommand};
+use serde_json::json;
+use surfaced_shared::RunStatus;
+use surfaced_shared::json::word;
+use surfaced_shared::store::{RunFilter, RunReport, RunSummary, Store, StoreError};
+use uuid::Uuid;
+
+use super::print;
+use super::table::{Format, inert, time};
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List runs, newest first
+    List {
+        #[command(flatten)]
+        which: Which,
+        #[arg(long, default_value_t = 50)]
+        limit: u32,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show the newest run that matches: attempts, steps, rejected replies, errors and trace id
+    #[command(group(some_choice()))]
+    Show {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Cancel every unfinished run that matches
+    #[command(group(some_choice()))]
+    Cancel(Which),
+}
+
+#[derive(Args)]
+pub(super) struct Which {
+    /// A run's id
+    id: Option<Uuid>,
+    /// From a reply's X-Request-Id, an error or a log line
+    #[arg(long, value_name = "ID")]
+    request_id: Option<Uuid>,
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    tenant: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Such as queued, running, waiting_approval or failed
+    #[arg(long, value_parser = status)]
+    status: Option<RunStatus>,
+    /// Such as 90s, 15m or 2days
+    #[arg(long, value_name = "AGE", value_parser = age)]
+    older_than: Option<Duration>,
+    #[arg(long, value_name = "AGE", value_parser = age)]
+    newer_than: Option<Duration>,
+}
+
+/// So that a bare `runs cancel` cannot end everything.
+fn some_choice() -> ArgGroup {
+    let choices =
+        ["id", "request_id", "user", "tenant", "agent", "status", "older_than", "newer_than"];
+    ArgGroup::new("choice").args(choices).required(true).multiple(true)
+}
+
+fn status(text: &str) -> serde_json::Result<RunStatus> {
+    serde_json::from_value(text.into())
+}
+
+/// In whole milliseconds, since Postgres has no nanoseconds.
+fn age(text: &str) -> Result<Duration> {
+    Ok(Duration::from_millis(humantime::parse_duration(text)?.as_millis().try_into()?))
+}
+
+impl From<Which> for RunFilter {
+    fn from(which: Which) -> Self {
+        let Which { id, request_id, user, tenant, agent, status, older_than, newer_than } = which;
+        let only_unfinished = false;
+        Self {
+            id,
+            request_id,
+            tenant,
+            user,
+            agent,
+            status,
+            older_than,
+            newer_than,
+            only_unfinished,
+        }
+    }
+}
+
+pub(super) async fn run(store: &Store, command: Command) -> Result<()> {
+    match command {
+        Command::List { which, limit, format } => {
+            list(&store.find_runs(&which.into(), limit).await?, format)
+        }
+        Command::Show { which, format } => {
+            let found = store.find_runs(&which.into(), 1).await?;
+            let report = store.report_run(found.first().context("no run matches")?.id).await?;
+            print(if format.json { format!("{:#}", json!(report)) } else { describe(&report) })
+        }
+        Command::Cancel(which) => cancel(store, which.into()).await,
+    }
+}
+
+fn list(runs: &[RunSummary], format: Format) -> Result<()> {
+    let header = ["RUN", "CREATED", "USER", "AGENT", "STATUS", "ATTEMPTS", "ERROR"];
+    let row = |run: &RunSummary| {
+        [
+            run.id.to_string(),
+            time(run.created_at),
+            format!("{}/{}", run.tenant, run.user),
+            run.agent.clone(),
+            word(&run.status),
+            run.attempt.to_string(),
+            run.error.as_ref().map(|error| word(&error.code)).unwrap_or_default(),
+        ]
+    };
+    format.print(json!(runs), header, runs.iter().map(row))
+}
+
+async fn cancel(store: &Store, filter: RunFilter) -> Result<()> {
+    let runs = store.find_runs(&RunFilter { only_unfinished: true, ..filter }, u32::MAX).await?;
+    if runs.is_empty() {
+        bail!("no unfinished run matches");
+    }
+    for run in runs {
+        match store.cancel(&run.owner(), run.id).await {
+            // Its dialog has just been deleted.
+            Err(StoreError::NotFound) => {}
+            ended => print(format!("{}  {}", run.id, word(&ended?.status)))?,
+        }
+    }
+    store.bus().flush().await;
+    Ok(())
+}
+
+fn describe(report: &RunReport) -> String {
+    let mut text = String::new();
+    let mut field = |name: &str, value: &dyn std::fmt::Display| {
+        for (index, line) in value.to_string().lines().enumerate() {
+            let _ = writeln!(text, "{:15} {}", if index == 0 { name } else { "" }, inert(line));
+        }
+    };
+    let run = &report.run;
+    field("run", &run.id);
+    field("status", &word(&run.status));
+    field("user", &format!("{}/{}", report.tenant, report.user));
+    field("agent", &report.agent);
+    field("dialog", &run.dialog_id);
+    field("created", &time(run.created_at));
+    field("request id", &report.request_id.map(|id| id.to_string()).unwrap_or_default());
+    field("trace id", &report.trace_id.as_deref().unwrap_or_default());
+    field("tokens", &format!("{} in, {} out", run.usage.input_tokens, run.usage.output_tokens));
+    for (attempt, number) in report.attempts.iter().zip(1..) {
+        let ending = match attempt.ended_as.as_ref().zip(attempt.ended_at) {
+            Some((how, at)) => {
+                format!("{how} after {:.3} s", (at - attempt.started_at).as_seconds_f64())
+            }
+            None => "under way".into(),
+        };
+        let started = time(attempt.started_at);
+        field(&format!("attempt {number}"), &format!("{started} on {}: {ending}", attempt.worker));
+    }
+    for step in &run.steps {
+        let (status, detail) = (word(&step.status), step.detail.as_deref().unwrap_or_default());
+        field("step", &format!("{} {status}: {} {}\n{detail}", step.id, step.tool, step.arguments));
+    }
+    for (rejection, reply) in run.rejections.iter().zip(&report.rejected_replies) {
+        let (code, problems) = (word(&rejection.code), rejection.problems.join("\n"));
+        field("rejected", &format!("{code} in attempt {}\n{problems}", rejection.attempt));
+        field("  its text", reply);
+    }
+    if let Some(error) = &run.error {
+        field("error", &format!("{}: {}", word(&error.code), error.message));
+    }
+    field("provider error", &report.provider_error.as_deref().unwrap_or_default());
+    text.trim_end().into()
+}
