@@ -5,7 +5,7 @@
 export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 
-.PHONY: run test test-components bench-catalog lint types
+.PHONY: run test test-components chaos check-deploy bench-catalog lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -26,6 +26,17 @@ test:
 test-components:
 	@scripts/setup $(BASICS)
 	cargo test --locked -p surfaced-catalog
+
+# Each fault in its full form, and a random mix of them over 5,000 runs. SEED picks the mix.
+chaos:
+	@scripts/setup cargo cc postgres redis
+	FAULTS=full cargo test --locked --workspace --test system -- --test-threads 1 faults::
+
+# The files in deploy/, through kube-apiserver, docker-compose, hadolint and Prometheus.
+check-deploy:
+	@scripts/setup $(BASICS) postgres redis python
+	cargo build --locked --workspace
+	scripts/check-deploy
 
 # The A2UI engine against the official library, and its growth with the size of a reply.
 bench-catalog:

@@ -7,6 +7,8 @@ mod support;
 mod adapters;
 mod api;
 mod cli;
+mod faults;
+mod operations;
 mod runs;
 mod security;
 mod tools;

@@ -17,7 +17,9 @@ use crate::auth::Gate;
 use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
-use crate::{Access, AuthProvider, Offers, auth, extract, openapi, outage, queue_gauges, request_id, routes};
+use crate::{
+    Access, AuthProvider, Offers, auth, extract, openapi, outage, queue_gauges, request_id, routes,
+};
 
 /// What the API is made from.
 pub struct Api {

@@ -13,6 +13,7 @@ use tokio::time::{interval, sleep, timeout};
 use uuid::Uuid;
 
 use crate::StoredEvent;
+use crate::telemetry::METRICS;
 
 const BUFFER: usize = 4096;
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -125,6 +126,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Topic<T> {
                 loop {
                     let mut connected = false;
                     let Err(error) = channel.listen(&mut connected, &mut handle).await;
+                    METRICS.redis_up.record(0, &[]);
                     if connected || was_connected {
                         tracing::warn!(%error, "Redis is away; Postgres is polled until it is back");
                     }
@@ -146,6 +148,7 @@ impl RedisChannel {
             timeout(PATIENCE, self.client.get_async_pubsub()).await??.split();
         timeout(PATIENCE, sink.subscribe(&self.name)).await??;
         *connected = true;
+        METRICS.redis_up.record(1, &[]);
         // A connection that died silently would otherwise look like a quiet one for ever.
         let mut pings = interval(PATIENCE);
         loop {

@@ -72,6 +72,11 @@ impl Project {
         self
     }
 
+    /// Servers and commands use these in place of the shared Postgres and Redis.
+    pub fn reaching(self, database_url: String, redis_url: String) -> Self {
+        Self { database_url, redis_url, ..self }
+    }
+
     /// Servers that start from now on reach Postgres through the relay.
     pub async fn relay_postgres(&mut self) -> Relay {
         let relay = Relay::to(&self.database.socket()).await;

@@ -50,7 +50,12 @@ impl Request {
 
     /// Leaves the body unread.
     pub async fn open(self) -> reqwest::Response {
-        in_time("a reply", self.0.send()).await.unwrap()
+        in_time("a reply", self.try_open()).await.unwrap()
+    }
+
+    /// For a server that may be gone.
+    pub async fn try_open(self) -> reqwest::Result<reqwest::Response> {
+        self.0.send().await
     }
 }
 

@@ -108,6 +108,10 @@ impl Process {
         Pid::from_raw(self.child.id().unwrap().try_into().unwrap())
     }
 
+    pub fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill(self.pid(), signal).unwrap();
     }

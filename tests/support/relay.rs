@@ -1,49 +1,126 @@
 //! A loopback proxy in front of Postgres or Redis, whose line a test can cut.
 
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use tokio::net::{TcpListener, UnixStream};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream, UnixStream};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
+/// Postgres's `CommandComplete` message for a commit.
+const COMMITTED: &[u8] = b"C\0\0\0\x0bCOMMIT\0";
+
 pub struct Relay {
     pub address: SocketAddr,
-    is_up: watch::Sender<bool>,
+    shared: Arc<Shared>,
     _task: AbortOnDropHandle<()>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Line {
+    Up,
+    Cut,
+    Silent,
+}
+
+struct Shared {
+    line: watch::Sender<Line>,
+    socket: Mutex<PathBuf>,
+    losses: Mutex<Losses>,
+}
+
+#[derive(Default)]
+struct Losses {
+    left: u32,
+    one_in: u32,
+    commits: u32,
 }
 
 impl Relay {
     pub async fn to(socket: &Path) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (address, socket) = (listener.local_addr().unwrap(), socket.to_owned());
-        let (is_up, state) = watch::channel(true);
+        let (address, socket) = (listener.local_addr().unwrap(), Mutex::new(socket.to_owned()));
+        let line = watch::Sender::new(Line::Up);
+        let shared = Arc::new(Shared { line, socket, losses: Mutex::default() });
+        let relay = shared.clone();
         let task = tokio::spawn(async move {
-            while let Ok((mut client, _)) = listener.accept().await {
-                let (mut state, socket) = (state.clone(), socket.clone());
-                tokio::spawn(async move {
-                    let copy = async {
-                        client.set_nodelay(true)?;
-                        let mut server = UnixStream::connect(socket).await?;
-                        tokio::io::copy_bidirectional(&mut client, &mut server).await
-                    };
-                    tokio::select! {
-                        biased;
-                        _ = state.wait_for(|is_up| !is_up) => {}
-                        _ = copy => {}
-                    }
-                });
+            while let Ok((client, _)) = listener.accept().await {
+                tokio::spawn(relay.clone().carry(client));
             }
         });
-        Self { address, is_up, _task: AbortOnDropHandle::new(task) }
+        Self { address, shared, _task: AbortOnDropHandle::new(task) }
     }
 
     /// Closes the open connections, and each new one.
     pub fn cut(&self) {
-        self.is_up.send_replace(false);
+        self.shared.line.send_replace(Line::Cut);
+    }
+
+    /// The open connections, and each new one, stay open and never carry anything again.
+    pub fn silence(&self) {
+        self.shared.line.send_replace(Line::Silent);
     }
 
     pub fn restore(&self) {
-        self.is_up.send_replace(true);
+        self.shared.line.send_replace(Line::Up);
+    }
+
+    /// New connections go to this socket.
+    pub fn lead_to(&self, socket: &Path) {
+        *self.shared.socket.lock().unwrap() = socket.to_owned();
+    }
+
+    /// Closes a connection in place of telling it that it has committed, `count` times.
+    pub fn lose_commits(&self, count: u32, one_in: u32) {
+        *self.shared.losses.lock().unwrap() = Losses { left: count, one_in, commits: 0 };
+    }
+
+    pub fn commits_to_lose(&self) -> u32 {
+        self.shared.losses.lock().unwrap().left
+    }
+}
+
+impl Shared {
+    async fn carry(self: Arc<Self>, mut client: TcpStream) -> std::io::Result<()> {
+        client.set_nodelay(true)?;
+        let socket = self.socket.lock().unwrap().clone();
+        let mut server = UnixStream::connect(socket).await?;
+        let ((mut questions, mut to_client), (mut answers, mut to_server)) =
+            (client.split(), server.split());
+        let answer = async {
+            let mut buffer = vec![0; 16 * 1024];
+            loop {
+                let length = answers.read(&mut buffer).await?;
+                if length == 0 || self.loses(&buffer[..length]) {
+                    return Ok(());
+                }
+                to_client.write_all(&buffer[..length]).await?;
+            }
+        };
+        let mut line = self.line.subscribe();
+        tokio::select! {
+            biased;
+            _ = line.wait_for(|line| *line != Line::Up) => {}
+            ended = answer => return ended,
+            ended = tokio::io::copy(&mut questions, &mut to_server) => return ended.map(drop),
+        }
+        if *line.borrow() == Line::Silent {
+            // Until the client gives up.
+            tokio::io::copy(&mut questions, &mut tokio::io::sink()).await?;
+        }
+        Ok(())
+    }
+
+    fn loses(&self, answer: &[u8]) -> bool {
+        let mut losses = self.losses.lock().unwrap();
+        if losses.left == 0 || !answer.windows(COMMITTED.len()).any(|bytes| bytes == COMMITTED) {
+            return false;
+        }
+        losses.commits += 1;
+        let is_lost = losses.commits.is_multiple_of(losses.one_in);
+        losses.left -= u32::from(is_lost);
+        is_lost
     }
 }

@@ -16,7 +16,9 @@ use super::surfaces::{self, StoredSurface};
 use super::urls::{self, Origin};
 use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue};
 use crate::json::abridge;
-use crate::{Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage, telemetry};
+use crate::{
+    Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage, telemetry,
+};
 
 const TITLE_BYTES: usize = 60;
 

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use opentelemetry::metrics::{Counter, Histogram, Meter, UpDownCounter};
+use opentelemetry::metrics::{Counter, Gauge, Histogram, Meter, UpDownCounter};
 use opentelemetry::{KeyValue, global};
 
 /// From a database round trip to the default limit of a run.
@@ -23,6 +23,7 @@ pub struct Metrics {
     pub model_duration: Histogram<f64>,
     pub tool_duration: Histogram<f64>,
     pub lost_leases: Counter<u64>,
+    pub redis_up: Gauge<u64>,
 }
 
 pub fn meter() -> Meter {
@@ -55,6 +56,9 @@ impl Metrics {
             model_duration: time("gen_ai.client.operation.duration", "One request to a model"),
             tool_duration: time("surfaced.tool.duration", "One tool call, with its check"),
             lost_leases: count("surfaced.leases.lost", "Runs taken from a silent worker"),
+            redis_up: (meter.u64_gauge("surfaced.redis.up"))
+                .with_description("1 while this process is subscribed to Redis")
+                .build(),
         }
     }
 }

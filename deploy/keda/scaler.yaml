@@ -1,0 +1,18 @@
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: surfaced-worker
+spec:
+  scaleTargetRef: { name: surfaced-worker }
+  # Never none: workers also expire runs and recover lost ones.
+  minReplicaCount: 2
+  # Each takes up to 13 Postgres connections.
+  maxReplicaCount: 12
+  triggers:
+    - type: postgresql
+      metadata:
+        connectionFromEnv: DATABASE_URL
+        # Running runs count, or a busy fleet with an empty queue would shrink.
+        query: SELECT coalesce(sum(running + CASE WHEN is_paused THEN 0 ELSE queued END), 0)::int FROM queue_status
+        # Three quarters of a worker's 64 slots. For Codex workers, 6.
+        targetQueryValue: "48"

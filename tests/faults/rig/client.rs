@@ -1,0 +1,193 @@
+//! A client as the manual asks for: it repeats a command under one key until it has an answer,
+//! and resumes its stream at any API. It keeps all that it was told, for the checker.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use eventsource_stream::Eventsource;
+use futures::StreamExt;
+use futures::stream::BoxStream;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use super::checker::{Witness, is_terminal};
+use super::outside::{Errand, words};
+use crate::support::*;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
+const RUNS_PER_DIALOG: usize = 8;
+
+/// What all the clients of a cluster share.
+#[derive(Default)]
+pub struct Crowd {
+    pub apis: watch::Sender<Vec<String>>,
+    pub runs_ended: watch::Sender<usize>,
+    /// From the model saying a word to a client reading it.
+    pub longest_delay: watch::Sender<Duration>,
+    pub leaving: CancellationToken,
+}
+
+pub struct Client {
+    user: User,
+    crowd: Arc<Crowd>,
+    random: StdRng,
+    /// The last is the one in use.
+    dialogs: Vec<Witness>,
+    stream: Option<BoxStream<'static, String>>,
+}
+
+impl Client {
+    pub async fn new(user: User, crowd: Arc<Crowd>, seed: u64) -> Self {
+        let random = StdRng::seed_from_u64(seed);
+        let mut client = Self { user, crowd, random, dialogs: Vec::new(), stream: None };
+        client.open_dialog().await;
+        client
+    }
+
+    /// Sends commands of every kind until the crowd leaves.
+    pub async fn keep_busy(mut self) -> Vec<Witness> {
+        while !self.crowd.leaving.is_cancelled() {
+            if self.dialog().accepted.len() >= RUNS_PER_DIALOG {
+                self.open_dialog().await;
+            }
+            let errands = [Errand::Chat, Errand::Chat, Errand::Read, Errand::Write];
+            let errand = *errands.choose(&mut self.random).unwrap();
+            let run = self.ask(errand).await.unwrap();
+            match self.random.random_range(0..20) {
+                0 => {
+                    sleep(Duration::from_millis(self.random.random_range(0..200))).await;
+                    self.cancel(&run).await;
+                }
+                1 => drop(self.ask(Errand::Chat).await),
+                2 => self.stream = None,
+                _ => {}
+            }
+            self.follow().await;
+        }
+        self.dialogs
+    }
+
+    pub fn into_dialogs(self) -> Vec<Witness> {
+        self.dialogs
+    }
+
+    /// Returns the run's id, or `None` if the dialog was busy.
+    pub async fn ask(&mut self, errand: Errand) -> Option<String> {
+        let key = Uuid::now_v7().to_string();
+        let (path, text) =
+            (format!("/v1/dialogs/{}/commands", self.dialog().id), errand.message(&key));
+        let command = json!({ "type": "message", "text": text });
+        let (status, run) = self.post(&path, &key, &command).await;
+        if run["code"] == "dialog_busy" {
+            return None;
+        }
+        assert_eq!(status, 202, "{run}");
+        // As if the answer had been lost on its way.
+        if self.random.random_ratio(1, 10) {
+            assert_eq!(self.post(&path, &key, &command).await.1["id"], run["id"]);
+        }
+        let id = run["id"].as_str().unwrap().to_owned();
+        self.dialog().accepted.push((text, id.clone()));
+        Some(id)
+    }
+
+    pub async fn cancel(&mut self, run: &str) {
+        let (status, reply) = self.post(&format!("/v1/runs/{run}/cancel"), run, &json!({})).await;
+        assert_eq!(status, 200, "{reply}");
+    }
+
+    /// Reads and approves until its last command has ended, and returns the terminal event.
+    pub async fn follow(&mut self) -> Value {
+        let last_run = self.dialog().accepted.last().unwrap().1.clone();
+        loop {
+            let event = self.next_event().await;
+            let run = event["run_id"].as_str().unwrap();
+            if event["type"] == "approval.requested" {
+                let approval = event["approval"]["id"].as_str().unwrap();
+                let path = format!("/v1/runs/{run}/approvals/{approval}");
+                let (status, reply) =
+                    self.post(&path, approval, &json!({ "decision": "approve" })).await;
+                assert!(status == 200 || reply["code"] == "approval_closed", "{reply}");
+            } else if is_terminal(&event) {
+                self.crowd.runs_ended.send_modify(|count| *count += 1);
+                if run == last_run {
+                    return event;
+                }
+            }
+        }
+    }
+
+    fn dialog(&mut self) -> &mut Witness {
+        self.dialogs.last_mut().unwrap()
+    }
+
+    async fn open_dialog(&mut self) {
+        let (status, dialog) =
+            self.post("/v1/dialogs", &Uuid::now_v7().to_string(), &json!({})).await;
+        assert_eq!(status, 201, "{dialog}");
+        self.dialogs
+            .push(Witness { id: dialog["id"].as_str().unwrap().into(), ..Witness::default() });
+        self.stream = None;
+    }
+
+    async fn next_event(&mut self) -> Value {
+        loop {
+            if let Some(stream) = &mut self.stream
+                && let Some(data) = stream.next().await
+            {
+                let event: Value = serde_json::from_str(&data).unwrap();
+                if event["type"] == "text.delta" {
+                    let delay = words(event["text"].as_str().unwrap()).map(|(_, age)| age).max();
+                    let longer =
+                        |longest: &mut Duration| *longest = delay.unwrap_or_default().max(*longest);
+                    self.crowd.longest_delay.send_modify(longer);
+                }
+                self.dialog().seen.push(event.clone());
+                return event;
+            }
+            self.reconnect().await;
+        }
+    }
+
+    async fn reconnect(&mut self) {
+        let path = format!("/v1/dialogs/{}/events", self.dialog().id);
+        let last_seen =
+            self.dialog().seen.last().map_or("0".into(), |event| event["seq"].to_string());
+        let request = self.at_any_api().request("GET", &path).header("last-event-id", last_seen);
+        self.stream = answered(request).await.map(|response| {
+            assert_eq!(response.status(), 200);
+            let frames = response.bytes_stream().eventsource();
+            frames.scan((), |(), frame| std::future::ready(frame.ok().map(|f| f.data))).boxed()
+        });
+    }
+
+    async fn post(&mut self, path: &str, key: &str, body: &Value) -> (u16, Value) {
+        loop {
+            let request = self.at_any_api().request("POST", path).header("idempotency-key", key);
+            let Some(response) = answered(request.json(body)).await else { continue };
+            let status = response.status().as_u16();
+            if let Ok(reply) = response.json().await {
+                return (status, reply);
+            }
+        }
+    }
+
+    fn at_any_api(&mut self) -> User {
+        self.user.at(self.crowd.apis.borrow().choose(&mut self.random).unwrap())
+    }
+}
+
+/// `None`, after a pause, if it is worth asking again. A 500 is not: no fault excuses one.
+async fn answered(request: Request) -> Option<reqwest::Response> {
+    match timeout(REQUEST_TIMEOUT, request.try_open()).await {
+        Ok(Ok(response)) if response.status() != 503 => return Some(response),
+        _ => sleep(RETRY_PAUSE).await,
+    }
+    None
+}
