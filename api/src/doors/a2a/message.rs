@@ -1,0 +1,113 @@
+//! What an A2A client sends.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use surfaced_catalog::{ClientMessage, RendererError};
+use surfaced_shared::a2a::Part;
+use surfaced_shared::{Command, Decision, Input};
+use uuid::Uuid;
+
+use super::rpc::{CONTENT_TYPE_NOT_SUPPORTED, Refusal};
+use crate::problem::Problem;
+
+#[derive(Deserialize)]
+pub(super) struct SendParams {
+    pub message: Message,
+    #[serde(default)]
+    configuration: Value,
+}
+
+impl SendParams {
+    pub fn waits(&self) -> bool {
+        self.configuration["returnImmediately"] != true && self.configuration["blocking"] != false
+    }
+
+    pub fn wants_push(&self) -> bool {
+        let keys = ["taskPushNotificationConfig", "pushNotificationConfig"];
+        keys.iter().any(|key| !self.configuration[key].is_null())
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Message {
+    pub message_id: String,
+    context_id: Option<String>,
+    task_id: Option<String>,
+    parts: Vec<Value>,
+    #[serde(default)]
+    metadata: Value,
+}
+
+/// The answer to a task that needs approval. It names the approval, so that a message which is
+/// sent twice cannot approve the next write too.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Answer {
+    pub approval_id: Uuid,
+    pub decision: Decision,
+    pub reason: Option<String>,
+}
+
+impl Message {
+    // In Protocol Buffers an empty string is an absent one.
+    pub fn context_id(&self) -> Option<&str> {
+        self.context_id.as_deref().filter(|id| !id.is_empty())
+    }
+
+    pub fn task_id(&self) -> Option<&str> {
+        self.task_id.as_deref().filter(|id| !id.is_empty())
+    }
+
+    pub fn supported_catalogs(&self) -> Result<Option<Vec<String>>, Problem> {
+        let by_version = &self.metadata["a2uiClientCapabilities"];
+        let capabilities = by_version.get("v0.9.1").or(by_version.get("v0.9")).unwrap_or(by_version);
+        Option::deserialize(&capabilities["supportedCatalogIds"])
+            .map_err(|error| Problem::invalid(format!("supportedCatalogIds: {error}")))
+    }
+
+    pub fn answer(&self) -> Result<Option<Answer>, Problem> {
+        let data = self.parts.iter().find_map(|part| match Part::of(part) {
+            Part::Data(data) => Some(data),
+            _ => None,
+        });
+        let answer = data.map(Answer::deserialize).transpose();
+        answer.map_err(|error| Problem::invalid(format!("The data part is no decision: {error}")))
+    }
+
+    /// The command, if there is one, and the renderer's reports.
+    pub fn contents(&self) -> Result<(Option<Command>, Vec<RendererError>), Refusal> {
+        let (mut texts, mut inputs, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        for part in &self.parts {
+            match Part::of(part) {
+                Part::Text(text) => texts.push(text),
+                Part::A2ui(messages) => {
+                    for message in messages {
+                        let message = ClientMessage::deserialize(message);
+                        match message.map_err(|e| Problem::invalid(format!("An A2UI part: {e}")))? {
+                            ClientMessage::Action(action) => {
+                                inputs.push(Input::Action { action, revision: None });
+                            }
+                            ClientMessage::Error(error) => errors.push(error),
+                        }
+                    }
+                }
+                Part::Data(_) | Part::Other => {
+                    let detail = "A message may hold only text and A2UI.";
+                    return Err(Refusal::new(CONTENT_TYPE_NOT_SUPPORTED, detail));
+                }
+            }
+        }
+        inputs.extend((!texts.is_empty()).then(|| Input::Message { text: texts.join("\n\n") }));
+        if inputs.len() > 1 || (inputs.is_empty() && errors.is_empty()) {
+            return Err(Problem::invalid("A message must hold either text or one action.").into());
+        }
+        let object = |value: &Value| value.as_object().map(Map::clone);
+        let command = inputs.pop().map(|input| Command {
+            input,
+            data_model: object(&self.metadata["a2uiClientDataModel"]["surfaces"]),
+            context: object(&self.metadata["context"]),
+        });
+        Ok((command, errors))
+    }
+}

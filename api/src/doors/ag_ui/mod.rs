@@ -1,0 +1,211 @@
+//! The AG-UI door. One request sends a command, answers an interrupt, or restores the thread.
+
+mod activities;
+mod input;
+mod output;
+
+use std::pin::pin;
+
+use axum::Extension;
+use axum::extract::State;
+use axum::response::Response;
+use axum::response::sse::Event;
+use futures::StreamExt;
+use serde_json::{Value, json};
+use surfaced_shared::store::{IdempotencyKey, PageRequest};
+use surfaced_shared::{Command, Dialog, Input, Message, Role, Run, RunStatus};
+
+use super::{AgentName, Door, Thread};
+use crate::app::App;
+use crate::auth::Caller;
+use crate::extract::Body;
+use crate::problem::{Code, Problem};
+use crate::streams;
+use input::{Resume, ResumeStatus, RunInput, UserMessage};
+use output::Output;
+
+/// How many of a thread's latest messages a restore gives.
+const RESTORED: u16 = 1000;
+
+/// What a request comes to.
+enum Course {
+    /// Show this run, from after that event.
+    Follow(Run, i64),
+    Restore,
+}
+
+/// Run an agent over AG-UI
+///
+/// Sends the last message or an A2UI action, or answers an interrupt. With none of these it
+/// restores the thread.
+#[utoipa::path(post, path = "/v1/agents/{name}/ag-ui", tag = "Protocols", request_body = RunInput,
+    params(("name" = String, Path)),
+    responses(
+        (status = 200, body = Value, content_type = "text/event-stream", description = "AG-UI events"),
+        (status = 409, description = "`dialog_busy`, `stale_action`"),
+        (status = 422, description = "`invalid_request`, `invalid_action`, `no_common_catalog`"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+pub(super) async fn run_ag_ui(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    AgentName(agent): AgentName,
+    Body(input): Body<RunInput>,
+) -> Result<Response, Problem> {
+    // Taken first, so that a refusal leaves no run.
+    let seat = app.seats.take(&owner)?;
+    let door = Door { app: app.clone(), owner, agent };
+    let catalog = input.catalog();
+    let thread = door.thread(Some(&input.thread_id), catalog.supported.as_deref()).await?;
+    let request = Request { door: &door, thread: &thread, input: &input };
+    let course = match input.resume.as_deref() {
+        None | Some([]) => Ok(request.command().await?),
+        // The protocol wants a bad resume told in the stream.
+        Some(answers) => request.resume(answers).await,
+    };
+
+    let mut output = Output::new(input, catalog.id_for(&thread.catalog_id), door.prose());
+    let followed = match course {
+        Ok(Course::Follow(run, seen)) => {
+            let dialog = app.store.dialog(&door.owner, run.dialog_id).await?;
+            let run = caught_up(&door, run, &dialog).await?;
+            output.begin(&dialog, Some(&run));
+            Some((run, seen))
+        }
+        Ok(Course::Restore) => restore(&door, &thread, &mut output).await?.map(|run| (run, 0)),
+        Err(problem) => {
+            output.refuse(&problem);
+            None
+        }
+    };
+    let events = async_stream::stream! {
+        yield output.take();
+        if let Some((run, seen)) = followed {
+            let mut progress = pin!(door.follow(run, seen));
+            while let Some(progress) = progress.next().await {
+                output.show(progress);
+                yield output.take();
+            }
+        }
+    };
+    let frames = events.flat_map(futures::stream::iter);
+    Ok(streams::sse(&app, seat, frames.map(|event| Event::default().data(event.to_string()))))
+}
+
+/// The run as of `dialog`, or later if it has ended. Its events build on the dialog's surfaces
+/// only while it is the active run.
+async fn caught_up(door: &Door, run: Run, dialog: &Dialog) -> Result<Run, Problem> {
+    match &dialog.active_run {
+        Some(active) if active.id == run.id => Ok(active.clone()),
+        _ if run.status.is_finished() => Ok(run),
+        _ => Ok(door.app.store.run(&door.owner, run.id).await?),
+    }
+}
+
+/// Returns the run that is still to be followed.
+async fn restore(door: &Door, thread: &Thread, output: &mut Output) -> Result<Option<Run>, Problem> {
+    let Some(named) = &thread.dialog else {
+        output.nothing_to_restore();
+        return Ok(None);
+    };
+    let dialog = door.app.store.dialog(&door.owner, named.dialog_id).await?;
+    let history = latest(door, thread, RESTORED).await?;
+    output.restore(&dialog, history);
+    Ok(dialog.active_run)
+}
+
+/// Newest first.
+async fn latest(door: &Door, thread: &Thread, limit: u16) -> Result<Vec<Message>, Problem> {
+    let Some(dialog) = &thread.dialog else { return Ok(Vec::new()) };
+    let page = PageRequest { limit, cursor: None };
+    Ok(door.app.store.messages(&door.owner, dialog.dialog_id, &page).await?.items)
+}
+
+struct Request<'a> {
+    door: &'a Door,
+    thread: &'a Thread,
+    input: &'a RunInput,
+}
+
+impl Request<'_> {
+    async fn command(&self) -> Result<Course, Problem> {
+        let (identity, input) = if let Some(mut action) = self.input.action()? {
+            // Two clicks differ by their time, or else by the runs that carry them.
+            let identity = json!([action, action.timestamp.is_empty().then_some(&self.input.run_id)]);
+            if action.timestamp.is_empty() {
+                action.timestamp = chrono::Utc::now().to_rfc3339();
+            }
+            (identity, Input::Action { action, revision: None })
+        } else {
+            match self.input.last_message()? {
+                Some(message) if !self.is_restored(&message).await? => {
+                    (json!([message.id, message.text]), Input::Message { text: message.text })
+                }
+                _ => return Ok(Course::Restore),
+            }
+        };
+        let command = Command { context: self.input.context(), ..input.into() };
+
+        // A client tries again under a new run id, so the key is the message's. Sent again, it
+        // finds its run; if that was in vain, the next key in the chain finds or makes another.
+        let mut in_vain = None;
+        loop {
+            let name = json!(["ag-ui", self.door.agent, self.input.thread_id.0, identity, in_vain]);
+            let key = IdempotencyKey::derived(name, Value::Null);
+            let run = self.door.submit(self.thread, command.clone(), &key).await?;
+            let may_help = run.error.as_ref().is_some_and(|error| error.retryable);
+            if !may_help && run.status != RunStatus::Cancelled {
+                return Ok(Course::Follow(run, 0));
+            }
+            in_vain = Some(run.id);
+        }
+    }
+
+    /// Whether the client has this message from a restore, and is not asking for another try.
+    async fn is_restored(&self, message: &UserMessage<'_>) -> Result<bool, Problem> {
+        // Our ids are UUIDv7 and clients' seldom are, which spares most requests the query.
+        let id = message.id.parse::<uuid::Uuid>().ok().filter(|id| id.get_version_num() == 7);
+        let Some(id) = id else { return Ok(false) };
+        let history = latest(self.door, self.thread, RESTORED).await?;
+        Ok(history.iter().any(|stored| {
+            let was_in_vain = matches!(stored.run_status, RunStatus::Failed | RunStatus::Cancelled);
+            stored.id == id && stored.content.text == message.text && !was_in_vain
+        }))
+    }
+
+    async fn resume(&self, answers: &[Resume]) -> Result<Course, Problem> {
+        let unknown = || Problem::new(Code::NotFound, "This thread has no such interrupt.");
+        let [answer] = answers else {
+            return Err(Problem::invalid("resume must have one entry: one interrupt is open at a time."));
+        };
+        let (run_id, approval_id) = answer.ids().ok_or_else(unknown)?;
+        let run = self.door.app.store.run(&self.door.owner, run_id).await?;
+        if self.thread.dialog.as_ref().is_none_or(|dialog| dialog.dialog_id != run.dialog_id) {
+            return Err(unknown());
+        }
+        // The stock client holds on to an interrupt until some run finishes well, so one that is
+        // long over must not stand in the way of what the user does next.
+        match (run.status.is_finished(), self.brings_a_command().await?) {
+            (true, true) => self.command().await,
+            (true, false) if answer.status == ResumeStatus::Cancelled => Ok(Course::Restore),
+            (false, true) => Err(Problem::new(
+                Code::DialogBusy,
+                "Answer the interrupt alone, and send the new message once its run has ended.",
+            )),
+            (_, false) => {
+                let (decision, reason) = answer.decision()?;
+                let (run, seen) = self.door.decide(run_id, approval_id, decision, reason).await?;
+                Ok(Course::Follow(run, seen))
+            }
+        }
+    }
+
+    async fn brings_a_command(&self) -> Result<bool, Problem> {
+        let history = latest(self.door, self.thread, RESTORED).await?;
+        let mut said = history.iter().map(|m| &m.content).filter(|said| said.role == Role::User);
+        Ok(match self.input.action()? {
+            Some(action) => !said.any(|said| said.action.as_ref() == Some(&action)),
+            None => self.input.last_message()?.is_some_and(|m| !said.any(|said| said.text == m.text)),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Other protocols' ways in. Each translates the operations of the routes, and adds none.
+
+mod a2a;
+mod ag_ui;
+mod progress;
+mod prose;
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use serde::Deserialize;
+use surfaced_shared::store::{IdempotencyKey, NamedDialog, Target};
+use surfaced_shared::{Command, Owner, Run};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::app::App;
+use crate::problem::{Code, Problem};
+use crate::routes::check_sizes;
+
+pub use a2a::card::{agent_card, card_path};
+
+const LONGEST_THREAD_NAME: usize = 255;
+
+pub(crate) fn v1() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(ag_ui::run_ag_ui)).routes(routes!(a2a::call_a2a))
+}
+
+/// What needs no sign-in.
+pub(crate) fn public() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(a2a::card::get_default_card))
+        .routes(routes!(a2a::card::get_card))
+}
+
+/// The configured agent that the path names.
+struct AgentName(String);
+
+impl FromRequestParts<App> for AgentName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        match Path::<String>::from_request_parts(parts, app).await {
+            Ok(Path(name)) if app.config.agents.contains_key(&name) => Ok(Self(name)),
+            _ => Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents.")),
+        }
+    }
+}
+
+/// A client's name for a dialog.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct ThreadName(String);
+
+impl TryFrom<String> for ThreadName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        if name.is_empty() || name.len() > LONGEST_THREAD_NAME || name.contains('\0') {
+            return Err(format!("must have 1 to {LONGEST_THREAD_NAME} bytes, and no NUL"));
+        }
+        Ok(Self(name))
+    }
+}
+
+/// One user's dealings with one agent.
+#[derive(Clone)]
+struct Door {
+    app: App,
+    owner: Owner,
+    agent: String,
+}
+
+/// A dialog as a client names it. It comes to be with its first command.
+struct Thread {
+    target: Target,
+    dialog: Option<NamedDialog>,
+    catalog_id: String,
+}
+
+impl Door {
+    /// `supported` lists the catalogs that the client can render.
+    async fn thread(
+        &self,
+        name: Option<&ThreadName>,
+        supported: Option<&[String]>,
+    ) -> Result<Thread, Problem> {
+        let Self { app, owner, agent } = self;
+        let known = match name {
+            Some(name) => app.store.named_dialog(owner, agent, &name.0).await?,
+            None => None,
+        };
+        let Some(dialog) = known else {
+            let new = app.negotiate(Some(agent.clone()), supported).await?;
+            let catalog_id = new.catalog.id().into();
+            let target = Target::Thread(name.map(|name| name.0.clone()), new);
+            return Ok(Thread { target, dialog: None, catalog_id });
+        };
+        let catalog_id = dialog.catalog_id.clone();
+        if supported.is_some_and(|ids| !ids.contains(&catalog_id)) {
+            let detail = format!("This dialog draws with {catalog_id}, which the client lacks.");
+            return Err(Problem::new(Code::NoCommonCatalog, detail));
+        }
+        Ok(Thread { target: Target::Dialog(dialog.dialog_id), dialog: Some(dialog), catalog_id })
+    }
+
+    async fn submit(
+        &self,
+        thread: &Thread,
+        command: Command,
+        key: &IdempotencyKey,
+    ) -> Result<Run, Problem> {
+        check_sizes(&command)?;
+        Ok(self.app.store.accept(&self.owner, &thread.target, command, Some(key)).await?)
+    }
+
+    fn prose(&self) -> prose::Prose {
+        prose::Prose::new(&self.app.config.ui)
+    }
+}

@@ -1,0 +1,10 @@
+//! How A2UI travels in AG-UI, as the door and the adapter both speak it.
+
+/// The type of an activity message that holds a surface.
+pub const SURFACE_ACTIVITY: &str = "a2ui-surface";
+/// The key of its messages.
+pub const OPERATIONS: &str = "a2ui_operations";
+/// The JSON Patch path that adds to them.
+pub const NEXT_OPERATION: &str = "/a2ui_operations/-";
+/// AG-UI's renderers and toolkits know the basic catalog by this id.
+pub const BASIC_CATALOG_ALIAS: &str = "https://a2ui.org/specification/v0_9/basic_catalog.json";

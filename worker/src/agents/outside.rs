@@ -1,0 +1,241 @@
+//! What the adapters of agents that run elsewhere share.
+//!
+//! Every request stands alone and holds the whole prompt. The dialog is ours, with its repairs and
+//! discarded drafts, so a copy that the agent kept would soon be wrong.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use eventsource_stream::Eventsource;
+use futures::stream::BoxStream;
+use futures::{Stream, StreamExt, TryStreamExt};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
+use reqwest::{RequestBuilder, Response};
+use serde_json::{Value, json};
+use surfaced_catalog::{BASIC_CATALOG_ID, message_target};
+use surfaced_shared::ag_ui::BASIC_CATALOG_ALIAS;
+use surfaced_shared::config::{AgentConfig, ConfigError, secret};
+use url::Url;
+
+use super::remote::{Trouble, Writer};
+use super::{AgentError, Reply, Turn};
+
+/// The most that one response may send. Frameworks repeat their whole state many times in a run.
+const RESPONSE_BYTES: usize = 64 << 20;
+
+#[derive(Clone)]
+pub(super) struct Peer {
+    pub url: Url,
+    pub http: reqwest::Client,
+}
+
+impl Peer {
+    pub fn from_config(name: &str, agent: &AgentConfig) -> Result<Self, ConfigError> {
+        let fault = |fault: &str| ConfigError(format!("agents.{name} uses {}, {fault}", agent.adapter));
+        let url = agent.url.clone().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| fault("so it needs a url that starts with http or https"))?;
+        if !agent.tools.is_empty() {
+            return Err(fault("whose agent brings its own tools: remove `tools`"));
+        }
+        let model_key = agent.model.as_ref().map(|_| "model").or(agent.model_only_key());
+        if let Some(key) = model_key.or(agent.base_url.as_ref().map(|_| "base_url")) {
+            return Err(fault(&format!("which does not read `{key}`")));
+        }
+        let mut headers = HeaderMap::new();
+        if let Some(variable) = &agent.api_key_env {
+            let key = secret(&format!("agents.{name}.api_key_env"), variable)?;
+            let mut bearer = HeaderValue::try_from(format!("Bearer {}", key.trim()))
+                .map_err(|_| fault("and its key is not one line"))?;
+            bearer.set_sensitive(true);
+            headers.insert(AUTHORIZATION, bearer);
+        }
+        let http = reqwest::Client::builder()
+            .default_headers(headers)
+            .redirect(reqwest::redirect::Policy::none())
+            .read_timeout(agent.silence_seconds.duration());
+        Ok(Self { url, http: http.build().map_err(|error| fault(&format!("and {error}")))? })
+    }
+}
+
+/// One text, because frameworks differ in which roles and how much history reach their model.
+pub(super) fn whole_prompt(turn: &Turn) -> String {
+    format!("{}\n\n{}", turn.prompt.system, turn.prompt.conversation_text())
+}
+
+/// What an agent's own code may want, beside the prompt.
+pub(super) fn facts(turn: &Turn) -> Value {
+    json!({
+        "tenant": turn.owner.tenant,
+        "user": turn.owner.user,
+        "dialogId": turn.dialog_id,
+        "runId": turn.run_id,
+        "catalogId": turn.catalog_id,
+        "input": turn.command.input,
+    })
+}
+
+/// The JSON of each frame of an event stream, or of the one body. A request is never sent twice:
+/// the agent may already have acted on it.
+pub(super) async fn send(
+    request: RequestBuilder,
+) -> Result<BoxStream<'static, Result<Value, AgentError>>, AgentError> {
+    let response = request.send().await.map_err(broken)?;
+    let (status, headers) = (response.status(), response.headers());
+    if !status.is_success() {
+        let error = match Trouble::of_status(status.as_u16().into()) {
+            Trouble::Unauthorized => AgentError::permanent("The agent refused this server's key."),
+            Trouble::Busy => AgentError::transient("The agent is busy, or has failed."),
+            _ => AgentError::permanent("The agent refused the request."),
+        };
+        let moved = headers.get(LOCATION).map(|url| format!(", to {url:?}")).unwrap_or_default();
+        return Err(error.because(format!("{status}{moved}")));
+    }
+    let is_stream = headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(b"text/event-stream"));
+    let parse = |json: &[u8]| serde_json::from_slice(json).map_err(unreadable);
+    if !is_stream {
+        let body = parse(&bounded(response).try_concat().await?);
+        return Ok(futures::stream::iter([body]).boxed());
+    }
+    let frames = bounded(response).eventsource().map(move |frame| match frame {
+        Ok(frame) if frame.data.trim().is_empty() => Ok(Value::Null),
+        Ok(frame) => parse(frame.data.as_bytes()),
+        Err(eventsource_stream::EventStreamError::Transport(error)) => Err(error),
+        Err(error) => Err(unreadable(error)),
+    });
+    Ok(frames.try_filter(|frame| std::future::ready(!frame.is_null())).boxed())
+}
+
+fn bounded(response: Response) -> impl Stream<Item = Result<Vec<u8>, AgentError>> {
+    let mut room = RESPONSE_BYTES;
+    response.bytes_stream().map(move |chunk| {
+        let chunk = chunk.map_err(broken)?;
+        room = room.checked_sub(chunk.len()).ok_or_else(too_long)?;
+        Ok(chunk.into())
+    })
+}
+
+fn broken(error: reqwest::Error) -> AgentError {
+    let message = match error.is_timeout() {
+        true => "The agent stopped answering.",
+        false => "The connection to the agent failed.",
+    };
+    AgentError::transient(message).because(anyhow::Error::from(error.without_url()))
+}
+
+fn too_long() -> AgentError {
+    AgentError::permanent("The agent's answer is too long.")
+}
+
+pub(super) fn unreadable(cause: impl std::fmt::Display) -> AgentError {
+    AgentError::permanent("The agent's answer does not follow its protocol.").because(cause)
+}
+
+pub(super) fn cut_off() -> AgentError {
+    AgentError::transient("The agent's answer broke off.")
+}
+
+/// The agent's own words for it go to the log only: they often hold a stack trace or a URL.
+pub(super) fn failed(report: &Value) -> AgentError {
+    let cause = surfaced_shared::json::abridge(&report.to_string(), 4096);
+    AgentError::transient("The agent failed.").because(cause)
+}
+
+/// The texts of an answer, which the agent may write side by side, or replace.
+pub(super) struct Answer {
+    writer: Writer,
+    texts: Vec<String>,
+    places: HashMap<String, usize>,
+    /// Whether what has been streamed is still the start of `texts`.
+    is_in_step: bool,
+}
+
+impl Answer {
+    pub fn new(reply: Arc<dyn Reply>) -> Self {
+        let writer = Writer::new(reply);
+        Self { writer, texts: Vec::new(), places: HashMap::new(), is_in_step: true }
+    }
+
+    pub fn append(&mut self, id: &str, piece: &str) -> Result<(), AgentError> {
+        if piece.is_empty() {
+            return Ok(());
+        }
+        let place = *self.places.entry(id.into()).or_insert_with(|| {
+            self.writer.end_message();
+            self.texts.push(String::new());
+            self.texts.len() - 1
+        });
+        self.texts[place].push_str(piece);
+        self.is_in_step &= place + 1 == self.texts.len();
+        if self.is_in_step { self.writer.write(piece).map_err(|_| too_long()) } else { Ok(()) }
+    }
+
+    pub fn replace(&mut self, id: &str, text: &str) -> Result<(), AgentError> {
+        let Some(old) = self.places.get(id).map(|place| &mut self.texts[*place]) else {
+            return self.append(id, text);
+        };
+        match text.strip_prefix(old.as_str()) {
+            Some(more) => self.append(id, more),
+            None => {
+                (*old, self.is_in_step) = (text.into(), false);
+                Ok(())
+            }
+        }
+    }
+
+    /// Makes these the whole answer so far.
+    pub fn reset(&mut self, all: &[(&str, &str)]) -> Result<(), AgentError> {
+        let has_words = |text: &&str| !text.is_empty();
+        let old = self.texts.iter().map(|text| text.trim()).filter(has_words);
+        if old.eq(all.iter().map(|(_, text)| text.trim()).filter(has_words)) {
+            return Ok(());
+        }
+        self.writer.take_back_all();
+        (self.texts, self.places, self.is_in_step) = (Vec::new(), HashMap::new(), true);
+        all.iter().try_for_each(|(id, text)| self.append(id, text))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.texts.iter().all(|text| text.trim().is_empty())
+    }
+
+    /// Ends the reply with the A2UI that came apart from the text, to be checked like any other.
+    pub fn finish(mut self, turn: &Turn, a2ui: Vec<Value>) -> Result<(), AgentError> {
+        let mut rest = Vec::new();
+        if !self.is_in_step {
+            self.writer.take_back_all();
+            rest = self.texts;
+        }
+        rest.extend((!a2ui.is_empty()).then(|| block(turn, a2ui)));
+        for text in rest {
+            self.writer.end_message();
+            self.writer.write(&text).map_err(|_| too_long())?;
+        }
+        if self.writer.is_empty() {
+            return Err(AgentError::transient("The agent gave an empty answer."));
+        }
+        Ok(())
+    }
+}
+
+/// Toolkits send a surface whole each time, and have an id of their own for the basic catalog.
+fn block(turn: &Turn, a2ui: Vec<Value>) -> String {
+    let mut live: HashSet<String> = turn.surfaces.iter().map(|s| s.id().into()).collect();
+    let mut messages = Vec::new();
+    for mut message in a2ui {
+        match message_target(&message) {
+            Some(("createSurface", id)) if !live.insert(id.into()) => {
+                messages.push(json!({ "version": "v0.9", "deleteSurface": { "surfaceId": id } }));
+            }
+            Some(("deleteSurface", id)) => drop(live.remove(id)),
+            _ => {}
+        }
+        if let Some(id) = message.pointer_mut("/createSurface/catalogId")
+            && *id == BASIC_CATALOG_ALIAS
+            && turn.catalog_id == BASIC_CATALOG_ID
+        {
+            *id = BASIC_CATALOG_ID.into();
+        }
+        messages.push(message);
+    }
+    format!("<a2ui-json>{}</a2ui-json>", Value::from(messages))
+}
