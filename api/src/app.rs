@@ -18,7 +18,7 @@ use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
 use crate::{
-    Access, AuthProvider, Offers, auth, extract, openapi, outage, queue_gauges, request_id, routes,
+    Access, AuthProvider, Offers, auth, doors, extract, openapi, outage, queue_gauges, request_id, routes,
 };
 
 /// What the API is made from.
@@ -67,6 +67,7 @@ impl Api {
             .route_layer(from_fn_with_state(app.clone(), auth::authenticate))
             .merge(auth::browser_routes(&app))
             .route_layer(from_fn_with_state(app.clone(), outage::fail_fast))
+            .merge(Router::from(doors::public()))
             .layer(DefaultBodyLimit::max(extract::LARGEST_BODY))
             .with_state(app.clone());
 

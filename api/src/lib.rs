@@ -3,6 +3,7 @@
 mod app;
 mod auth;
 mod browsers;
+mod doors;
 mod extract;
 mod offers;
 mod openapi;
@@ -15,5 +16,6 @@ mod streams;
 
 pub use app::Api;
 pub use auth::{Access, AuthError, AuthProvider};
+pub use doors::{agent_card, card_path};
 pub use offers::{CatalogOffer, Offers};
 pub use openapi::document as openapi;

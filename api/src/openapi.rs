@@ -7,7 +7,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, RefOr, Response};
 
 use crate::problem::{self, Problem};
-use crate::routes;
+use crate::{doors, routes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -22,7 +22,8 @@ use crate::routes;
 struct Root;
 
 pub fn document() -> utoipa::openapi::OpenApi {
-    let mut document = Root::openapi().merge_from(routes::v1().into_openapi());
+    let mut document =
+        Root::openapi().merge_from(routes::v1().merge(doors::public()).into_openapi());
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
     for item in document.paths.paths.values_mut() {
@@ -41,7 +42,7 @@ fn describe_errors(operation: &mut Operation) {
     };
     let common = [
         (has_body, "400", "`malformed_json`"),
-        (true, "401", "`unauthenticated`"),
+        (operation.security.is_none(), "401", "`unauthenticated`"),
         (true, "403", "`forbidden`"),
         (has_body, "408", "`too_slow`"),
         (takes(ParameterIn::Path), "404", "`not_found`: it does not exist, or is someone else's"),

@@ -68,9 +68,9 @@ impl Code {
 pub(crate) struct Problem {
     title: &'static str,
     status: u16,
-    code: Code,
+    pub code: Code,
     /// What happened, and what to do about it.
-    detail: String,
+    pub detail: String,
     /// Names this request in the server's log.
     request_id: Uuid,
     /// With `dialog_busy`: the run that is under way.

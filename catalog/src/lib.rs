@@ -29,6 +29,8 @@
 //! # Ok::<(), surfaced_catalog::Rejection>(())
 //! ```
 
+pub mod toolkit;
+
 mod action;
 mod catalog;
 mod data;

@@ -6,5 +6,3 @@ pub const SURFACE_ACTIVITY: &str = "a2ui-surface";
 pub const OPERATIONS: &str = "a2ui_operations";
 /// The JSON Patch path that adds to them.
 pub const NEXT_OPERATION: &str = "/a2ui_operations/-";
-/// AG-UI's renderers and toolkits know the basic catalog by this id.
-pub const BASIC_CATALOG_ALIAS: &str = "https://a2ui.org/specification/v0_9/basic_catalog.json";

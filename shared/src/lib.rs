@@ -1,5 +1,7 @@
 //! What Surfaced's API and workers agree on: domain types, config, the store and the event bus.
 
+pub mod a2a;
+pub mod ag_ui;
 pub mod bus;
 pub mod config;
 pub mod json;

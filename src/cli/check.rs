@@ -4,13 +4,15 @@ use anyhow::{Result, bail, ensure};
 use surfaced_shared::config::Config;
 use surfaced_shared::store::Store;
 use surfaced_worker::Roster;
+use url::Url;
 
+use super::cards::LiveServer;
 use super::{print, variable};
 use crate::Surfaced;
 use crate::catalogs::{self, Source};
 use crate::server::open_store;
 
-pub(super) async fn run(project: &Surfaced, config: Config) -> Result<()> {
+pub(super) async fn run(project: &Surfaced, config: Config, url: Option<Url>) -> Result<()> {
     let mut failures = 0;
     let mut report = |subject: &str, result: Result<()>| match result {
         Ok(()) => print(format!("ok      {subject}")),
@@ -42,6 +44,13 @@ pub(super) async fn run(project: &Surfaced, config: Config) -> Result<()> {
         roster.check().await
     };
     report("agents and tools", agents.await)?;
+    if let Some(url) = &url {
+        let server = LiveServer::new(&config, url)?;
+        for (name, agent) in &config.agents {
+            let subject = if agent.allow.is_open() { "card" } else { "strangers get no card" };
+            report(&format!("{subject} of {name}"), server.check_cards(name, agent).await)?;
+        }
+    }
 
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())

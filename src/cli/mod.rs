@@ -1,5 +1,6 @@
 //! The command line.
 
+mod cards;
 mod check;
 mod fleet;
 mod init;
@@ -86,7 +87,11 @@ enum Command {
     /// Preview, or carry out, the retention policy
     Prune(prune::Options),
     /// Check the config, catalogs, agents and tools
-    Check,
+    Check {
+        /// Also compare the Agent Cards of the server at this address with the config
+        #[arg(long)]
+        url: Option<url::Url>,
+    },
     /// Check an agent's reply, or a file of A2UI messages
     Validate {
         file: PathBuf,
@@ -171,7 +176,7 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             let config = project.complete(file.load()?)?;
             prune::run(&store(&config).await?, &config.retention, options).await
         }
-        Command::Check => check::run(&project, project.complete(file.load()?)?).await,
+        Command::Check { url } => check::run(&project, project.complete(file.load()?)?, url).await,
         Command::Validate { file: reply, catalog } => {
             validate::run(&file.load_or_default()?, &reply, catalog.as_deref()).await
         }

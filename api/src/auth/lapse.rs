@@ -17,7 +17,7 @@ use crate::app::App;
 const POLL_EVERY: Duration = Duration::from_secs(1);
 
 /// How long a credential is good for.
-pub(super) enum Term {
+pub(crate) enum Term {
     Endless,
     Until(Instant),
     /// While Postgres has it.

@@ -53,6 +53,11 @@ pub(crate) type Caller = Extension<Owner>;
 /// The same with their roles, for routes that `allow` rules bear on.
 pub(crate) type SignedIn = Extension<Identity>;
 
+/// On a response: the last frame of its stream if the credential lapses, for clients that take a
+/// silent end for success.
+#[derive(Clone)]
+pub(crate) struct Farewell(pub serde_json::Value);
+
 /// The ways to sign in that the config and the builder have turned on.
 pub(crate) struct Gate {
     login: Option<Arc<Login>>,
@@ -104,17 +109,28 @@ pub(crate) async fn authenticate(
     let (who, term) = identify(&app, &parts.method, &parts.headers).await?;
     parts.extensions.insert(who.owner.clone());
     parts.extensions.insert(who);
-    let response = next.run(Request::from_parts(parts, body)).await;
+    let mut response = next.run(Request::from_parts(parts, body)).await;
 
     // Here, so that no route's stream can outlive the credential that opened it.
     let media_type = response.headers().get(header::CONTENT_TYPE);
     if !media_type.is_some_and(|value| value.as_bytes().starts_with(b"text/event-stream")) {
         return Ok(response);
     }
-    Ok(response.map(|body| Body::from_stream(body.into_data_stream().take_until(term.end(app)))))
+    let farewell = response.extensions_mut().remove::<Farewell>();
+    Ok(response.map(|body| {
+        let mut frames = body.into_data_stream().take_until(Box::pin(term.end(app)));
+        Body::from_stream(async_stream::stream! {
+            while let Some(frame) = frames.next().await {
+                yield frame;
+            }
+            if let (Some(()), Some(Farewell(data))) = (frames.take_result(), farewell) {
+                yield Ok(format!("data: {data}\n\n").into());
+            }
+        })
+    }))
 }
 
-async fn identify(
+pub(crate) async fn identify(
     app: &Shared,
     method: &Method,
     headers: &HeaderMap,

@@ -5,17 +5,21 @@ mod ag_ui;
 mod progress;
 mod prose;
 
-use axum::extract::{FromRequestParts, Path};
-use axum::http::request::Parts;
+use axum::response::Response;
+use axum::response::sse::Event;
+use futures::{Stream, StreamExt};
 use serde::Deserialize;
+use serde_json::Value;
 use surfaced_shared::store::{IdempotencyKey, NamedDialog, Target};
-use surfaced_shared::{Command, Owner, Run};
+use surfaced_shared::{Command, Identity, Run};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::App;
+use crate::auth::Farewell;
 use crate::problem::{Code, Problem};
 use crate::routes::check_sizes;
+use crate::streams::{self, Seat};
 
 pub use a2a::card::{agent_card, card_path};
 
@@ -30,20 +34,6 @@ pub(crate) fn public() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(a2a::card::get_default_card))
         .routes(routes!(a2a::card::get_card))
-}
-
-/// The configured agent that the path names.
-struct AgentName(String);
-
-impl FromRequestParts<App> for AgentName {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        match Path::<String>::from_request_parts(parts, app).await {
-            Ok(Path(name)) if app.config.agents.contains_key(&name) => Ok(Self(name)),
-            _ => Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents.")),
-        }
-    }
 }
 
 /// A client's name for a dialog.
@@ -66,7 +56,7 @@ impl TryFrom<String> for ThreadName {
 #[derive(Clone)]
 struct Door {
     app: App,
-    owner: Owner,
+    who: Identity,
     agent: String,
 }
 
@@ -84,13 +74,13 @@ impl Door {
         name: Option<&ThreadName>,
         supported: Option<&[String]>,
     ) -> Result<Thread, Problem> {
-        let Self { app, owner, agent } = self;
+        let Self { app, who, agent } = self;
         let known = match name {
-            Some(name) => app.store.named_dialog(owner, agent, &name.0).await?,
+            Some(name) => app.store.named_dialog(&who.owner, agent, &name.0).await?,
             None => None,
         };
         let Some(dialog) = known else {
-            let new = app.negotiate(Some(agent.clone()), supported).await?;
+            let new = app.negotiate(who, Some(agent.clone()), supported).await?;
             let catalog_id = new.catalog.id().into();
             let target = Target::Thread(name.map(|name| name.0.clone()), new);
             return Ok(Thread { target, dialog: None, catalog_id });
@@ -110,10 +100,24 @@ impl Door {
         key: &IdempotencyKey,
     ) -> Result<Run, Problem> {
         check_sizes(&command)?;
-        Ok(self.app.store.accept(&self.owner, &thread.target, command, Some(key)).await?)
+        Ok(self.app.store.accept(&self.who, &thread.target, command, Some(key)).await?)
     }
 
     fn prose(&self) -> prose::Prose {
         prose::Prose::new(&self.app.config.ui)
     }
+}
+
+/// One JSON value to a frame. `error` writes a problem in the door's own protocol.
+fn respond(
+    app: &App,
+    seat: Seat,
+    values: impl Stream<Item = Value> + Send + 'static,
+    error: impl FnOnce(Problem) -> Value,
+) -> Response {
+    let frames = values.map(|value| Event::default().data(value.to_string()));
+    let mut response = streams::sse(app, seat, frames);
+    let detail = "Your credential has lapsed, and the run goes on. Sign in, and ask again.";
+    response.extensions_mut().insert(Farewell(error(Problem::new(Code::Unauthenticated, detail))));
+    response
 }

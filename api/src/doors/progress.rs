@@ -30,7 +30,7 @@ pub(super) enum Update {
     #[serde(rename = "draft.discarded")]
     Discarded { a2ui: Vec<Value> },
     #[serde(rename = "step.started", alias = "step.finished")]
-    Step { step: Step },
+    Step { step: Box<Step> },
     #[serde(other)]
     Other,
 }
@@ -38,7 +38,7 @@ pub(super) enum Update {
 pub(super) enum Progress {
     Update(Update),
     /// The run has ended, or waits for an approval. Nothing follows.
-    Settled(Run),
+    Settled(Box<Run>),
     /// The run cannot be followed from here. Nothing follows.
     Lost(Problem),
 }
@@ -46,11 +46,11 @@ pub(super) enum Progress {
 impl Door {
     /// What `run` does after the event `seen`.
     pub(super) fn follow(self, run: Run, seen: i64) -> impl Stream<Item = Progress> + Send {
-        let Self { app, owner, .. } = self;
+        let (app, owner) = (self.app, self.who.owner);
         let lost = |error: StoreError| Progress::Lost(error.into());
         async_stream::stream! {
             if is_settled(&run) {
-                yield Progress::Settled(run);
+                yield Progress::Settled(run.into());
                 return;
             }
             let span = match app.store.run_span(&owner, run.id).await {
@@ -69,7 +69,7 @@ impl Door {
                 }
                 match app.store.run(&owner, run.id).await {
                     Ok(now) if event.ends_run() || still_asks(&now, data) => {
-                        return yield Progress::Settled(now);
+                        return yield Progress::Settled(now.into());
                     }
                     Ok(_) => {}
                     Err(error) => return yield lost(error),
@@ -91,12 +91,13 @@ impl Door {
         decision: Decision,
         reason: Option<String>,
     ) -> Result<(Run, i64), Problem> {
-        let Self { app, owner, .. } = self;
+        let Self { app, who, .. } = self;
         extract::at_most("reason", reason.as_ref().map_or(0, String::len), LONGEST_REASON)?;
-        let before = app.store.run_span(owner, run_id).await?;
+        let before = app.store.run_span(&who.owner, run_id).await?;
         // A run that waits has no draft, so its earlier events have nothing more to show.
-        let seen = if before.status == RunStatus::WaitingApproval { before.last_seq } else { 0 };
-        Ok((app.store.decide(owner, run_id, approval_id, decision, reason).await?, seen))
+        let was_waiting = before.status == RunStatus::WaitingApproval;
+        let seen = if was_waiting { before.kept.last_seq } else { 0 };
+        Ok((app.store.decide(who, run_id, approval_id, decision, reason).await?, seen))
     }
 }
 

@@ -1,8 +1,9 @@
-use axum::extract::{Path, State};
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::Value;
-use surfaced_shared::Page;
+use surfaced_shared::{Identity, Page};
 use utoipa::ToSchema;
 
 use super::Reply;
@@ -51,15 +52,27 @@ pub(super) async fn list_agents(
     responses((status = 200, body = Page<Catalog>, description = "The preferred one first")))]
 pub(super) async fn list_catalogs(
     State(app): State<App>,
-    Extension(who): SignedIn,
-    name: Result<Path<String>, axum::extract::rejection::PathRejection>,
+    AgentName(name): AgentName,
 ) -> Reply<Page<Catalog>> {
-    let is_offered = |name: &Path<String>| app.agents_for(&who).any(|(known, _)| *known == name.0);
-    let Some(Path(name)) = name.ok().filter(is_offered) else {
-        return Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents."));
-    };
     let catalogs = app.catalogs_of(&name).await?;
     let items =
         catalogs.iter().map(|c| Catalog { id: c.id().into(), document: c.document().clone() });
     Ok(Json(Page { items: items.collect(), next: None }))
+}
+
+/// The agent in the path, if the caller may use it.
+pub(crate) struct AgentName(pub String);
+
+impl FromRequestParts<App> for AgentName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let name = Path::<String>::from_request_parts(parts, app).await;
+        match (name, parts.extensions.get::<Identity>()) {
+            (Ok(Path(name)), Some(who)) if app.agents_for(who).any(|(known, _)| *known == name) => {
+                Ok(Self(name))
+            }
+            _ => Err(Problem::new(Code::NotFound, "There is no such agent. See /v1/agents.")),
+        }
+    }
 }

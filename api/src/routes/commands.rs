@@ -29,7 +29,7 @@ use crate::streams;
 
 const LONGEST_TEXT: usize = 256 * 1024;
 const LARGEST_CONTEXT: usize = 16 * 1024;
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 type Object = Map<String, Value>;
 
@@ -158,7 +158,7 @@ async fn start(
     }
 }
 
-fn check_sizes(command: &Command) -> Result<(), Problem> {
+pub(crate) fn check_sizes(command: &Command) -> Result<(), Problem> {
     at_most("context", json!(command.context).to_string().len(), LARGEST_CONTEXT)?;
     match &command.input {
         Input::Message { text } if text.trim().is_empty() => {
@@ -171,12 +171,17 @@ fn check_sizes(command: &Command) -> Result<(), Problem> {
     }
 }
 
-fn is_settled(run: &Run) -> bool {
+pub(crate) fn is_settled(run: &Run) -> bool {
     run.status.is_finished() || run.status == RunStatus::WaitingApproval
 }
 
 /// The run as it is once it has ended or needs approval, or once patience has run out.
-async fn wait(app: &App, owner: &Owner, run: Run, patience: Duration) -> Result<Run, Problem> {
+pub(crate) async fn wait(
+    app: &App,
+    owner: &Owner,
+    run: Run,
+    patience: Duration,
+) -> Result<Run, Problem> {
     if is_settled(&run) {
         return Ok(run);
     }

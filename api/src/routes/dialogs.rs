@@ -15,7 +15,7 @@ use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most};
 use crate::problem::Problem;
 
 const LONGEST_TITLE: usize = 500;
-const LARGEST_REPORT: usize = 8 * 1024;
+pub(crate) const LARGEST_REPORT: usize = 8 * 1024;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

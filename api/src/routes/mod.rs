@@ -9,6 +9,12 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::App;
+use crate::doors;
+
+pub(crate) use agents::AgentName;
+pub(crate) use commands::{LONGEST_WAIT, check_sizes, is_settled, wait};
+pub(crate) use dialogs::LARGEST_REPORT;
+pub(crate) use runs::LONGEST_REASON;
 
 type Reply<T> = Result<axum::Json<T>, crate::problem::Problem>;
 
@@ -31,4 +37,5 @@ pub(crate) fn v1() -> OpenApiRouter<App> {
         .routes(routes!(runs::decide_approval))
         .routes(routes!(events::follow_dialog))
         .routes(routes!(events::follow_run))
+        .merge(doors::v1())
 }

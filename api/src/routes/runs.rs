@@ -10,7 +10,7 @@ use crate::app::App;
 use crate::auth::{Caller, SignedIn};
 use crate::extract::{Body, Id, PageQuery, Paging, at_most};
 
-const LONGEST_REASON: usize = 4096;
+pub(crate) const LONGEST_REASON: usize = 4096;
 
 /// List a dialog's runs
 #[utoipa::path(get, path = "/v1/dialogs/{id}/runs", tag = "Runs", params(("id" = Uuid, Path), PageQuery),

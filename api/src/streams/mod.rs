@@ -102,10 +102,20 @@ pub(crate) fn respond(
     seat: Seat,
     events: impl Stream<Item = Arc<StoredEvent>> + Send + 'static,
 ) -> Response {
-    let frames = events.map(move |event| {
+    let frames = events.map(|event| {
+        Event::default().id(event.seq.to_string()).event(&event.kind).data(event.data.get())
+    });
+    sse(app, seat, frames)
+}
+
+pub(crate) fn sse(
+    app: &App,
+    seat: Seat,
+    frames: impl Stream<Item = Event> + Send + 'static,
+) -> Response {
+    let frames = frames.map(move |frame| {
         let _held_until_the_stream_drops = &seat;
-        let frame = Event::default().id(event.seq.to_string()).event(&event.kind);
-        Ok::<_, Infallible>(frame.data(event.data.get()))
+        Ok::<_, Infallible>(frame)
     });
     let heartbeat = KeepAlive::new().interval(app.config.api.heartbeat_seconds.duration());
     let unbuffered =

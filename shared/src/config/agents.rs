@@ -13,6 +13,8 @@ use super::{Allow, BASIC, ConfigError, Seconds};
 pub struct AgentConfig {
     /// A built-in adapter, or one registered on the builder.
     pub adapter: String,
+    /// For the agent's A2A card.
+    pub description: Option<String>,
     pub instructions_file: Option<PathBuf>,
     #[serde(default)]
     pub tools: Vec<String>,
@@ -32,7 +34,7 @@ pub struct AgentConfig {
     pub actions: BTreeMap<String, DirectAction>,
 
     pub model: Option<String>,
-    /// With its `/v1`.
+    /// A model's, with its `/v1`; or the address of an `ag-ui` or `a2a` agent.
     pub base_url: Option<String>,
     /// The name of the variable that holds the key.
     pub api_key_env: Option<String>,

@@ -82,6 +82,10 @@ pub struct Allow {
 }
 
 impl Allow {
+    pub fn is_open(&self) -> bool {
+        self.tenants.is_none() && self.roles.is_none()
+    }
+
     pub fn admits(&self, who: &Identity) -> bool {
         let has_one = |roles: &Vec<String>| who.roles.iter().any(|role| roles.contains(role));
         self.tenants.as_ref().is_none_or(|tenants| tenants.contains(&who.owner.tenant))

@@ -14,7 +14,7 @@ use super::history::{self, Entry};
 use super::journal::{self, Journal};
 use super::surfaces::{self, StoredSurface};
 use super::urls::{self, Origin};
-use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue};
+use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue, threads};
 use crate::json::abridge;
 use crate::{
     Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage, telemetry,
@@ -28,6 +28,8 @@ pub enum Target {
     Dialog(Uuid),
     /// A dialog of its own, which is never listed or continued.
     OneShot(NewDialog),
+    /// The dialog that the client calls by this name, made if there is none or it gives no name.
+    Thread(Option<String>, NewDialog),
 }
 
 /// What a run was asked.
@@ -177,11 +179,9 @@ impl Store {
 }
 
 async fn open_target(tx: &mut Tx, owner: &Owner, target: &Target) -> Result<(Uuid, Locked)> {
-    match target {
-        Target::Dialog(id) => {
-            journal::lock(tx, *id).await?;
-            Ok((*id, Locked::read(tx, owner, *id).await?))
-        }
+    let id = match target {
+        Target::Dialog(id) => *id,
+        Target::Thread(name, new) => threads::open(tx, owner, name.as_deref(), new).await?,
         // Nobody else can see the new dialog before the commit, so it needs no lock.
         Target::OneShot(new) => {
             let id = dialogs::insert(tx, owner, Uuid::now_v7(), new, false).await?.id;
@@ -192,9 +192,11 @@ async fn open_target(tx: &mut Tx, owner: &Owner, target: &Target) -> Result<(Uui
                 active_run: None,
                 renderer_errors: Json::default(),
             };
-            Ok((id, dialog))
+            return Ok((id, dialog));
         }
-    }
+    };
+    journal::lock(tx, id).await?;
+    Ok((id, Locked::read(tx, owner, id).await?))
 }
 
 /// Finds the surface that an action came from, if the user saw it as it is now.

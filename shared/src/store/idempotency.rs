@@ -19,6 +19,12 @@ impl IdempotencyKey {
         Self { key, fingerprint: Sha256::digest(format!("{route}\n{body}")).to_vec() }
     }
 
+    /// For a protocol that names its requests in its own way. `name` may be of any size.
+    pub fn derived(mut name: Value, body: Value) -> Self {
+        name.sort_all_objects();
+        Self::new(hex::encode(Sha256::digest(name.to_string())), "", body)
+    }
+
     /// Takes the key for the thing `making`, or returns what it has already made. A rival with
     /// the same key waits here until the first has committed or been refused.
     pub(super) async fn take(

@@ -30,6 +30,7 @@ mod schema;
 mod steps;
 mod surfaces;
 mod sweep;
+mod threads;
 mod urls;
 
 use std::collections::BTreeMap;
@@ -56,6 +57,7 @@ pub use inspect::{AttemptRecord, RunFilter, RunReport, RunSummary};
 pub use paging::PageRequest;
 pub use queue::{Claim, Claimant, Claimed, JobListener};
 pub use retention::{Cutoffs, Pruned};
+pub use threads::NamedDialog;
 
 type Tx = sqlx::Transaction<'static, sqlx::Postgres>;
 type Result<T, E = StoreError> = std::result::Result<T, E>;

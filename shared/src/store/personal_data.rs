@@ -17,6 +17,7 @@ const TABLES: &[(&str, &str, &str, &str)] = &[
     ("tokens", "id, roles, created_at", OWNED, "id"),
     ("sessions", "name, roles, created_at, expires_at", OWNED, "created_at"),
     ("dialogs", "*", OWNED, "id"),
+    ("threads", "agent, name, dialog_id", OWNED, "dialog_id"),
     ("messages", "*", IN_DIALOGS, "dialog_id, seq"),
     ("surfaces", "dialog_id, revision, surface", IN_DIALOGS, "dialog_id, position"),
     ("runs", "*", OWNED, "id"),

@@ -47,7 +47,8 @@ impl A2a {
             None => (Version::V03, interfaces().next().unwrap_or(&card)),
         };
         let stated = interface["url"].as_str().and_then(|url| self.0.url.join(url).ok());
-        let stated = stated.ok_or_else(|| outside::unreadable("the card has no JSON-RPC address"))?;
+        let stated =
+            stated.ok_or_else(|| outside::unreadable("the card has no JSON-RPC address"))?;
         // The prompt and the key go only to the configured host, whichever one the card names.
         let mut peer = self.0.clone();
         peer.url.set_path(stated.path());
@@ -55,17 +56,15 @@ impl A2a {
         let tenant = interface.get("tenant").cloned();
         Ok(Endpoint { peer, version, tenant, streams: card["capabilities"]["streaming"] == true })
     }
-}
 
-#[async_trait]
-impl Agent for A2a {
-    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+    async fn ask(&self, turn: Turn) -> Result<(), AgentError> {
         let endpoint = self.endpoint().await?;
         let message = message(endpoint.version, &turn);
         // In a task of its own: a cancel may come before the agent has named its task, and the
         // `Remote` that is then dropped unread still tells it.
         let begun = tokio::spawn(Remote::begin(endpoint, message)).await;
-        let (mut remote, mut result) = begun.map_err(|error| outside::cut_off().because(error))??;
+        let (mut remote, mut result) =
+            begun.map_err(|error| outside::cut_off().because(error))??;
         let mut reading = Reading::new(&turn);
         loop {
             if let Some(status) = reading.read(&result)? {
@@ -77,10 +76,19 @@ impl Agent for A2a {
     }
 }
 
+#[async_trait]
+impl Agent for A2a {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        self.ask(turn).await.map_err(|error| self.0.redact(error))
+    }
+}
+
 fn message(version: Version, turn: &Turn) -> Value {
     let mut parts = vec![version.text_part(&outside::whole_prompt(turn))];
     if let Input::Action { action, .. } = &turn.command.input {
-        parts.extend(version.a2ui_parts(vec![json!({ "version": PROTOCOL_VERSION, "action": action })]));
+        parts.extend(
+            version.a2ui_parts(vec![json!({ "version": PROTOCOL_VERSION, "action": action })]),
+        );
     }
     let capabilities = json!({ PROTOCOL_VERSION: { "supportedCatalogIds": [turn.catalog_id] } });
     let message = json!({
@@ -108,7 +116,8 @@ impl Endpoint {
         }
         let call =
             json!({ "jsonrpc": "2.0", "id": 1, "method": method.name(*version), "params": params });
-        let accept = if method == Method::Stream { "text/event-stream" } else { "application/json" };
+        let accept =
+            if method == Method::Stream { "text/event-stream" } else { "application/json" };
         let request = peer.http.post(peer.url.clone()).json(&call).header(ACCEPT, accept);
         let request = request.header("a2a-version", version.number());
         let replies = outside::send(request.header(version.extensions_header(), A2UI_EXTENSION));
@@ -163,6 +172,7 @@ impl Drop for Remote {
         runtime.spawn(async move {
             let cancel = endpoint.call(Method::Cancel, json!({ "id": id }));
             if let Err(error) = async { cancel.await?.try_next().await }.await {
+                let error = endpoint.peer.redact(error);
                 tracing::warn!(cause = error.cause, "the agent's task was not cancelled: {error}");
             }
         });

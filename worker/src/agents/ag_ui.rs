@@ -18,11 +18,8 @@ impl AgUi {
     pub fn from_config(name: &str, agent: &AgentConfig) -> Result<Self, ConfigError> {
         Peer::from_config(name, agent).map(Self)
     }
-}
 
-#[async_trait]
-impl Agent for AgUi {
-    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+    async fn ask(&self, turn: Turn) -> Result<(), AgentError> {
         let request = self.0.http.post(self.0.url.clone()).header(ACCEPT, "text/event-stream");
         let mut events = outside::send(request.json(&input(&turn))).await?;
         let mut reading = Reading::new(&turn);
@@ -38,12 +35,20 @@ impl Agent for AgUi {
     }
 }
 
+#[async_trait]
+impl Agent for AgUi {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        self.ask(turn).await.map_err(|error| self.0.redact(error))
+    }
+}
+
 fn input(turn: &Turn) -> Value {
     let mut forwarded = json!({ "surfaced": outside::facts(turn) });
     if let Input::Action { action, .. } = &turn.command.input {
         forwarded["a2uiAction"] = json!({ "userAction": action });
     }
     json!({
+        "protocolVersion": "1.0",
         "threadId": Uuid::now_v7(),
         "runId": Uuid::now_v7(),
         "messages": [{ "id": Uuid::now_v7(), "role": "user", "content": outside::whole_prompt(turn) }],
@@ -131,10 +136,11 @@ impl Reading {
     }
 
     fn activity(&mut self, id: &str) -> &mut Vec<Value> {
-        let place = self.activities.iter().position(|(known, _)| known == id).unwrap_or_else(|| {
-            self.activities.push((id.into(), Vec::new()));
-            self.activities.len() - 1
-        });
+        let place =
+            self.activities.iter().position(|(known, _)| known == id).unwrap_or_else(|| {
+                self.activities.push((id.into(), Vec::new()));
+                self.activities.len() - 1
+            });
         &mut self.activities[place].1
     }
 

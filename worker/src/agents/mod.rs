@@ -1,8 +1,11 @@
 //! Agents: what an adapter is given, and what it owes in return.
 
+mod a2a;
+mod ag_ui;
 mod codex;
 mod direct;
 mod model;
+mod outside;
 mod prompt;
 mod remote;
 mod scripted;
@@ -13,7 +16,8 @@ use async_trait::async_trait;
 use serde_json::Value;
 use surfaced_catalog::Surfaces;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError};
-use surfaced_shared::{Command, Usage};
+use surfaced_shared::{Command, Owner, Usage};
+use uuid::Uuid;
 
 use crate::mcp::McpEndpoint;
 use crate::tools::Toolbox;
@@ -45,6 +49,10 @@ pub struct Turn {
     /// Everything a model should read, the fields below included.
     pub prompt: Prompt,
     pub command: Command,
+    /// The verified user who sent it.
+    pub owner: Owner,
+    pub dialog_id: Uuid,
+    pub run_id: Uuid,
     /// The catalog that `createSurface` must name.
     pub catalog_id: String,
     /// What the user sees now, with their edits.
@@ -106,10 +114,12 @@ pub(crate) fn built_in(
             Ok(Arc::new(model::ModelAgent::from_config(config, name, agent)?))
         }
         "codex" => Ok(Arc::new(codex::Codex::from_config(config, name, agent)?)),
+        "ag-ui" => Ok(Arc::new(ag_ui::AgUi::from_config(name, agent)?)),
+        "a2a" => Ok(Arc::new(a2a::A2a::from_config(name, agent)?)),
         "scripted" => Ok(Arc::new(Scripted::from_config(config, name, agent)?)),
         unknown => Err(ConfigError(format!(
             "agents.{name}.adapter is `{unknown}`; the built-in ones are \
-             openai, anthropic, gemini, codex and scripted"
+             openai, anthropic, gemini, codex, ag-ui, a2a and scripted"
         ))),
     }
 }

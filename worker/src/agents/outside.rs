@@ -3,7 +3,7 @@
 //! Every request stands alone and holds the whole prompt. The dialog is ours, with its repairs and
 //! discarded drafts, so a copy that the agent kept would soon be wrong.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use eventsource_stream::Eventsource;
@@ -12,12 +12,11 @@ use futures::{Stream, StreamExt, TryStreamExt};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
-use surfaced_catalog::{BASIC_CATALOG_ID, message_target};
-use surfaced_shared::ag_ui::BASIC_CATALOG_ALIAS;
+use surfaced_catalog::toolkit;
 use surfaced_shared::config::{AgentConfig, ConfigError, secret};
 use url::Url;
 
-use super::remote::{Trouble, Writer};
+use super::remote::{Trouble, Writer, redact};
 use super::{AgentError, Reply, Turn};
 
 /// The most that one response may send. Frameworks repeat their whole state many times in a run.
@@ -27,24 +26,33 @@ const RESPONSE_BYTES: usize = 64 << 20;
 pub(super) struct Peer {
     pub url: Url,
     pub http: reqwest::Client,
+    key: Option<String>,
 }
 
 impl Peer {
     pub fn from_config(name: &str, agent: &AgentConfig) -> Result<Self, ConfigError> {
-        let fault = |fault: &str| ConfigError(format!("agents.{name} uses {}, {fault}", agent.adapter));
-        let url = agent.url.clone().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| fault("so it needs a url that starts with http or https"))?;
-        if !agent.tools.is_empty() {
-            return Err(fault("whose agent brings its own tools: remove `tools`"));
+        let fault =
+            |fault: &str| ConfigError(format!("agents.{name} uses {}, {fault}", agent.adapter));
+        let url = agent.base_url.as_deref().and_then(|url| Url::parse(url).ok());
+        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url
+            .ok_or_else(|| fault("so it needs a base_url that starts with http:// or https://"))?;
+        let is_for_a_click =
+            |tool: &&String| agent.actions.values().any(|click| click.tool == **tool);
+        if let Some(tool) = agent.tools.iter().find(|tool| !is_for_a_click(tool)) {
+            return Err(fault(&format!(
+                "whose agent brings its own tools, and cannot call `{tool}`"
+            )));
         }
-        let model_key = agent.model.as_ref().map(|_| "model").or(agent.model_only_key());
-        if let Some(key) = model_key.or(agent.base_url.as_ref().map(|_| "base_url")) {
+        if let Some(key) = agent.model.as_ref().map(|_| "model").or(agent.model_only_key()) {
             return Err(fault(&format!("which does not read `{key}`")));
         }
+        let key = agent.api_key_env.as_ref();
+        let key = key.map(|variable| secret(&format!("agents.{name}.api_key_env"), variable));
+        let key = key.transpose()?.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let mut headers = HeaderMap::new();
-        if let Some(variable) = &agent.api_key_env {
-            let key = secret(&format!("agents.{name}.api_key_env"), variable)?;
-            let mut bearer = HeaderValue::try_from(format!("Bearer {}", key.trim()))
+        if let Some(key) = &key {
+            let mut bearer = HeaderValue::try_from(format!("Bearer {key}"))
                 .map_err(|_| fault("and its key is not one line"))?;
             bearer.set_sensitive(true);
             headers.insert(AUTHORIZATION, bearer);
@@ -53,7 +61,13 @@ impl Peer {
             .default_headers(headers)
             .redirect(reqwest::redirect::Policy::none())
             .read_timeout(agent.silence_seconds.duration());
-        Ok(Self { url, http: http.build().map_err(|error| fault(&format!("and {error}")))? })
+        Ok(Self { url, key, http: http.build().map_err(|error| fault(&format!("and {error}")))? })
+    }
+
+    /// An error as it may be logged. An agent may quote the key that it was sent.
+    pub fn redact(&self, error: AgentError) -> AgentError {
+        let cause = error.cause.map(|cause| redact(cause, self.key.as_deref()));
+        AgentError { cause, ..error }
     }
 }
 
@@ -90,7 +104,8 @@ pub(super) async fn send(
         let moved = headers.get(LOCATION).map(|url| format!(", to {url:?}")).unwrap_or_default();
         return Err(error.because(format!("{status}{moved}")));
     }
-    let is_stream = headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(b"text/event-stream"));
+    let is_stream =
+        headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(b"text/event-stream"));
     let parse = |json: &[u8]| serde_json::from_slice(json).map_err(unreadable);
     if !is_stream {
         let body = parse(&bounded(response).try_concat().await?);
@@ -102,7 +117,7 @@ pub(super) async fn send(
         Err(eventsource_stream::EventStreamError::Transport(error)) => Err(error),
         Err(error) => Err(unreadable(error)),
     });
-    Ok(frames.try_filter(|frame| std::future::ready(!frame.is_null())).boxed())
+    Ok(frames.try_filter(|frame| std::future::ready(!frame.is_null())).fuse().boxed())
 }
 
 fn bounded(response: Response) -> impl Stream<Item = Result<Vec<u8>, AgentError>> {
@@ -136,8 +151,7 @@ pub(super) fn cut_off() -> AgentError {
 
 /// The agent's own words for it go to the log only: they often hold a stack trace or a URL.
 pub(super) fn failed(report: &Value) -> AgentError {
-    let cause = surfaced_shared::json::abridge(&report.to_string(), 4096);
-    AgentError::transient("The agent failed.").because(cause)
+    AgentError::transient("The agent failed.").because(report)
 }
 
 /// The texts of an answer, which the agent may write side by side, or replace.
@@ -205,7 +219,9 @@ impl Answer {
             self.writer.take_back_all();
             rest = self.texts;
         }
-        rest.extend((!a2ui.is_empty()).then(|| block(turn, a2ui)));
+        if !a2ui.is_empty() {
+            rest.push(toolkit::import(a2ui, &turn.surfaces, &turn.catalog_id));
+        }
         for text in rest {
             self.writer.end_message();
             self.writer.write(&text).map_err(|_| too_long())?;
@@ -215,27 +231,4 @@ impl Answer {
         }
         Ok(())
     }
-}
-
-/// Toolkits send a surface whole each time, and have an id of their own for the basic catalog.
-fn block(turn: &Turn, a2ui: Vec<Value>) -> String {
-    let mut live: HashSet<String> = turn.surfaces.iter().map(|s| s.id().into()).collect();
-    let mut messages = Vec::new();
-    for mut message in a2ui {
-        match message_target(&message) {
-            Some(("createSurface", id)) if !live.insert(id.into()) => {
-                messages.push(json!({ "version": "v0.9", "deleteSurface": { "surfaceId": id } }));
-            }
-            Some(("deleteSurface", id)) => drop(live.remove(id)),
-            _ => {}
-        }
-        if let Some(id) = message.pointer_mut("/createSurface/catalogId")
-            && *id == BASIC_CATALOG_ALIAS
-            && turn.catalog_id == BASIC_CATALOG_ID
-        {
-            *id = BASIC_CATALOG_ID.into();
-        }
-        messages.push(message);
-    }
-    format!("<a2ui-json>{}</a2ui-json>", Value::from(messages))
 }

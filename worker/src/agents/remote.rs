@@ -71,13 +71,17 @@ impl Provider {
 
     /// An error as it may be logged. Some providers quote the key that they refuse.
     pub fn redact(&self, error: impl Display) -> String {
-        let mut text = format!("{error:#}");
-        if let Some(key) = &self.key {
-            text = text.replace(key, "[key]");
-        }
-        text.truncate(text.floor_char_boundary(4096));
-        text
+        redact(error, self.key.as_deref())
     }
+}
+
+pub(super) fn redact(error: impl Display, key: Option<&str>) -> String {
+    let mut text = format!("{error:#}");
+    if let Some(key) = key {
+        text = text.replace(key, "[key]");
+    }
+    text.truncate(text.floor_char_boundary(4096));
+    text
 }
 
 /// Why a model gave no usable answer.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use surfaced_catalog::{Accepted, Rejection, RejectionKind};
 use surfaced_shared::json::abridge;
-use surfaced_shared::store::{Change, Claim, Completion, RunContext, StoreError};
+use surfaced_shared::store::{Change, Claim, Completion, Lease, RunContext, StoreError};
 use surfaced_shared::telemetry::{METRICS, agent_label};
 use surfaced_shared::{DiscardReason, FailureCode, RunError, RunResult};
 use tracing::Instrument;
@@ -63,15 +63,7 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());
     let time_limit = worker.config.limits.run_seconds.duration();
     let time_left = time_limit.saturating_sub(context.ran_for);
-    let attempt = Attempt {
-        worker,
-        number: held.claim.lease.attempt,
-        profile,
-        context,
-        recorder,
-        reply,
-        tools,
-    };
+    let attempt = Attempt { worker, profile, lease: held.claim.lease, context, recorder, reply, tools };
 
     let until_ended = async {
         let ending = tokio::select! {
@@ -97,8 +89,8 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
 
 struct Attempt<'w> {
     worker: &'w Worker,
-    number: i32,
     profile: &'w Profile,
+    lease: Lease,
     context: RunContext,
     recorder: Recorder,
     reply: Arc<CheckedReply>,
@@ -140,6 +132,9 @@ impl Attempt<'_> {
             task_state: progress.task_state.clone(),
             prompt: briefing::prompt(self.worker, self.profile, context, progress, repair),
             command: context.request.command.clone(),
+            owner: context.caller.owner.clone(),
+            dialog_id: self.lease.dialog_id,
+            run_id: self.lease.run_id,
             catalog_id: context.catalog.id().into(),
             surfaces: context.surfaces.clone(),
             tools: Arc::new(self.tools.clone()),
@@ -158,7 +153,7 @@ impl Attempt<'_> {
         }
         spans::validate(|| self.reply.finish()).map_err(|(reply, rejection)| {
             let stored = surfaced_shared::Rejection {
-                attempt: self.number,
+                attempt: self.lease.attempt,
                 code: code_of(&rejection),
                 problems: rejection.problems.iter().map(ToString::to_string).collect(),
             };

@@ -1,20 +1,24 @@
 //! Agent Cards, written from the config.
 
 use axum::Json;
-use axum::extract::State;
-use axum::http::{HeaderMap, header};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, Method, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use surfaced_shared::a2a::{A2UI_EXTENSION, A2UI_MEDIA_TYPE, CARD_PATH, Version};
-use surfaced_shared::config::AgentConfig;
+use surfaced_shared::config::Config;
 
 use crate::app::App;
-use crate::doors::AgentName;
-use crate::problem::Problem;
+use crate::auth;
+use crate::problem::{Code, Problem};
 
 /// Fetch the default agent's card
 #[utoipa::path(get, path = "/.well-known/agent-card.json", tag = "Protocols", security(()),
-    responses((status = 200, body = Value, description = "An A2A Agent Card")))]
+    responses(
+        (status = 200, body = Value, description = "An A2A Agent Card"),
+        (status = 404, description = "`not_found`: the agent's `allow` rule does not admit you"),
+    ))]
 pub(in crate::doors) async fn get_default_card(
     State(app): State<App>,
     headers: HeaderMap,
@@ -23,56 +27,74 @@ pub(in crate::doors) async fn get_default_card(
 }
 
 /// Fetch an agent's card
+///
+/// It needs a credential only if the agent has an `allow` rule.
 #[utoipa::path(get, path = "/agents/{name}/.well-known/agent-card.json", tag = "Protocols",
     security(()), params(("name" = String, Path)),
     responses((status = 200, body = Value, description = "An A2A Agent Card")))]
 pub(in crate::doors) async fn get_card(
     State(app): State<App>,
-    AgentName(name): AgentName,
+    name: Result<Path<String>, PathRejection>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    serve(&app, &name, &headers).await
+    serve(&app, &name.map_err(|_| no_card())?.0, &headers).await
+}
+
+/// An agent that is closed to the caller looks like one that does not exist.
+fn no_card() -> Problem {
+    Problem::new(Code::NotFound, "There is no such agent, or its card needs your credential.")
 }
 
 async fn serve(app: &App, name: &str, headers: &HeaderMap) -> Result<Response, Problem> {
-    let agent = app.config.agents.get(name).ok_or_else(Problem::not_found)?;
-    let catalogs = app.catalogs_of(name).await?;
-    let mut card = agent_card(name, agent, &catalogs.iter().map(|c| c.id()).collect::<Vec<_>>());
-
+    let allow = &app.config.agents.get(name).ok_or_else(no_card)?.allow;
+    if !allow.is_open() {
+        match auth::identify(app, &Method::GET, headers).await {
+            Ok((who, _)) if allow.admits(&who) => {}
+            Err(problem) if problem.code == Code::Unavailable => return Err(problem),
+            _ => return Err(no_card()),
+        }
+    }
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let is_secure = header("x-forwarded-proto").is_some_and(|scheme| scheme.starts_with("https"));
-    let (scheme, host) = (if is_secure { "https" } else { "http" }, header("host"));
-    let url = format!("{scheme}://{}/v1/agents/{name}/a2a", host.unwrap_or_default());
-    let interface = |version: Version| {
-        json!({ "url": url, "protocolBinding": "JSONRPC", "protocolVersion": version.number() })
-    };
-    card["supportedInterfaces"] = json!([interface(Version::V1), interface(Version::V03)]);
+    let scheme = if is_secure { "https" } else { "http" };
+    let reached_at = format!("{scheme}://{}", header("host").unwrap_or_default());
+    let catalogs = app.catalogs_of(name).await?;
+    let catalog_ids: Vec<_> = catalogs.iter().map(|catalog| catalog.id()).collect();
+    let mut card = agent_card(&app.config, name, &catalog_ids, &reached_at);
+
     // A client that names no version may be one of 0.3, which looks for these.
     if header("a2a-version").is_none_or(|version| version.starts_with("0.")) {
-        card["url"] = url.into();
+        card["url"] = card["supportedInterfaces"][0]["url"].clone();
         card["protocolVersion"] = "0.3.0".into();
         card["preferredTransport"] = "JSONRPC".into();
         card["security"] = json!([{ "bearer": [] }]);
         card["securitySchemes"]["bearer"]["type"] = "http".into();
         card["securitySchemes"]["bearer"]["scheme"] = "bearer".into();
     }
-    // Its address comes from the request, so no cache may hand it to another.
+    // It depends on the request's headers, so no cache may hand it to another.
     Ok(([(header::CACHE_CONTROL, "no-store")], Json(card)).into_response())
 }
 
 /// Where a server has this agent's card.
 pub fn card_path(agent: &str) -> String {
-    format!("/agents/{agent}{CARD_PATH}")
+    format!("/agents/{}{CARD_PATH}", segment(agent))
 }
 
-/// An agent's A2A card, but for its address. Anyone may read it, so it quotes no instructions.
-pub fn agent_card(name: &str, agent: &AgentConfig, catalog_ids: &[&str]) -> Value {
-    let description = agent.description.as_deref().unwrap_or("Answers in text and A2UI.");
-    let tags: Vec<_> = ["a2ui"].into_iter().chain(agent.tools.iter().map(String::as_str)).collect();
+/// An agent's A2A 1.0 card. Strangers may read it, so it names no tools and quotes no instructions.
+/// `reached_at` stands in for a missing `api.public_url`.
+pub fn agent_card(config: &Config, name: &str, catalog_ids: &[&str], reached_at: &str) -> Value {
+    let description = config.agents.get(name).and_then(|agent| agent.description.as_deref());
+    let description = description.unwrap_or("Answers in text and A2UI.");
+    let base = config.api.public_url.as_ref().map_or(reached_at, |url| url.as_str());
+    let url = format!("{}/v1/agents/{}/a2a", base.trim_end_matches('/'), segment(name));
+    let interfaces = [Version::V1, Version::V03].map(|version| {
+        json!({ "url": url, "protocolBinding": "JSONRPC", "protocolVersion": version.number() })
+    });
     json!({
         "name": name,
         "description": description,
         "version": env!("CARGO_PKG_VERSION"),
+        "supportedInterfaces": interfaces,
         "capabilities": {
             "streaming": true,
             "pushNotifications": false,
@@ -87,6 +109,11 @@ pub fn agent_card(name: &str, agent: &AgentConfig, catalog_ids: &[&str]) -> Valu
         "securityRequirements": [{ "schemes": { "bearer": { "list": [] } } }],
         "defaultInputModes": ["text/plain", A2UI_MEDIA_TYPE],
         "defaultOutputModes": ["text/plain", A2UI_MEDIA_TYPE],
-        "skills": [{ "id": name, "name": name, "description": description, "tags": tags }],
+        "skills": [{ "id": name, "name": name, "description": description, "tags": ["a2ui"] }],
     })
+}
+
+fn segment(name: &str) -> String {
+    // A form writes a space as `+`, which in a path is itself.
+    url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20")
 }

@@ -61,7 +61,8 @@ impl Message {
 
     pub fn supported_catalogs(&self) -> Result<Option<Vec<String>>, Problem> {
         let by_version = &self.metadata["a2uiClientCapabilities"];
-        let capabilities = by_version.get("v0.9.1").or(by_version.get("v0.9")).unwrap_or(by_version);
+        let capabilities =
+            by_version.get("v0.9.1").or(by_version.get("v0.9")).unwrap_or(by_version);
         Option::deserialize(&capabilities["supportedCatalogIds"])
             .map_err(|error| Problem::invalid(format!("supportedCatalogIds: {error}")))
     }

@@ -9,26 +9,25 @@ use std::pin::pin;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue};
-use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use surfaced_catalog::RendererError;
-use surfaced_shared::{Run, RunStatus};
 use surfaced_shared::a2a::{A2UI_EXTENSION, Kind, Method, Version};
 use surfaced_shared::store::IdempotencyKey;
+use surfaced_shared::{Identity, Run, RunStatus};
 use uuid::Uuid;
 
 use super::progress::Progress;
-use super::{AgentName, Door, Thread, ThreadName};
+use super::{Door, Thread, ThreadName};
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::SignedIn;
 use crate::extract::{Body, at_most};
 use crate::problem::Problem;
-use crate::routes::{LARGEST_REPORT, LONGEST_WAIT, wait};
-use crate::streams::{self, Seat};
+use crate::routes::{AgentName, LARGEST_REPORT, LONGEST_WAIT, wait};
+use crate::streams::Seat;
 use message::{Message, SendParams};
 use rpc::{Call, Refusal};
 use task::Task;
@@ -50,7 +49,7 @@ const MOST_REPORTS: usize = 8;
     ))]
 pub(super) async fn call_a2a(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     AgentName(agent): AgentName,
     headers: HeaderMap,
     call: Result<Body<Call>, Problem>,
@@ -59,7 +58,7 @@ pub(super) async fn call_a2a(
         Ok(Body(call)) => call,
         Err(problem) => return Refusal::of_body(problem).respond(&Value::Null),
     };
-    let answered = answer(Door { app, owner, agent }, &call, &headers).await;
+    let answered = answer(Door { app, who, agent }, &call, &headers).await;
     answered.unwrap_or_else(|refusal| refusal.respond(&call.id))
 }
 
@@ -116,7 +115,7 @@ impl Exchange {
             Taken::Task(taken, _) => {
                 let (task, mut run) = *taken;
                 if params.waits() {
-                    run = wait(&self.door.app, &self.door.owner, run, LONGEST_WAIT).await?;
+                    run = wait(&self.door.app, &self.door.who.owner, run, LONGEST_WAIT).await?;
                 }
                 self.version.wrap(Kind::Task, task.snapshot(&run))
             }
@@ -126,12 +125,12 @@ impl Exchange {
 
     async fn send_and_stream(self, params: SendParams) -> Result<Response, Refusal> {
         // Taken first, so that a refusal leaves no run.
-        let seat = self.door.app.seats.take(&self.door.owner)?;
+        let seat = self.door.app.seats.take(&self.door.who.owner)?;
         Ok(match self.take(&params).await? {
             Taken::Task(taken, seen) => self.stream(seat, taken.0, taken.1, seen),
             Taken::Noted(reply) => {
-                let frame = frame(&rpc::success(&self.id, reply));
-                streams::sse(&self.door.app, seat, futures::stream::iter([frame]))
+                let frames = futures::stream::iter([rpc::success(&self.id, reply)]);
+                super::respond(&self.door.app, seat, frames, |p| Refusal::from(p).body(&self.id))
             }
         })
     }
@@ -143,7 +142,7 @@ impl Exchange {
 
     async fn cancel(self, params: TaskParams) -> Result<Response, Refusal> {
         let (task, run) = self.find(&params.id).await?;
-        let run = self.door.app.store.cancel(&self.door.owner, run.id).await?;
+        let run = self.door.app.store.cancel(&self.door.who.owner, run.id).await?;
         if run.status != RunStatus::Cancelled {
             return Err(Refusal::new(rpc::TASK_NOT_CANCELABLE, "The task has already ended."));
         }
@@ -155,7 +154,7 @@ impl Exchange {
         if run.status.is_finished() {
             return Err(Refusal::new(rpc::UNSUPPORTED_OPERATION, "The task has ended. Get it."));
         }
-        let seat = self.door.app.seats.take(&self.door.owner)?;
+        let seat = self.door.app.seats.take(&self.door.who.owner)?;
         Ok(self.stream(seat, task, run, 0))
     }
 
@@ -182,7 +181,8 @@ impl Exchange {
             return Ok(Taken::Noted(self.version.wrap(Kind::Message, reply)));
         };
         let key = json!(["a2a", door.agent, message.context_id(), message.message_id]);
-        let run = door.submit(&thread, command, &IdempotencyKey::derived(key, json!(message))).await?;
+        let run =
+            door.submit(&thread, command, &IdempotencyKey::derived(key, json!(message))).await?;
         let context_id = name.map_or_else(|| run.dialog_id.to_string(), |name| name.0);
         let task = Task::new(self.version, run.id, context_id, door.prose());
         Ok(Taken::Task(Box::new((task, run)), 0))
@@ -190,6 +190,9 @@ impl Exchange {
 
     async fn take_decision(&self, task_id: &str, message: &Message) -> Result<Taken, Refusal> {
         let (task, run) = self.find(task_id).await?;
+        if message.context_id().is_some_and(|id| id != task.context_id) {
+            return Err(Problem::invalid("contextId is not that of the task.").into());
+        }
         let Some(answer) = message.answer()? else {
             let detail = "A task takes only a data part {approvalId, decision}. \
                 To go on with the dialog, send its contextId and no taskId.";
@@ -205,13 +208,17 @@ impl Exchange {
             let no_dialog = || Problem::invalid("An error needs the contextId of its surface.");
             let dialog_id = thread.dialog.as_ref().ok_or_else(no_dialog)?.dialog_id;
             at_most("error", report.to_string().len(), LARGEST_REPORT)?;
-            self.door.app.store.report_renderer_error(&self.door.owner, dialog_id, report).await?;
+            self.door
+                .app
+                .store
+                .report_renderer_error(&self.door.who.owner, dialog_id, report)
+                .await?;
         }
         Ok(())
     }
 
     async fn find(&self, id: &str) -> Result<(Task, Run), Problem> {
-        let Door { app, owner, agent } = &self.door;
+        let Door { app, who: Identity { owner, .. }, agent } = &self.door;
         let id = id.parse().map_err(|_| Problem::not_found())?;
         let context_id = app.store.thread_of_run(owner, agent, id).await?;
         let task = Task::new(self.version, id, context_id, self.door.prose());
@@ -224,25 +231,21 @@ impl Exchange {
 
     fn stream(self, seat: Seat, mut task: Task, run: Run, seen: i64) -> Response {
         let Self { door, version, id } = self;
-        let app = door.app.clone();
+        let (app, call_id) = (door.app.clone(), id.clone());
         let frames = async_stream::stream! {
-            yield frame(&rpc::success(&id, version.wrap(Kind::Task, task.snapshot(&run))));
+            yield rpc::success(&id, version.wrap(Kind::Task, task.snapshot(&run)));
             let mut progress = pin!(door.follow(run, seen));
             while let Some(progress) = progress.next().await {
                 let results = match progress {
                     Progress::Update(update) => task.updates(update),
                     Progress::Settled(run) => task.last_updates(&run),
-                    Progress::Lost(problem) => return yield frame(&Refusal::from(problem).body(&id)),
+                    Progress::Lost(problem) => return yield Refusal::from(problem).body(&id),
                 };
                 for result in results {
-                    yield frame(&rpc::success(&id, result));
+                    yield rpc::success(&id, result);
                 }
             }
         };
-        streams::sse(&app, seat, frames)
+        super::respond(&app, seat, frames, |problem| Refusal::from(problem).body(&call_id))
     }
-}
-
-fn frame(body: &Value) -> Event {
-    Event::default().data(body.to_string())
 }

@@ -90,7 +90,12 @@ impl Refusal {
         // Proxies and retry policies act on these, and read no JSON-RPC.
         let is_for_http = matches!(
             self.problem.code,
-            Code::Forbidden | Code::TooLarge | Code::QuotaExceeded | Code::Unavailable | Code::Internal
+            Code::Forbidden
+                | Code::TooSlow
+                | Code::TooLarge
+                | Code::QuotaExceeded
+                | Code::Unavailable
+                | Code::Internal
         );
         if is_for_http {
             return self.problem.into_response();

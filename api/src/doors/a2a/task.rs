@@ -14,7 +14,7 @@ const A2UI: &str = "a2ui";
 pub(super) struct Task {
     version: Version,
     id: Uuid,
-    context_id: String,
+    pub context_id: String,
     prose: Prose,
     /// The artifacts that this stream has begun.
     begun: Vec<&'static str>,
@@ -89,9 +89,11 @@ impl Task {
             status["timestamp"] = json!(finished_at);
         }
         let (message_id, words, data) = match (&run.error, &run.approval) {
-            (Some(error), _) => {
-                (run.id, &error.message, json!({ "code": error.code, "retryable": error.retryable }))
-            }
+            (Some(error), _) => (
+                run.id,
+                &error.message,
+                json!({ "code": error.code, "retryable": error.retryable }),
+            ),
             (_, Some(approval)) => {
                 let data = json!({
                     "approvalId": approval.id,

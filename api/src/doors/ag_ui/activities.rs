@@ -4,11 +4,8 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use surfaced_catalog::message_target;
+use surfaced_catalog::toolkit::{self, Change};
 use surfaced_shared::ag_ui::{NEXT_OPERATION, OPERATIONS, SURFACE_ACTIVITY};
-
-/// The version that AG-UI's renderers were built for. 0.9.1 changed no message.
-const VERSION: &str = "v0.9";
 
 pub(super) struct Activities {
     /// The client's id for the dialog's catalog.
@@ -34,29 +31,27 @@ impl Activities {
 
     pub fn apply(&mut self, messages: &[Value]) {
         for message in messages {
-            let Some((operation, id)) = message_target(message) else { continue };
-            let mut message = message.clone();
-            message["version"] = VERSION.into();
-            if matches!(operation, "createSurface" | "deleteSurface") {
+            let Some((change, id)) = toolkit::change(message) else { continue };
+            if matches!(change, Change::Create | Change::Delete) {
                 self.live.retain(|activity| activity.surface_id != id);
-                self.has_leftovers |= operation == "deleteSurface";
+                self.has_leftovers |= change == Change::Delete;
             }
-            if operation == "createSurface" {
-                message["createSurface"]["catalogId"] = self.catalog_id.as_str().into();
+            if change == Change::Create {
                 let (surface_id, operations) = (id.into(), Vec::new());
                 self.live.push(Activity { surface_id, operations, has_root: false, sent: 0 });
             }
-            if let Some(activity) = self.live.iter_mut().rfind(|activity| activity.surface_id == id) {
-                let components = message["updateComponents"]["components"].as_array();
-                activity.has_root |= components.into_iter().flatten().any(|c| c["id"] == "root");
-                activity.operations.push(message);
+            if let Some(activity) = self.live.iter_mut().rfind(|activity| activity.surface_id == id)
+            {
+                activity.has_root |= change == Change::SetRoot;
+                activity.operations.push(toolkit::export(message.clone(), &self.catalog_id));
             }
         }
     }
 
     /// The events that bring the client up to date on the surfaces that `messages` touched.
     pub fn events(&mut self, messages: &[Value]) -> Vec<Value> {
-        let touched: HashSet<_> = messages.iter().filter_map(message_target).map(|(_, id)| id).collect();
+        let touched: HashSet<_> =
+            messages.iter().filter_map(toolkit::change).map(|(_, id)| id).collect();
         // A renderer throws on a surface that has no root yet.
         let due = self.live.iter_mut().filter(|a| a.has_root && touched.contains(&*a.surface_id));
         due.map(Activity::event).collect()

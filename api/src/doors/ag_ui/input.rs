@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use surfaced_catalog::toolkit::BASIC_CATALOG_ALIAS;
 use surfaced_catalog::{Action, BASIC_CATALOG_ID, Catalog};
 use surfaced_shared::Decision;
-use surfaced_shared::ag_ui::BASIC_CATALOG_ALIAS;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -72,7 +72,8 @@ impl RunInput {
         let id = field("id").ok_or_else(|| Problem::invalid("The last message needs an id."))?;
         let text = match message.get("content") {
             Some(Value::Array(parts)) => {
-                let texts: Option<Vec<_>> = parts.iter().map(|part| part["text"].as_str()).collect();
+                let texts: Option<Vec<_>> =
+                    parts.iter().map(|part| part["text"].as_str()).collect();
                 texts.map(|texts| texts.join("\n\n"))
             }
             _ => field("content").map(str::to_owned),
@@ -115,7 +116,8 @@ impl RunInput {
             return ClientCatalog { supported: None, basic_id: BASIC_CATALOG_ALIAS.into() };
         };
         let draws = |name: &str| schema["components"].get(name).is_some();
-        let draws_basic = id == BASIC_CATALOG_ALIAS || Catalog::basic().component_names().all(draws);
+        let draws_basic =
+            id == BASIC_CATALOG_ALIAS || Catalog::basic().component_names().all(draws);
         let supported = [id].into_iter().chain(draws_basic.then_some(BASIC_CATALOG_ID));
         ClientCatalog { supported: Some(supported.map(Into::into).collect()), basic_id: id.into() }
     }

@@ -9,28 +9,32 @@ use std::pin::pin;
 use axum::Extension;
 use axum::extract::State;
 use axum::response::Response;
-use axum::response::sse::Event;
 use futures::StreamExt;
 use serde_json::{Value, json};
 use surfaced_shared::store::{IdempotencyKey, PageRequest};
 use surfaced_shared::{Command, Dialog, Input, Message, Role, Run, RunStatus};
 
-use super::{AgentName, Door, Thread};
+use super::{Door, Thread};
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::SignedIn;
 use crate::extract::Body;
 use crate::problem::{Code, Problem};
-use crate::streams;
+use crate::routes::AgentName;
 use input::{Resume, ResumeStatus, RunInput, UserMessage};
-use output::Output;
+use output::{Output, refusal};
 
 /// How many of a thread's latest messages a restore gives.
 const RESTORED: u16 = 1000;
 
 /// What a request comes to.
 enum Course {
-    /// Show this run, from after that event.
-    Follow(Run, i64),
+    /// Show this run, from after the event `seen`. The request `is_repeated` if an earlier stream
+    /// may have left a part of an answer in the client.
+    Follow {
+        run: Box<Run>,
+        seen: i64,
+        is_repeated: bool,
+    },
     Restore,
 }
 
@@ -48,13 +52,13 @@ enum Course {
     ))]
 pub(super) async fn run_ag_ui(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     AgentName(agent): AgentName,
     Body(input): Body<RunInput>,
 ) -> Result<Response, Problem> {
     // Taken first, so that a refusal leaves no run.
-    let seat = app.seats.take(&owner)?;
-    let door = Door { app: app.clone(), owner, agent };
+    let seat = app.seats.take(&who.owner)?;
+    let door = Door { app: app.clone(), who, agent };
     let catalog = input.catalog();
     let thread = door.thread(Some(&input.thread_id), catalog.supported.as_deref()).await?;
     let request = Request { door: &door, thread: &thread, input: &input };
@@ -66,10 +70,13 @@ pub(super) async fn run_ag_ui(
 
     let mut output = Output::new(input, catalog.id_for(&thread.catalog_id), door.prose());
     let followed = match course {
-        Ok(Course::Follow(run, seen)) => {
-            let dialog = app.store.dialog(&door.owner, run.dialog_id).await?;
-            let run = caught_up(&door, run, &dialog).await?;
+        Ok(Course::Follow { run, seen, is_repeated }) => {
+            let dialog = app.store.dialog(&door.who.owner, run.dialog_id).await?;
+            let run = caught_up(&door, *run, &dialog).await?;
             output.begin(&dialog, Some(&run));
+            if is_repeated {
+                output.start_over();
+            }
             Some((run, seen))
         }
         Ok(Course::Restore) => restore(&door, &thread, &mut output).await?.map(|run| (run, 0)),
@@ -88,8 +95,7 @@ pub(super) async fn run_ag_ui(
             }
         }
     };
-    let frames = events.flat_map(futures::stream::iter);
-    Ok(streams::sse(&app, seat, frames.map(|event| Event::default().data(event.to_string()))))
+    Ok(super::respond(&app, seat, events.flat_map(futures::stream::iter), |p| refusal(&p)))
 }
 
 /// The run as of `dialog`, or later if it has ended. Its events build on the dialog's surfaces
@@ -98,17 +104,21 @@ async fn caught_up(door: &Door, run: Run, dialog: &Dialog) -> Result<Run, Proble
     match &dialog.active_run {
         Some(active) if active.id == run.id => Ok(active.clone()),
         _ if run.status.is_finished() => Ok(run),
-        _ => Ok(door.app.store.run(&door.owner, run.id).await?),
+        _ => Ok(door.app.store.run(&door.who.owner, run.id).await?),
     }
 }
 
 /// Returns the run that is still to be followed.
-async fn restore(door: &Door, thread: &Thread, output: &mut Output) -> Result<Option<Run>, Problem> {
+async fn restore(
+    door: &Door,
+    thread: &Thread,
+    output: &mut Output,
+) -> Result<Option<Run>, Problem> {
     let Some(named) = &thread.dialog else {
         output.nothing_to_restore();
         return Ok(None);
     };
-    let dialog = door.app.store.dialog(&door.owner, named.dialog_id).await?;
+    let dialog = door.app.store.dialog(&door.who.owner, named.dialog_id).await?;
     let history = latest(door, thread, RESTORED).await?;
     output.restore(&dialog, history);
     Ok(dialog.active_run)
@@ -118,7 +128,7 @@ async fn restore(door: &Door, thread: &Thread, output: &mut Output) -> Result<Op
 async fn latest(door: &Door, thread: &Thread, limit: u16) -> Result<Vec<Message>, Problem> {
     let Some(dialog) = &thread.dialog else { return Ok(Vec::new()) };
     let page = PageRequest { limit, cursor: None };
-    Ok(door.app.store.messages(&door.owner, dialog.dialog_id, &page).await?.items)
+    Ok(door.app.store.messages(&door.who.owner, dialog.dialog_id, &page).await?.items)
 }
 
 struct Request<'a> {
@@ -131,7 +141,8 @@ impl Request<'_> {
     async fn command(&self) -> Result<Course, Problem> {
         let (identity, input) = if let Some(mut action) = self.input.action()? {
             // Two clicks differ by their time, or else by the runs that carry them.
-            let identity = json!([action, action.timestamp.is_empty().then_some(&self.input.run_id)]);
+            let identity =
+                json!([action, action.timestamp.is_empty().then_some(&self.input.run_id)]);
             if action.timestamp.is_empty() {
                 action.timestamp = chrono::Utc::now().to_rfc3339();
             }
@@ -155,7 +166,8 @@ impl Request<'_> {
             let run = self.door.submit(self.thread, command.clone(), &key).await?;
             let may_help = run.error.as_ref().is_some_and(|error| error.retryable);
             if !may_help && run.status != RunStatus::Cancelled {
-                return Ok(Course::Follow(run, 0));
+                let is_repeated = in_vain.is_some() || run.attempt > 0;
+                return Ok(Course::Follow { run: run.into(), seen: 0, is_repeated });
             }
             in_vain = Some(run.id);
         }
@@ -176,10 +188,12 @@ impl Request<'_> {
     async fn resume(&self, answers: &[Resume]) -> Result<Course, Problem> {
         let unknown = || Problem::new(Code::NotFound, "This thread has no such interrupt.");
         let [answer] = answers else {
-            return Err(Problem::invalid("resume must have one entry: one interrupt is open at a time."));
+            return Err(Problem::invalid(
+                "resume must have one entry: one interrupt is open at a time.",
+            ));
         };
         let (run_id, approval_id) = answer.ids().ok_or_else(unknown)?;
-        let run = self.door.app.store.run(&self.door.owner, run_id).await?;
+        let run = self.door.app.store.run(&self.door.who.owner, run_id).await?;
         if self.thread.dialog.as_ref().is_none_or(|dialog| dialog.dialog_id != run.dialog_id) {
             return Err(unknown());
         }
@@ -195,7 +209,8 @@ impl Request<'_> {
             (_, false) => {
                 let (decision, reason) = answer.decision()?;
                 let (run, seen) = self.door.decide(run_id, approval_id, decision, reason).await?;
-                Ok(Course::Follow(run, seen))
+                let is_repeated = seen == 0 || run.approval.is_some();
+                Ok(Course::Follow { run: run.into(), seen, is_repeated })
             }
         }
     }
@@ -205,7 +220,9 @@ impl Request<'_> {
         let mut said = history.iter().map(|m| &m.content).filter(|said| said.role == Role::User);
         Ok(match self.input.action()? {
             Some(action) => !said.any(|said| said.action.as_ref() == Some(&action)),
-            None => self.input.last_message()?.is_some_and(|m| !said.any(|said| said.text == m.text)),
+            None => {
+                self.input.last_message()?.is_some_and(|m| !said.any(|said| said.text == m.text))
+            }
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use serde_json::{Value, json};
+use surfaced_catalog::toolkit::{Change, change};
 use surfaced_shared::ag_ui::SURFACE_ACTIVITY;
 use surfaced_shared::{Approval, Dialog, Message, Role, Run, RunStatus, Step};
 use uuid::Uuid;
@@ -33,10 +34,13 @@ pub(super) struct Output {
 
 impl Output {
     pub fn new(input: RunInput, catalog_id: String, prose: Prose) -> Self {
+        let earlier = input.messages.into_iter().map(Value::Object);
         Self {
             thread_id: input.thread_id.0,
             client_run_id: input.run_id,
-            earlier: input.messages.into_iter().map(Value::Object).collect(),
+            earlier: earlier
+                .filter(|message| message["activityType"] != SURFACE_ACTIVITY)
+                .collect(),
             activities: Activities::new(catalog_id),
             prose,
             run_id: Uuid::nil(),
@@ -62,8 +66,16 @@ impl Output {
         self.emit_for_run("RUN_STARTED", json!({ "metadata": { "surfaced": ids } }));
     }
 
+    /// Clears what an earlier stream may have left. Text would be added to, not replaced.
+    pub fn start_over(&mut self) {
+        let run_id = json!(self.run_id);
+        self.earlier.retain(|message| message["id"] != run_id);
+        self.activities.has_leftovers = true;
+        self.take_back();
+    }
+
     pub fn refuse(&mut self, problem: &Problem) {
-        self.emit("RUN_ERROR", json!({ "code": problem.code, "message": problem.detail }));
+        self.events.push(refusal(problem));
     }
 
     pub fn nothing_to_restore(&mut self) {
@@ -128,12 +140,13 @@ impl Output {
 
     fn settle(&mut self, run: &Run) {
         if let Some(result) = &run.result {
-            let rest = if self.is_over { self.prose.safe(&result.text) } else { self.prose.finish() };
+            let rest =
+                if self.is_over { self.prose.safe(&result.text) } else { self.prose.finish() };
             self.say(&rest);
             self.stop_saying();
             if self.is_over {
                 self.events.extend(self.activities.events(&result.a2ui));
-                let deletes = |message: &Value| message.get("deleteSurface").is_some();
+                let deletes = |message| matches!(change(message), Some((Change::Delete, _)));
                 self.activities.has_leftovers = result.a2ui.iter().any(deletes);
             }
             if self.activities.has_leftovers {
@@ -144,11 +157,14 @@ impl Output {
             (Some(error), _) => {
                 let message = self.prose.safe(&error.message);
                 let metadata = json!({ "surfaced": { "retryable": error.retryable } });
-                let fields = json!({ "code": error.code, "message": message, "metadata": metadata });
+                let fields =
+                    json!({ "code": error.code, "message": message, "metadata": metadata });
                 self.emit("RUN_ERROR", fields);
             }
             (_, Some(approval)) => {
-                self.finish(json!({ "type": "interrupt", "interrupts": [self.interrupt(approval)] }));
+                self.finish(
+                    json!({ "type": "interrupt", "interrupts": [self.interrupt(approval)] }),
+                );
             }
             _ if run.status == RunStatus::Cancelled => self.finish(json!({ "type": "cancelled" })),
             _ => self.finish(json!({ "type": "success" })),
@@ -175,7 +191,10 @@ impl Output {
             return;
         }
         if !std::mem::replace(&mut self.is_saying, true) {
-            self.emit("TEXT_MESSAGE_START", json!({ "messageId": self.run_id, "role": "assistant" }));
+            self.emit(
+                "TEXT_MESSAGE_START",
+                json!({ "messageId": self.run_id, "role": "assistant" }),
+            );
         }
         self.said.push_str(text);
         self.emit("TEXT_MESSAGE_CONTENT", json!({ "messageId": self.run_id, "delta": text }));
@@ -244,6 +263,10 @@ impl Output {
         fields["type"] = kind.into();
         self.events.push(fields);
     }
+}
+
+pub(super) fn refusal(problem: &Problem) -> Value {
+    json!({ "type": "RUN_ERROR", "code": problem.code, "message": problem.detail })
 }
 
 fn agent_message(run_id: Uuid, text: &str) -> Value {
