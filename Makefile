@@ -5,7 +5,7 @@
 export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 
-.PHONY: run test test-components chaos check-deploy bench-catalog lint types
+.PHONY: run test test-components chaos check-deploy bench bench-catalog lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -37,6 +37,12 @@ check-deploy:
 	@scripts/setup $(BASICS) postgres redis python
 	cargo build --locked --workspace
 	scripts/check-deploy
+
+# The server beside Aegra, for about ten minutes. Keep the machine quiet.
+bench:
+	@scripts/setup $(BASICS) postgres redis
+	cargo build --locked --release
+	node bench/main.mjs
 
 # The A2UI engine against the official library, and its growth with the size of a reply.
 bench-catalog:

@@ -10,8 +10,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const root = resolve(import.meta.dirname, "..");
 
-export const program = (name) =>
-  resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+export const program = (name, profile = "debug") =>
+  resolve(root, process.env.CARGO_TARGET_DIR ?? "target", profile, name);
 
 /** A real `dev` process with a private Postgres. Its port and data outlast a restart. */
 export class DevServer {
@@ -65,7 +65,7 @@ export class DevServer {
   }
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

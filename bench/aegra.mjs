@@ -1,0 +1,97 @@
+// Aegra, tuned: uvloop, httptools, and one checkpoint at the end of a run. It has no sign-in.
+
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { freePort } from "../scripts/programs.mjs";
+import { json, send, timeStream } from "./load.mjs";
+import { Child, output } from "./processes.mjs";
+import { PROOF, REPLY } from "./shop.mjs";
+
+const VERSION = "0.11.0";
+const CACHE = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
+const HOME = join(CACHE, "surfaced-bench", `aegra-${VERSION}`);
+const PYTHON = join(HOME, "bin/python");
+const INPUT = { messages: [{ role: "user", content: "Show desk lamps with warm light" }] };
+
+export class Aegra {
+  static async install({ folder, postgres, redis }) {
+    await installPackages();
+    const env = {
+      DATABASE_URL: await postgres.create("aegra"),
+      REDIS_URL: redis.url,
+      REDIS_BROKER_ENABLED: "true",
+      AEGRA_CONFIG: fileURLToPath(new URL("aegra/aegra.json", import.meta.url)),
+      AEGRA_CHECKPOINT_DURABILITY: "exit",
+      ENV_MODE: "PRODUCTION",
+      LOG_LEVEL: "WARNING",
+      OTEL_TARGETS: "",
+      LANGSMITH_TRACING: "false",
+      PYTHONPYCACHEPREFIX: join(HOME, "bytecode"),
+      BENCH_REPLY: REPLY,
+    };
+    const aegra = Object.assign(new Aegra(), { postgres, redis, options: { cwd: folder, env } });
+    // Its first start migrates the database and compiles the bytecode.
+    await (await aegra.start()).stop();
+    return aegra;
+  }
+
+  async start() {
+    const port = String(await freePort());
+    this.url = `http://127.0.0.1:${port}`;
+    const args = ["-m", "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1", "--port", port];
+    const isReady = async () => (await send(`${this.url}/ready`)).resume();
+    this.processes = [await Child.start(PYTHON, [...args, "--no-access-log"], this.options, isReady)];
+    return this;
+  }
+
+  stop() {
+    return this.processes[0].stop();
+  }
+
+  async thread() {
+    return `${this.url}/threads/${(await json(`${this.url}/threads`, { body: {} })).thread_id}`;
+  }
+
+  get scripted() {
+    const body = { assistant_id: "fixed", input: INPUT, stream_mode: ["updates"] };
+    return {
+      meters: { server: this.processes, postgres: [this.postgres.process], redis: [this.redis.process] },
+      prepare: async () => {
+        const thread = await this.thread();
+        return () => timeStream(`${thread}/runs/stream`, { body, proof: PROOF, last: "end" });
+      },
+    };
+  }
+
+  /** Returns a function that opens one more idle stream. All are on one run. */
+  async idleStreams() {
+    const thread = await this.thread();
+    const run = await json(`${thread}/runs`, { body: { assistant_id: "waiting", input: INPUT } });
+    return () => send(`${thread}/runs/${run.run_id}/stream`, { agent: false });
+  }
+}
+
+async function installPackages() {
+  const mark = join(HOME, "installed");
+  if (existsSync(mark)) return;
+  console.error(`Installing Aegra ${VERSION} from PyPI into ${HOME}`);
+  await makeEnvironment();
+  const packages = [`aegra-api==${VERSION}`, `aegra-cli==${VERSION}`, "uvloop", "httptools"];
+  await output(PYTHON, ["-m", "pip", "install", "--quiet", ...packages]);
+  await writeFile(mark, "");
+}
+
+async function makeEnvironment() {
+  const isRecent = ["-c", "import sys; assert sys.version_info >= (3, 12)"];
+  for (const python of [process.env.PYTHON ?? "python3", "python3.12", "python3.13"]) {
+    if ((await output(python, isRecent).catch(() => null)) === null) continue;
+    return output(python, ["-m", "venv", HOME]);
+  }
+  const create = ["create", "-yq", "-p", HOME, "-c", "conda-forge", "python=3.12", "pip"];
+  return output("micromamba", create).catch((cause) => {
+    throw new Error("Aegra needs Python 3.12 or later. Name one in PYTHON.", { cause });
+  });
+}

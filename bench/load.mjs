@@ -1,0 +1,105 @@
+// The load client, the same for both servers: a closed loop over kept connections.
+
+import { once } from "node:events";
+import { Agent, request } from "node:http";
+import { text } from "node:stream/consumers";
+import { sum } from "./processes.mjs";
+
+const agent = new Agent({ keepAlive: true, maxFreeSockets: 512, timeout: 2000 });
+
+/** Returns once the headers are in. With a `body` it is a POST. */
+export async function send(url, { headers = {}, body, ...options } = {}) {
+  const sent = request(url, {
+    agent,
+    method: body ? "POST" : "GET",
+    headers: body ? { "content-type": "application/json", ...headers } : headers,
+    ...options,
+  }).end(body && JSON.stringify(body));
+  const [response] = await once(sent, "response");
+  sent.on("error", () => {});
+  if (response.statusCode >= 300) {
+    throw new Error(`${url} answered ${response.statusCode}: ${await text(response)}`);
+  }
+  return response;
+}
+
+export const json = async (url, options) => JSON.parse(await text(await send(url, options)));
+
+/** The milliseconds from a POST to the event `last`. It fails if `proof` has not come before. */
+export async function timeStream(url, { headers, body, proof, last }) {
+  const began = performance.now();
+  const response = await send(url, { headers: { accept: "text/event-stream", ...headers }, body });
+  let [seen, took] = ["", undefined];
+  response.setEncoding("utf8").on("data", (piece) => {
+    seen += piece;
+    if (seen.includes(`event: ${last}`)) took ??= performance.now() - began;
+  });
+  await once(response, "end");
+  if (!took || !seen.includes(proof)) throw new Error(`no answer in: ${seen.slice(-400)}`);
+  return took;
+}
+
+/** Calls `work(0)` to `work(count - 1)`, `clients` at a time, and returns the results in order. */
+export async function inParallel(clients, count, work) {
+  const results = [];
+  let next = 0;
+  const client = async () => {
+    for (let index = next++; index < count; index = next++) results[index] = await work(index);
+  };
+  await Promise.all(Array.from({ length: clients }, client));
+  return results;
+}
+
+/**
+ * One round of `count` runs. `prepare(index)` makes a dialog before the clock starts, and returns
+ * the function that does a run in it. `meters` are the processes to charge, by name.
+ */
+export async function round({ prepare, meters }, clients, count) {
+  const runs = await inParallel(16, count, prepare);
+  const cpu = () =>
+    Object.entries(meters).map(([name, all]) => [name, sum(all.map((one) => one.cpuMs()))]);
+  const [before, clientBefore, began] = [cpu(), process.cpuUsage(), performance.now()];
+  const outcomes = await inParallel(clients, count, (index) => runs[index]().catch((error) => error));
+  const seconds = (performance.now() - began) / 1000;
+  const { user, system } = process.cpuUsage(clientBefore);
+  const spent = cpu().map(([name, ms], index) => [name, ms - before[index][1]]);
+  const times = outcomes.filter((outcome) => typeof outcome === "number");
+  if (times.length < count / 2) throw outcomes.find((outcome) => outcome instanceof Error);
+  const cpuMs = { ...Object.fromEntries(spent), client: (user + system) / 1000 };
+  return { times, failed: count - times.length, seconds, cpuMs };
+}
+
+/** Gives each contestant its rounds in turn, so that a drift of the machine touches all alike. */
+export async function alternate(contestants, clients, { rounds = 3, seconds = 5 } = {}) {
+  const results = contestants.map(() => []);
+  const counts = [];
+  for (const contestant of contestants) {
+    const warmUp = await round(contestant, clients, Math.max(2 * clients, 50));
+    counts.push(Math.max(2 * clients, Math.ceil((seconds * warmUp.times.length) / warmUp.seconds)));
+  }
+  for (let turn = 0; turn < rounds; turn++) {
+    for (const [index, contestant] of contestants.entries()) {
+      const result = await round(contestant, clients, counts[index]);
+      counts[index] = Math.max(2 * clients, Math.ceil((seconds * counts[index]) / result.seconds));
+      results[index].push(result);
+    }
+  }
+  return results.map(pooled);
+}
+
+/** The figures of several rounds taken as one. */
+export function pooled(rounds) {
+  const times = rounds.flatMap((one) => one.times);
+  const perRun = (name) => [name, sum(rounds.map((one) => one.cpuMs[name])) / times.length];
+  return {
+    runs: times.length,
+    failed: sum(rounds.map((one) => one.failed)),
+    p50: quantile(times, 0.5),
+    p99: quantile(times, 0.99),
+    perSecond: times.length / sum(rounds.map((one) => one.seconds)),
+    cpuMs: Object.fromEntries(Object.keys(rounds[0].cpuMs).map(perRun)),
+  };
+}
+
+export const quantile = (numbers, share) =>
+  numbers.toSorted((a, b) => a - b)[Math.ceil(share * numbers.length) - 1];

@@ -1,0 +1,181 @@
+//! `surfaced eval`: how well, how cheaply and how soon an agent answers a list of requests.
+
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde_json::{Value, json};
+use surfaced_shared::config::{Config, read_text};
+use surfaced_shared::json::{abridge, word};
+use surfaced_shared::store::{NewDialog, Store, Target};
+use surfaced_shared::{Decision, Identity, Input, Owner, RunError, Usage};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::print;
+use super::table::{Format, inert};
+use crate::catalogs::{self, Source};
+use crate::{PrivatePostgres, Surfaced};
+
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+
+#[derive(clap::Args)]
+pub(super) struct Eval {
+    /// One request a line. Empty lines, and those that begin with #, are skipped
+    file: PathBuf,
+    /// [default: the default agent]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Whom the tools are called for
+    #[arg(long, value_name = "NAME", default_value = "eval")]
+    user: String,
+    #[arg(long, value_name = "NAME", default_value = Owner::DEFAULT_TENANT)]
+    tenant: String,
+    /// A role for `allow` rules. May be repeated
+    #[arg(long = "role", value_name = "NAME")]
+    roles: Vec<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// What became of one request.
+#[derive(Default, Serialize)]
+struct Trial {
+    request: String,
+    /// What was wrong with the first reply, if it was refused.
+    problems: Option<Value>,
+    error: Option<RunError>,
+    usage: Usage,
+    /// Until the first component of the reply that was kept.
+    first_ui_ms: Option<u128>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    requests: usize,
+    valid_at_first_try: usize,
+    valid_after_repair: usize,
+    with_ui: usize,
+    median_first_ui_ms: Option<u128>,
+    usage: Usage,
+}
+
+pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result<()> {
+    let text = read_text(&eval.file)?;
+    let lines = text.split(['\n', '\r']).map(str::trim);
+    let requests: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    ensure!(!requests.is_empty(), "{} has no requests", eval.file.display());
+    let who = Identity::new(Owner::new(&eval.tenant, &eval.user), eval.roles);
+    who.check().map_err(anyhow::Error::msg)?;
+
+    // Every write then asks, and is denied.
+    let project = project.configure(|config| config.writes.without_approval.clear());
+    let config = project.complete(config)?;
+    let agent = eval.agent.as_deref().or(config.default_agent()).unwrap_or_default().to_owned();
+    let names = || config.agents.keys().cloned().collect::<Vec<_>>().join(", ");
+    let catalog = (config.agents.get(&agent).and_then(|agent| agent.catalogs.first()))
+        .with_context(|| format!("there is no agent `{agent}`; the agents are {}", names()))?;
+    let source = Source::named(&config, catalog)?;
+
+    let postgres = tokio::task::spawn_blocking(PrivatePostgres::temporary).await??;
+    let server = project.server(config, &postgres.url("postgres"), None)?;
+    server.migrate().await?;
+    let catalog = catalogs::refresh(&source, &server.store).await?;
+    let target = Target::OneShot(NewDialog { agent, title: None, catalog });
+    let (listener, done) =
+        (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?, CancellationToken::new());
+    let worker = tokio::spawn(server.worker(listener, done.clone()).await?);
+
+    let mut trials = Vec::new();
+    for (number, request) in (1..).zip(&requests) {
+        eprintln!("{number}/{} {}", requests.len(), inert(request));
+        trials.push(try_request(&server.store, &who, &target, request).await?);
+    }
+    done.cancel();
+    worker.await??;
+    report(&trials, eval.format)
+}
+
+async fn try_request(store: &Store, who: &Identity, target: &Target, text: &str) -> Result<Trial> {
+    let (owner, began) = (&who.owner, Instant::now());
+    let run = store.accept(who, target, Input::Message { text: text.into() }.into(), None).await?;
+    let mut trial = Trial { request: text.into(), ..Trial::default() };
+    let mut seen = 0;
+    loop {
+        for event in store.events_after(owner, run.dialog_id, seen, u16::MAX).await? {
+            seen = event.seq;
+            let data: Value = serde_json::from_str(event.data.get())?;
+            if event.kind == "draft.discarded" {
+                trial.first_ui_ms = None;
+                if data["reason"] == "repair" {
+                    trial.problems = Some(data["problems"].clone());
+                }
+            } else if event.kind == "ui.delta" && draws(&data["a2ui"]) {
+                trial.first_ui_ms.get_or_insert(began.elapsed().as_millis());
+            } else if event.asks_approval() {
+                let id = serde_json::from_value(data["approval"]["id"].clone())?;
+                store.decide(owner, run.id, id, Decision::Deny, None).await?;
+            } else if event.ends_run() {
+                let run = store.run(owner, run.id).await?;
+                return Ok(Trial { error: run.error, usage: run.usage, ..trial });
+            }
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+fn draws(a2ui: &Value) -> bool {
+    a2ui.as_array().into_iter().flatten().any(|message| message.get("updateComponents").is_some())
+}
+
+impl Summary {
+    fn of(trials: &[Trial]) -> Self {
+        let valid = || trials.iter().filter(|trial| trial.error.is_none());
+        let mut times: Vec<_> = valid().filter_map(|trial| trial.first_ui_ms).collect();
+        times.sort_unstable();
+        let mut usage = Usage::default();
+        trials.iter().for_each(|trial| usage += trial.usage);
+        Self {
+            requests: trials.len(),
+            valid_at_first_try: valid().filter(|trial| trial.problems.is_none()).count(),
+            valid_after_repair: valid().count(),
+            with_ui: times.len(),
+            median_first_ui_ms: times.get(times.len() / 2).copied(),
+            usage,
+        }
+    }
+}
+
+fn report(trials: &[Trial], format: Format) -> Result<()> {
+    let summary = Summary::of(trials);
+    let time = |ms: Option<u128>| ms.map_or("none".into(), |ms| format!("{ms} ms"));
+    let rows = trials.iter().map(|Trial { request, problems, error, usage, first_ui_ms }| {
+        let verdict = match (error, problems) {
+            (Some(error), _) => word(&error.code),
+            (None, Some(_)) => "repaired".into(),
+            (None, None) => "valid".into(),
+        };
+        let (input, output) = (usage.input_tokens.to_string(), usage.output_tokens.to_string());
+        [verdict, time(*first_ui_ms), input, output, abridge(request, 70)]
+    });
+    let header = ["RESULT", "FIRST UI", "TOKENS IN", "TOKENS OUT", "REQUEST"];
+    format.print(json!({ "summary": summary, "trials": trials }), header, rows)?;
+
+    let Summary { requests, valid_at_first_try, valid_after_repair, with_ui, usage, .. } = summary;
+    if !format.json {
+        print(format!(
+            "\nValid at the first try: {valid_at_first_try} of {requests}\n\
+             Valid after repair: {valid_after_repair} of {requests}, {with_ui} of them with UI\n\
+             Median time to the first UI: {}\n\
+             Tokens: {} in, {} out",
+            time(summary.median_first_ui_ms),
+            usage.input_tokens,
+            usage.output_tokens,
+        ))?;
+    }
+    let unanswered = requests - valid_after_repair;
+    ensure!(unanswered == 0, "{unanswered} of the requests got no valid answer");
+    Ok(())
+}
