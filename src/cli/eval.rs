@@ -1,6 +1,8 @@
 //! `surfaced eval`: how well, how cheaply and how soon an agent answers a list of requests.
 
+use std::fs::Permissions;
 use std::net::Ipv4Addr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -10,8 +12,9 @@ use serde_json::{Value, json};
 use surfaced_shared::config::{Config, read_text};
 use surfaced_shared::json::{abridge, word};
 use surfaced_shared::store::{NewDialog, Store, Target};
-use surfaced_shared::{Decision, Identity, Input, Owner, RunError, Usage};
+use surfaced_shared::{Decision, Identity, Input, Owner, Rejection, Run, RunError, Usage};
 use tokio::net::TcpListener;
+use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::print;
@@ -41,11 +44,10 @@ pub(super) struct Eval {
 }
 
 /// What became of one request.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Trial {
     request: String,
-    /// What was wrong with the first reply, if it was refused.
-    problems: Option<Value>,
+    rejections: Vec<Rejection>,
     error: Option<RunError>,
     usage: Usage,
     /// Until the first component of the reply that was kept.
@@ -79,7 +81,10 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
         .with_context(|| format!("there is no agent `{agent}`; the agents are {}", names()))?;
     let source = Source::named(&config, catalog)?;
 
-    let postgres = tokio::task::spawn_blocking(PrivatePostgres::temporary).await??;
+    // Under root, Postgres runs as another user, who must be able to enter.
+    let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir()?;
+    let path = folder.path().to_owned();
+    let postgres = spawn_blocking(move || PrivatePostgres::start(&path, &["fsync=off"])).await??;
     let server = project.server(config, &postgres.url("postgres"), None)?;
     server.migrate().await?;
     let catalog = catalogs::refresh(&source, &server.store).await?;
@@ -101,25 +106,21 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
 async fn try_request(store: &Store, who: &Identity, target: &Target, text: &str) -> Result<Trial> {
     let (owner, began) = (&who.owner, Instant::now());
     let run = store.accept(who, target, Input::Message { text: text.into() }.into(), None).await?;
-    let mut trial = Trial { request: text.into(), ..Trial::default() };
-    let mut seen = 0;
+    let (mut seen, mut first_ui_ms) = (0, None);
     loop {
         for event in store.events_after(owner, run.dialog_id, seen, u16::MAX).await? {
             seen = event.seq;
             let data: Value = serde_json::from_str(event.data.get())?;
             if event.kind == "draft.discarded" {
-                trial.first_ui_ms = None;
-                if data["reason"] == "repair" {
-                    trial.problems = Some(data["problems"].clone());
-                }
+                first_ui_ms = None;
             } else if event.kind == "ui.delta" && draws(&data["a2ui"]) {
-                trial.first_ui_ms.get_or_insert(began.elapsed().as_millis());
+                first_ui_ms.get_or_insert(began.elapsed().as_millis());
             } else if event.asks_approval() {
                 let id = serde_json::from_value(data["approval"]["id"].clone())?;
                 store.decide(owner, run.id, id, Decision::Deny, None).await?;
             } else if event.ends_run() {
-                let run = store.run(owner, run.id).await?;
-                return Ok(Trial { error: run.error, usage: run.usage, ..trial });
+                let Run { rejections, error, usage, .. } = store.run(owner, run.id).await?;
+                return Ok(Trial { request: text.into(), rejections, error, usage, first_ui_ms });
             }
         }
         tokio::time::sleep(LOOK_EVERY).await;
@@ -139,7 +140,7 @@ impl Summary {
         trials.iter().for_each(|trial| usage += trial.usage);
         Self {
             requests: trials.len(),
-            valid_at_first_try: valid().filter(|trial| trial.problems.is_none()).count(),
+            valid_at_first_try: valid().filter(|trial| trial.rejections.is_empty()).count(),
             valid_after_repair: valid().count(),
             with_ui: times.len(),
             median_first_ui_ms: times.get(times.len() / 2).copied(),
@@ -151,11 +152,11 @@ impl Summary {
 fn report(trials: &[Trial], format: Format) -> Result<()> {
     let summary = Summary::of(trials);
     let time = |ms: Option<u128>| ms.map_or("none".into(), |ms| format!("{ms} ms"));
-    let rows = trials.iter().map(|Trial { request, problems, error, usage, first_ui_ms }| {
-        let verdict = match (error, problems) {
-            (Some(error), _) => word(&error.code),
-            (None, Some(_)) => "repaired".into(),
-            (None, None) => "valid".into(),
+    let rows = trials.iter().map(|Trial { request, rejections, error, usage, first_ui_ms }| {
+        let verdict = match error {
+            Some(error) => word(&error.code),
+            None if rejections.is_empty() => "valid".into(),
+            None => "repaired".into(),
         };
         let (input, output) = (usage.input_tokens.to_string(), usage.output_tokens.to_string());
         [verdict, time(*first_ui_ms), input, output, abridge(request, 70)]
