@@ -25,15 +25,19 @@
 //! }
 //! ```
 
+pub mod testing;
+
 mod builder;
 mod catalogs;
 mod cli;
+mod conversation;
 mod listener;
 mod postgres;
 mod server;
 mod telemetry;
 
 pub use async_trait::async_trait;
+pub use axum;
 pub use axum::http::HeaderMap;
 pub use tokio_util::sync::CancellationToken;
 
@@ -44,7 +48,8 @@ pub use surfaced_api::{Access, AuthError, AuthProvider, openapi};
 pub use surfaced_catalog::{self as catalog, Action, Surface, Surfaces};
 pub use surfaced_shared::config::{self, AgentConfig, Allow, Config, ReadBack};
 pub use surfaced_shared::{
-    Command, Effect, Identity, Input, Outcome, Owner, Role, Step, StepRecord, StepStatus, Usage,
+    Command, Effect, Identity, Input, Outcome, Owner, Role, Run, RunStatus, Step, StepRecord,
+    StepStatus, Usage,
 };
 pub use surfaced_worker::agents::{
     Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn,

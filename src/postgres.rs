@@ -21,6 +21,8 @@ const WATCHED: &str =
 pub struct PrivatePostgres {
     process: Child,
     socket_folder: TempDir,
+    /// The folder of a temporary cluster. It goes after Postgres has.
+    scratch: Option<TempDir>,
 }
 
 impl PrivatePostgres {
@@ -51,7 +53,7 @@ impl PrivatePostgres {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(log.try_clone()?);
-        let mut postgres = Self { process: command.spawn()?, socket_folder };
+        let mut postgres = Self { process: command.spawn()?, socket_folder, scratch: None };
 
         while !postgres.is_ready(&programs)? {
             if postgres.process.try_wait()?.is_some() {
@@ -62,6 +64,20 @@ impl PrivatePostgres {
             std::thread::sleep(Duration::from_millis(10));
         }
         Ok(postgres)
+    }
+
+    /// A cluster that is deleted when it is dropped.
+    pub(crate) async fn temporary() -> Result<Self> {
+        let start = || {
+            // Under root, Postgres runs as another user, who must be able to enter.
+            let mut folder = tempfile::Builder::new();
+            folder.prefix("surfaced-").permissions(fs::Permissions::from_mode(0o711));
+            let folder = folder.tempdir_in("/tmp")?;
+            let mut postgres = Self::start(folder.path(), &["fsync=off"])?;
+            postgres.scratch = Some(folder);
+            Ok(postgres)
+        };
+        tokio::task::spawn_blocking(start).await?
     }
 
     pub fn url(&self, database: &str) -> String {

@@ -29,7 +29,7 @@ pub type Service = BoxFuture<'static, anyhow::Result<()>>;
 pub struct Server {
     project: Surfaced,
     config: Arc<Config>,
-    store: Store,
+    pub(crate) store: Store,
 }
 
 impl Server {

@@ -15,16 +15,13 @@
 //! # }
 //! ```
 
-use std::fs::Permissions;
 use std::net::Ipv4Addr;
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures::TryStreamExt;
 use surfaced_catalog::Sketch;
 use surfaced_shared::Decision;
-use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
@@ -46,19 +43,11 @@ pub struct TestApp {
     _shutdown: DropGuard,
     _services: [AbortOnDropHandle<Result<()>>; 2],
     _postgres: PrivatePostgres,
-    _folder: TempDir,
 }
 
 impl TestApp {
     pub async fn start(project: Surfaced, config: Config) -> Result<Self> {
-        // Under root, Postgres runs as another user, who must be able to enter.
-        let mut folder = tempfile::Builder::new();
-        folder.prefix("surfaced-test-").permissions(Permissions::from_mode(0o711));
-        let folder = folder.tempdir_in("/tmp")?;
-        let path = folder.path().to_owned();
-        let start = move || PrivatePostgres::start(&path, &["fsync=off"]);
-        let postgres = tokio::task::spawn_blocking(start).await??;
-
+        let postgres = PrivatePostgres::temporary().await?;
         let server = project.server(config, &postgres.url("postgres"), None)?;
         server.migrate().await?;
         let (shutdown, bind) =
@@ -73,7 +62,6 @@ impl TestApp {
             _shutdown: shutdown.drop_guard(),
             _services: [api, worker].map(|service| AbortOnDropHandle::new(tokio::spawn(service))),
             _postgres: postgres,
-            _folder: folder,
         })
     }
 
@@ -90,7 +78,7 @@ impl TestApp {
     /// A new dialog of this user with the default agent.
     pub async fn dialog(&self, user: &str) -> Result<TestDialog> {
         let owner = Owner::new(Owner::DEFAULT_TENANT, user);
-        self.dialog_with(&self.server.create_token(&owner).await?, None).await
+        self.dialog_with(&self.server.create_token(&owner.into()).await?, None).await
     }
 
     /// A new dialog of whoever holds the bearer token.

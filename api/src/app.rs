@@ -18,7 +18,8 @@ use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
 use crate::{
-    Access, AuthProvider, Offers, auth, doors, extract, openapi, outage, queue_gauges, request_id, routes,
+    Access, AuthProvider, Offers, auth, doors, extract, openapi, outage, queue_gauges, request_id,
+    routes,
 };
 
 /// What the API is made from.

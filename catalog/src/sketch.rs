@@ -91,7 +91,8 @@ impl Pen<'_> {
             for event in &outline.events {
                 let action = self.action(id, event, scope);
                 let is_plain = outline.events.len() == 1 && !label.is_empty();
-                let text = if is_plain { label.clone() } else { format!("{label} ({})", action.name) };
+                let text =
+                    if is_plain { label.clone() } else { format!("{label} ({})", action.name) };
                 out.push(SketchLine { text, action: Some(action) });
             }
         }

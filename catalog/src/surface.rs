@@ -114,6 +114,29 @@ impl Surfaces {
         self.iter().flat_map(Surface::replay).collect()
     }
 
+    /// Reads what [`Surfaces::replay`] gave. Nothing is checked, and other messages are skipped.
+    pub fn from_replay(messages: &[Value]) -> Self {
+        let mut surfaces: IndexMap<&str, Surface> = IndexMap::new();
+        for whole in messages {
+            let Some((operation, id)) = message::target(whole) else { continue };
+            let body = &whole[operation];
+            if operation == message::CREATE {
+                let empty = Surface::new(id, body["catalogId"].as_str().unwrap_or_default());
+                let (theme, send_data_model) =
+                    (body.get("theme").cloned(), body["sendDataModel"] == true);
+                surfaces.insert(id, Surface { theme, send_data_model, ..empty });
+            } else if let Some(surface) = surfaces.get_mut(id) {
+                if operation == message::DATA && body["path"] == "/" {
+                    surface.data = body["value"].clone();
+                }
+                let components = body["components"].as_array().into_iter().flatten();
+                let by_id = components.filter_map(|c| Some((c["id"].as_str()?.into(), c.clone())));
+                surface.components.extend(by_id);
+            }
+        }
+        surfaces.into_values().collect()
+    }
+
     /// The messages that undo a draft: they delete the touched surfaces that are live in the
     /// client, and replay the stored ones among the touched.
     pub fn restore(&self, touched: &Touched) -> Vec<Value> {

@@ -1,8 +1,6 @@
 //! `surfaced eval`: how well, how cheaply and how soon an agent answers a list of requests.
 
-use std::fs::Permissions;
 use std::net::Ipv4Addr;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -14,7 +12,6 @@ use surfaced_shared::json::{abridge, word};
 use surfaced_shared::store::{NewDialog, Store, Target};
 use surfaced_shared::{Decision, Identity, Input, Owner, Rejection, Run, RunError, Usage};
 use tokio::net::TcpListener;
-use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::print;
@@ -67,7 +64,8 @@ struct Summary {
 pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result<()> {
     let text = read_text(&eval.file)?;
     let lines = text.split(['\n', '\r']).map(str::trim);
-    let requests: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let requests: Vec<_> =
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     ensure!(!requests.is_empty(), "{} has no requests", eval.file.display());
     let who = Identity::new(Owner::new(&eval.tenant, &eval.user), eval.roles);
     who.check().map_err(anyhow::Error::msg)?;
@@ -76,15 +74,10 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
     let project = project.configure(|config| config.writes.without_approval.clear());
     let config = project.complete(config)?;
     let agent = eval.agent.as_deref().or(config.default_agent()).unwrap_or_default().to_owned();
-    let names = || config.agents.keys().cloned().collect::<Vec<_>>().join(", ");
-    let catalog = (config.agents.get(&agent).and_then(|agent| agent.catalogs.first()))
-        .with_context(|| format!("there is no agent `{agent}`; the agents are {}", names()))?;
-    let source = Source::named(&config, catalog)?;
+    let catalog = config.agent("--agent", &agent)?.catalogs.first();
+    let source = Source::named(&config, catalog.context("the agent has no catalog")?)?;
 
-    // Under root, Postgres runs as another user, who must be able to enter.
-    let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir()?;
-    let path = folder.path().to_owned();
-    let postgres = spawn_blocking(move || PrivatePostgres::start(&path, &["fsync=off"])).await??;
+    let postgres = PrivatePostgres::temporary().await?;
     let server = project.server(config, &postgres.url("postgres"), None)?;
     server.migrate().await?;
     let catalog = catalogs::refresh(&source, &server.store).await?;
@@ -117,7 +110,7 @@ async fn try_request(store: &Store, who: &Identity, target: &Target, text: &str)
                 first_ui_ms.get_or_insert(began.elapsed().as_millis());
             } else if event.asks_approval() {
                 let id = serde_json::from_value(data["approval"]["id"].clone())?;
-                store.decide(owner, run.id, id, Decision::Deny, None).await?;
+                store.decide(who, run.id, id, Decision::Deny, None).await?;
             } else if event.ends_run() {
                 let Run { rejections, error, usage, .. } = store.run(owner, run.id).await?;
                 return Ok(Trial { request: text.into(), rejections, error, usage, first_ui_ms });

@@ -5,10 +5,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::print;
 
-const PROJECT: [(&str, &str); 6] = [
+const PROJECT: [(&str, &str); 7] = [
     ("surfaced.toml", include_str!("project/surfaced.toml")),
     ("instructions.md", include_str!("project/instructions.md")),
     ("reply.txt", include_str!("project/reply.txt")),
+    ("requests.txt", include_str!("project/requests.txt")),
     ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),
     ("catalog/components/Badge.json", include_str!("project/catalog/components/Badge.json")),
     (".surfaced/.gitignore", "*\n"),

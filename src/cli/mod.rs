@@ -1,7 +1,9 @@
 //! The command line.
 
 mod cards;
+mod chat;
 mod check;
+mod eval;
 mod fleet;
 mod init;
 mod prune;
@@ -18,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use surfaced_shared::config::Config;
 use surfaced_shared::store::Store;
 
@@ -68,6 +70,10 @@ enum Command {
         #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
         agents: Vec<String>,
     },
+    /// Talk to a running server
+    Chat(chat::Options),
+    /// Try a list of requests on an agent: validity, tokens and time to the first UI
+    Eval(eval::Eval),
     /// See, pause and resume the queue
     #[command(subcommand)]
     Queue(fleet::QueueCommand),
@@ -104,6 +110,8 @@ enum Command {
     Catalogs(CatalogsCommand),
     /// Print the OpenAPI document
     Openapi,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -154,6 +162,8 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             }
             serve::worker(project, config, listen).await
         }
+        Command::Chat(options) => chat::run(options).await,
+        Command::Eval(options) => eval::run(project, file.load()?, options).await,
         Command::Queue(command) => {
             let config = file.load_or_default()?;
             fleet::queue(&store(&config).await?, &config, command).await
@@ -184,6 +194,11 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             refresh(&project.complete(file.load()?)?).await
         }
         Command::Openapi => print(crate::openapi().to_pretty_json()?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "surfaced", &mut script);
+            print(String::from_utf8(script)?)
+        }
     }
 }
 

@@ -13,13 +13,15 @@ async fn project(model: &Model, shop: &Shop, more: &str) -> Project {
 
 #[tokio::test]
 async fn a_models_first_replies_to_the_shipped_requests_are_all_valid() {
-    let (model, shop) = (Model::start(Wire::OpenAi).await, Shop::open().await);
+    let (model, shop) = (Model::start(Wire::ChatCompletions).await, Shop::open().await);
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let reply = |n| std::fs::read_to_string(root.join(format!("tests/adapters/replies/{n:02}.txt")));
+    let reply =
+        |n| std::fs::read_to_string(root.join(format!("tests/adapters/replies/{n:02}.txt")));
     model.play((1..=20).map(|n| say(&reply(n).unwrap())));
     let requests = root.join("src/cli/project/requests.txt");
 
-    let finished = project(&model, &shop, "").await.run(&["eval", requests.to_str().unwrap()]).await;
+    let finished =
+        project(&model, &shop, "").await.run(&["eval", requests.to_str().unwrap()]).await;
 
     let tokens = format!("Tokens: {} in, {} out", 20 * INPUT_TOKENS, 20 * OUTPUT_TOKENS);
     assert_mentions(finished.succeeded(), &["first try: 20 of 20", "20 of them with UI", &tokens]);
@@ -27,12 +29,22 @@ async fn a_models_first_replies_to_the_shipped_requests_are_all_valid() {
 
 #[tokio::test]
 async fn it_tells_valid_repaired_and_failed_apart_and_writes_nothing() {
-    let (model, shop) = (Model::start(Wire::OpenAi).await, Shop::open().await);
+    let (model, shop) = (Model::start(Wire::ChatCompletions).await, Shop::open().await);
     let (valid, broken) = (say(&a2ui::note("s", "Hi")), say("<a2ui-json>[{"));
     let (order, prose) = (call("order", json!({ "lamp": "wren" })), say("It was not ordered."));
-    model.play([valid.clone(), broken.clone(), valid, broken.clone(), broken, status(401), order, prose]);
+    model.play([
+        valid.clone(),
+        broken.clone(),
+        valid,
+        broken.clone(),
+        broken,
+        status(401),
+        order,
+        prose,
+    ]);
     let project = project(&model, &shop, "[writes]\nwithout_approval = ['order']\n").await;
-    project.write("requests.txt", "\u{feff}# Five\r\nOne\r\n\r\nTwo\r\nТри\r\nFour\r\nOrder a Wren");
+    project
+        .write("requests.txt", "\u{feff}# Five\r\nOne\r\n\r\nTwo\r\nТри\r\nFour\r\nOrder a Wren");
 
     let finished = project.run(&["eval", "requests.txt", "--json"]).await;
 

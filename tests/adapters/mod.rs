@@ -2,7 +2,8 @@
 
 mod codex;
 mod crashes;
-mod double;
+pub mod double;
+mod eval;
 mod failures;
 mod http_tools;
 mod mcp_servers;

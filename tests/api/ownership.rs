@@ -3,7 +3,7 @@
 
 use crate::support::*;
 
-/// Each operation's method, path and description.
+/// The method, path and description of each operation but the Agent Cards, which are public.
 fn operations() -> Vec<(String, String, Value)> {
     let document = json!(surfaced::openapi());
     let paths = document["paths"].as_object().unwrap().iter();
@@ -13,7 +13,7 @@ fn operations() -> Vec<(String, String, Value)> {
             .map(|(method, about)| (method.to_uppercase(), path.clone(), about.clone()))
             .collect()
     };
-    paths.flat_map(of_path).collect()
+    paths.filter(|(path, _)| !path.ends_with("/agent-card.json")).flat_map(of_path).collect()
 }
 
 /// One body that each operation would take from the owner.

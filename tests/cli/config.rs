@@ -22,8 +22,14 @@ async fn a_mistake_is_given_with_its_file_its_key_and_the_nearest_name() {
             format!("{AGENT}instruction_file = 'x'"),
             "surfaced.toml:4: agents.a.instruction_file: there is no such key. Did you mean `instructions_file`?",
         ),
-        (format!("{AGENT}[limts]"), "surfaced.toml:4: limts: there is no such key. Did you mean `limits`?"),
-        (format!("{AGENT}[database]\nxyz = 1"), "database.xyz: there is no such key. Use one of: connections"),
+        (
+            format!("{AGENT}[limts]"),
+            "surfaced.toml:4: limts: there is no such key. Did you mean `limits`?",
+        ),
+        (
+            format!("{AGENT}[database]\nxyz = 1"),
+            "database.xyz: there is no such key. Use one of: connections",
+        ),
         (
             format!("{AGENT}{TOOL}effect = 'Read'"),
             "surfaced.toml:8: tools.search.effect: `Read` is not allowed. Did you mean `read`?",
@@ -81,7 +87,10 @@ async fn files_work_with_crlf_a_byte_order_mark_and_any_script() {
     let files = [
         ("surfaced.toml", config),
         ("指示.md", "Отвечай кратко.\nكن لطيفًا 🙂\n"),
-        ("каталог/catalog.json", "{\n\"catalogId\": \"https://app.example/v1\",\n\"extends\": \"basic\"}"),
+        (
+            "каталог/catalog.json",
+            "{\n\"catalogId\": \"https://app.example/v1\",\n\"extends\": \"basic\"}",
+        ),
         ("каталог/components/Chip.json", "{\n\"description\": \"小さなラベル\"\n}\n"),
     ];
     let utf8 = |text: String| text.into_bytes();

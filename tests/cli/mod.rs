@@ -1,3 +1,5 @@
+mod chat;
+mod config;
 mod dev;
 mod projects;
 mod setup;

@@ -54,7 +54,7 @@ async fn a_worker_that_lacks_an_agent_leaves_its_runs_for_one_that_has_it() {
     limited.end(Signal::SIGTERM).await;
     eventually("it to leave", async || workers().await[1]["is_silent"] != false).await;
     let unknown = project.run(&["worker", "--agents", "other"]).await.failed();
-    assert_mentions(unknown, &["`other` is not one of: new, old"]);
+    assert_mentions(unknown, &["there is no agent `other`. Use one of: new, old"]);
 }
 
 #[tokio::test]

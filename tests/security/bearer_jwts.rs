@@ -26,7 +26,8 @@ async fn only_a_current_token_that_the_issuer_signed_for_us_passes() {
     let signed = |changes| issuer.key.sign(&issuer.claims(changes));
     let part = |json: &Value| BASE64_URL_SAFE_NO_PAD.encode(json.to_string());
     let public_key = issuer.key.public()["x"].as_str().unwrap().to_owned();
-    let public_key = EncodingKey::from_secret(&BASE64_URL_SAFE_NO_PAD.decode(public_key).unwrap());
+    let public_key =
+        EncodingKey::from_secret(&BASE64_URL_SAFE_NO_PAD.decode(public_key).unwrap()).unwrap();
     let as_bob = part(&issuer.claims(json!({ "sub": "bob" })));
 
     let cases = [

@@ -76,7 +76,8 @@ async fn no_secret_reaches_a_log_an_event_a_prompt_an_error_or_the_database() {
         ("the database", project.database.dump().await),
     ];
     let tokens = [ada.token.unwrap(), expired.token.unwrap()];
-    let secrets = [MODEL_KEY, TOOL_TOKEN, SIGNING_KEY, CLIENT_SECRET, APP_COOKIE, DATABASE_PASSWORD];
+    let secrets =
+        [MODEL_KEY, TOOL_TOKEN, SIGNING_KEY, CLIENT_SECRET, APP_COOKIE, DATABASE_PASSWORD];
     for secret in secrets.into_iter().chain(tokens.iter().map(String::as_str)) {
         for (place, text) in &places {
             let leak = text.lines().find(|line| line.contains(secret));

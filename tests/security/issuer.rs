@@ -76,7 +76,7 @@ impl Issuer {
         };
         let router = Router::new()
             .route("/.well-known/openid-configuration", get(about))
-            .route("/keys", get(move || keys.clone()()))
+            .route("/keys", get(async move || keys().await))
             .route("/token", post(refuse_client));
         let server = TestServer::start(router).await;
         Self { url: server.url.clone(), key, published, fetches, _server: server }

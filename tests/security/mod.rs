@@ -3,6 +3,7 @@
 mod allow_rules;
 mod bearer_jwts;
 mod browser;
+mod canary;
 mod cookies;
 mod existing_apps;
 mod issuer;

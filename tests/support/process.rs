@@ -42,13 +42,7 @@ impl Finished {
     /// For a browser or a fuzzer, which can take minutes on a busy machine.
     pub async fn run_at_length(command: &mut Command) -> Self {
         let output = tokio::time::timeout(15 * PATIENCE, command.kill_on_drop(true).output()).await;
-        let output = output.expect("gave up waiting for a command to end").unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self {
-            code: output.status.code(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        output.expect("gave up waiting for a command to end").unwrap().into()
     }
 
     /// Returns its standard output.
@@ -63,6 +57,17 @@ impl Finished {
     pub fn failed(self) -> String {
         assert_eq!(self.code, Some(1), "{self:?}");
         self.stdout + &self.stderr
+    }
+}
+
+impl From<std::process::Output> for Finished {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 

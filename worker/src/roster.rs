@@ -43,12 +43,17 @@ impl Profile {
 
 impl Roster {
     pub async fn new(config: &Config, extensions: &Extensions) -> Result<Self, ConfigError> {
+        Self::assemble(config, extensions).await.map_err(|error| config.blame(error))
+    }
+
+    async fn assemble(config: &Config, extensions: &Extensions) -> Result<Self, ConfigError> {
         let mut all_tools = tools::configured(config).await?;
         all_tools.extend(extensions.tools.iter().cloned());
         let registry = Registry::new(all_tools, &config.writes)?;
 
         let profile = |name: &str, agent: &AgentConfig| {
-            let instructions = agent.instructions_file.as_ref();
+            let instructions =
+                agent.instructions_file.as_ref().map(|file| read_text(&config.path(file)));
             let views = Views::load(config, agent)?;
             let direct = agent.actions.iter().map(|(event, action)| {
                 let key = format!("agents.{name}.actions.{event}");
@@ -61,7 +66,9 @@ impl Roster {
                     Some(adapter) => adapter.clone(),
                     None => agents::built_in(config, name, agent)?,
                 },
-                instructions: instructions.map(|file| read_text(&config.path(file))).transpose()?,
+                instructions: instructions.transpose().map_err(|error| {
+                    ConfigError(format!("agents.{name}.instructions_file: {error}"))
+                })?,
                 kit: Arc::new(registry.kit(name, agent)?),
             })
         };

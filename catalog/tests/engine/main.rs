@@ -10,6 +10,7 @@ mod limits;
 mod official;
 mod replies;
 mod shorthand;
+mod sketches;
 mod streams;
 mod support;
 mod surfaces;

@@ -19,7 +19,8 @@ fn sketch_of(parts: Value, data: Value) -> (Sketch, Surfaces) {
 #[test]
 fn each_row_is_drawn_with_its_data_and_a_click_that_the_server_accepts() {
     let event = json!({"name": "buy", "context": {"id": bound("id"), "pin": bound("/pin")}});
-    let price = json!({"call": "formatCurrency", "args": {"value": bound("price"), "currency": "EUR"}});
+    let price =
+        json!({"call": "formatCurrency", "args": {"value": bound("price"), "currency": "EUR"}});
     let parts = json!([
         column("root", json!(["pin", "lamps"])),
         {"id": "pin", "component": "TextField", "label": "PIN", "value": bound("/pin"), "variant": "obscured"},

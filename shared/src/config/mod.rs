@@ -5,6 +5,7 @@ mod api;
 mod auth;
 mod catalogs;
 mod limits;
+mod mistakes;
 mod retention;
 mod tools;
 
@@ -39,9 +40,9 @@ pub struct Config {
     pub retention: Retention,
     pub worker: WorkerConfig,
     pub database: DatabaseConfig,
-    /// The folder of the config file, which its paths are relative to.
+    /// The config file. Its paths are relative to it.
     #[serde(skip)]
-    pub folder: PathBuf,
+    pub file: PathBuf,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -97,10 +98,11 @@ impl Config {
     /// Reads `file`, then lets the environment override it.
     pub fn load(file: &Path) -> Result<Self, ConfigError> {
         let text = read_text(file)?;
-        let mut config = Self::parse(&text, std::env::vars_os().filter_map(setting_variable))
-            .map_err(|error| ConfigError(format!("{}: {error}", file.display())))?;
-        config.folder = file.parent().map(Path::to_owned).unwrap_or_default();
-        Ok(config)
+        let variables = Vec::from_iter(std::env::vars_os().filter_map(setting_variable));
+        let config = Self::parse(&text, variables.clone()).map_err(|cause| {
+            mistakes::explain(cause, &file.display().to_string(), &text, &variables)
+        })?;
+        Ok(Self { file: file.into(), ..config })
     }
 
     fn parse(
@@ -120,41 +122,55 @@ impl Config {
 
     /// Checks that the parts of the config fit together.
     pub fn check(&self) -> Result<(), ConfigError> {
-        self.api.check()?;
-        self.auth.check(&self.api)?;
-        let names = || self.agents.keys().cloned().collect::<Vec<_>>().join(", ");
-        if let Some(name) = self.worker.agents.iter().find(|name| !self.agents.contains_key(*name))
-        {
-            return Err(ConfigError(format!(
-                "the worker's agent `{name}` is not one of: {}",
-                names()
-            )));
+        let parts = || {
+            self.api.check()?;
+            self.auth.check(&self.api)?;
+            self.check_agents()
+        };
+        parts().map_err(|error| self.blame(error))
+    }
+
+    fn check_agents(&self) -> Result<(), ConfigError> {
+        if self.agents.is_empty() {
+            return Err(ConfigError("no agent is configured: add an [agents.NAME] table".into()));
         }
-        match &self.default_agent {
-            _ if self.agents.is_empty() => {
-                Err(ConfigError("no agent is configured: add an [agents.NAME] table".into()))
-            }
-            None if self.agents.len() > 1 => {
-                Err(ConfigError(format!("set default_agent to one of: {}", names())))
-            }
-            Some(name) if !self.agents.contains_key(name) => {
-                Err(ConfigError(format!("default_agent `{name}` is not one of: {}", names())))
-            }
-            _ => self.agents.iter().try_for_each(|(name, agent)| self.check_catalogs(name, agent)),
+        if self.default_agent.is_none() && self.agents.len() > 1 {
+            let names = self.agents.keys().cloned().collect::<Vec<_>>().join(", ");
+            return Err(ConfigError(format!("set default_agent to one of: {names}")));
         }
+        self.default_agent
+            .iter()
+            .try_for_each(|name| self.agent("default_agent", name).map(drop))?;
+        self.worker
+            .agents
+            .iter()
+            .try_for_each(|name| self.agent("worker.agents", name).map(drop))?;
+        self.agents.iter().try_for_each(|(name, agent)| self.check_catalogs(name, agent))
     }
 
     fn check_catalogs(&self, name: &str, agent: &AgentConfig) -> Result<(), ConfigError> {
-        let is_known =
-            |catalog: &&String| *catalog == BASIC || self.catalogs.contains_key(*catalog);
-        match agent.catalogs.iter().find(|catalog| !is_known(catalog)) {
-            Some(unknown) => Err(ConfigError(format!(
-                "agents.{name}.catalogs names `{unknown}`, but there is no [catalogs.{unknown}]"
-            ))),
+        let key = format!("agents.{name}.catalogs");
+        let known = || self.catalogs.keys().map(String::as_str).chain([BASIC]);
+        match agent.catalogs.iter().find(|catalog| known().all(|known| known != *catalog)) {
+            Some(unknown) => Err(ConfigError::unknown(&key, "catalog", unknown, known())),
             None if agent.catalogs.is_empty() => {
-                Err(ConfigError(format!("agents.{name}.catalogs needs at least one catalog")))
+                Err(ConfigError(format!("{key} needs at least one catalog")))
             }
             None => Ok(()),
+        }
+    }
+
+    /// The agent that the setting or flag `key` names.
+    pub fn agent(&self, key: &str, name: &str) -> Result<&AgentConfig, ConfigError> {
+        let unknown = || ConfigError::unknown(key, "agent", name, self.agents.keys());
+        self.agents.get(name).ok_or_else(unknown)
+    }
+
+    /// Puts the file's name before a mistake.
+    pub fn blame(&self, error: ConfigError) -> ConfigError {
+        match self.file.as_os_str().is_empty() {
+            true => error,
+            false => ConfigError(format!("{}: {error}", self.file.display())),
         }
     }
 
@@ -176,7 +192,16 @@ impl Config {
 
     /// Where a path in the config file points.
     pub fn path(&self, path: &Path) -> PathBuf {
-        self.folder.join(path)
+        self.file.parent().unwrap_or(Path::new("")).join(path)
+    }
+}
+
+impl std::str::FromStr for Config {
+    type Err = ConfigError;
+
+    /// Reads TOML alone: no variable overrides it.
+    fn from_str(text: &str) -> Result<Self, ConfigError> {
+        Self::parse(text, []).map_err(|cause| mistakes::explain(cause, "the config", text, &[]))
     }
 }
 
@@ -190,17 +215,28 @@ fn setting_variable(
     is_setting.then_some((name, value.into_string().ok()?))
 }
 
-/// Reads a file that a person wrote.
+/// Reads a file that a person wrote: UTF-8, or what its byte-order mark says. Lines end in LF.
 pub fn read_text(file: &Path) -> Result<String, ConfigError> {
-    let text = std::fs::read_to_string(file)
+    let bytes = std::fs::read(file)
         .map_err(|error| ConfigError(format!("cannot read {}: {error}", file.display())))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let line = text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
+        return Err(ConfigError(format!("{}:{line}: save this file as UTF-8", file.display())));
+    }
+    Ok(text.replace("\r\n", "\n"))
 }
 
 /// The secret in the variable `name`, which the setting `key` asked for.
 pub fn secret(key: &str, name: &str) -> Result<String, ConfigError> {
-    let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-    value.ok_or_else(|| ConfigError(format!("{key} names the variable {name}, which is not set")))
+    std::env::var(name).ok().filter(|value| !value.is_empty()).ok_or_else(|| {
+        // Anything else may be the secret itself, which must not reach a log.
+        let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
+        ConfigError(match is_name {
+            true => format!("{key} names the variable {name}, which is not set"),
+            false => format!("{key} must name a variable that is set, and never holds the secret"),
+        })
+    })
 }
 
 #[cfg(test)]
@@ -232,7 +268,7 @@ mod tests {
         assert!(error_of("[limits]\nrun_seconds = 0").contains("limits.run_seconds"));
         assert!(error_of("").contains("[agents.NAME]"));
         assert!(error_of(&format!("default_agent = 'b'\n{AGENT}")).contains("`b`"));
-        assert!(error_of(&format!("{AGENT}catalogs = ['shop']")).contains("[catalogs.shop]"));
+        assert!(error_of(&format!("{AGENT}catalogs = ['shop']")).contains("no catalog `shop`"));
     }
 
     #[test]

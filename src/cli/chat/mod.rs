@@ -39,7 +39,8 @@ pub(super) struct Options {
 
 /// Takes `localhost:3100` as well as a whole URL.
 fn http(text: &str) -> Result<Url> {
-    let url: Url = if text.contains("://") { text.parse() } else { format!("http://{text}").parse() }?;
+    let url: Url =
+        if text.contains("://") { text.parse() } else { format!("http://{text}").parse() }?;
     anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be http:// or https://");
     Ok(url)
 }
@@ -140,7 +141,8 @@ impl Chat {
                     return self.show_surfaces(event["seq"].as_i64().unwrap_or(0)).await;
                 }
                 "run.failed" => {
-                    let part = |key: &str| screen::harmless(event["error"][key].as_str().unwrap_or(""));
+                    let part =
+                        |key: &str| screen::harmless(event["error"][key].as_str().unwrap_or(""));
                     bail!("{}: {}", part("code"), part("message"));
                 }
                 "run.cancelled" => bail!("the run was cancelled"),
@@ -196,7 +198,9 @@ impl Keyboard {
             let (sender, lines) = mpsc::channel(1);
             std::thread::spawn(move || {
                 let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
-                lines.try_for_each(|line| sender.blocking_send(String::from_utf8_lossy(&line).into()))
+                lines.try_for_each(|line| {
+                    sender.blocking_send(String::from_utf8_lossy(&line).into())
+                })
             });
             lines
         });

@@ -117,9 +117,9 @@ pub(crate) fn built_in(
         "ag-ui" => Ok(Arc::new(ag_ui::AgUi::from_config(name, agent)?)),
         "a2a" => Ok(Arc::new(a2a::A2a::from_config(name, agent)?)),
         "scripted" => Ok(Arc::new(Scripted::from_config(config, name, agent)?)),
-        unknown => Err(ConfigError(format!(
-            "agents.{name}.adapter is `{unknown}`; the built-in ones are \
-             openai, anthropic, gemini, codex, ag-ui, a2a and scripted"
-        ))),
+        unknown => {
+            let known = ["openai", "anthropic", "gemini", "codex", "ag-ui", "a2a", "scripted"];
+            Err(ConfigError::unknown(&format!("agents.{name}.adapter"), "adapter", unknown, known))
+        }
     }
 }

@@ -63,7 +63,8 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());
     let time_limit = worker.config.limits.run_seconds.duration();
     let time_left = time_limit.saturating_sub(context.ran_for);
-    let attempt = Attempt { worker, profile, lease: held.claim.lease, context, recorder, reply, tools };
+    let attempt =
+        Attempt { worker, profile, lease: held.claim.lease, context, recorder, reply, tools };
 
     let until_ended = async {
         let ending = tokio::select! {

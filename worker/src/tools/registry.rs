@@ -138,10 +138,8 @@ impl Registry {
     }
 
     fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {
-        self.tools.get(name).ok_or_else(|| {
-            let known = self.tools.keys().cloned().collect::<Vec<_>>().join(", ");
-            ConfigError(format!("{key} names `{name}`, which is not one of the tools: [{known}]"))
-        })
+        let unknown = || ConfigError::unknown(key, "tool", name, self.tools.keys());
+        self.tools.get(name).ok_or_else(unknown)
     }
 }
 
