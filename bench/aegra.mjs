@@ -43,7 +43,9 @@ export class Aegra {
     this.url = `http://127.0.0.1:${port}`;
     const args = ["-m", "uvicorn", "aegra_api.main:app", "--host", "127.0.0.1", "--port", port];
     const isReady = async () => (await send(`${this.url}/ready`)).resume();
-    this.processes = [await Child.start(PYTHON, [...args, "--no-access-log"], this.options, isReady)];
+    this.processes = [
+      await Child.start(PYTHON, [...args, "--no-access-log"], this.options, isReady),
+    ];
     return this;
   }
 
@@ -58,7 +60,11 @@ export class Aegra {
   get scripted() {
     const body = { assistant_id: "fixed", input: INPUT, stream_mode: ["updates"] };
     return {
-      meters: { server: this.processes, postgres: [this.postgres.process], redis: [this.redis.process] },
+      meters: {
+        server: this.processes,
+        postgres: [this.postgres.process],
+        redis: [this.redis.process],
+      },
       prepare: async () => {
         const thread = await this.thread();
         return () => timeStream(`${thread}/runs/stream`, { body, proof: PROOF, last: "end" });

@@ -51,7 +51,9 @@ async function record(postgres, ours) {
 function statementOf({ message, detail = "", session_id: session }) {
   const sql = /^(?:statement|execute \S+): (.+)/s.exec(message)?.[1].trim();
   const values = [...detail.matchAll(/\$\d+ = (?:NULL|'((?:[^']|'')*)')/g)];
-  return sql ? [{ sql, session, values: values.map(([, text]) => text?.replaceAll("''", "'")) }] : [];
+  return sql
+    ? [{ sql, session, values: values.map(([, text]) => text?.replaceAll("''", "'")) }]
+    : [];
 }
 
 /** Whole transactions, one after another, without those of upkeep and of empty claims. */
@@ -66,9 +68,18 @@ function transactions(statements, dialogId) {
     whole.push(group);
   }
   const text = (group) => JSON.stringify(group.map(({ values }) => values));
-  const ids = new Set(whole.map(text).filter((all) => all.includes(dialogId)).join().match(UUID));
+  const ids = new Set(
+    whole
+      .map(text)
+      .filter((all) => all.includes(dialogId))
+      .join()
+      .match(UUID),
+  );
   const isOurs = (group) =>
-    group[0].sql.includes("FROM tokens") || text(group).match(UUID)?.some((id) => ids.has(id));
+    group[0].sql.includes("FROM tokens") ||
+    text(group)
+      .match(UUID)
+      ?.some((id) => ids.has(id));
   return whole.filter(isOurs).flat();
 }
 
@@ -102,6 +113,10 @@ async function replay(folder, postgres, database, statements, clients) {
   await writeFile(file, [`SELECT ${given} FROM (SELECT ${made}) ids \\gset`, ...script].join("\n"));
   const flags = ["-n", "-M", "prepared", "-c", String(clients), "-T", SECONDS, "-f", file];
   const defined = constants.flatMap((value, index) => ["-D", `c${index}=${value}`]);
-  const report = await output(join(postgres.bin, "pgbench"), [...flags, ...defined, postgres.url(database)]);
+  const report = await output(join(postgres.bin, "pgbench"), [
+    ...flags,
+    ...defined,
+    postgres.url(database),
+  ]);
   return Number(/tps = ([\d.]+)/.exec(report)[1]);
 }

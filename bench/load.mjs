@@ -59,7 +59,9 @@ export async function round({ prepare, meters }, clients, count) {
   const cpu = () =>
     Object.entries(meters).map(([name, all]) => [name, sum(all.map((one) => one.cpuMs()))]);
   const [before, clientBefore, began] = [cpu(), process.cpuUsage(), performance.now()];
-  const outcomes = await inParallel(clients, count, (index) => runs[index]().catch((error) => error));
+  const outcomes = await inParallel(clients, count, (index) =>
+    runs[index]().catch((error) => error),
+  );
   const seconds = (performance.now() - began) / 1000;
   const { user, system } = process.cpuUsage(clientBefore);
   const spent = cpu().map(([name, ms], index) => [name, ms - before[index][1]]);

@@ -18,7 +18,9 @@ export class Child {
   /** Returns once `isReady` holds, with the time that took in `startMs`. */
   static async start(program, args, options, isReady) {
     const began = performance.now();
-    const child = new Child(spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], ...options }));
+    const child = new Child(
+      spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], ...options }),
+    );
     while (!(await isReady().catch(() => false))) {
       if (!running.has(child) || performance.now() - began > 120_000) {
         throw new Error(`${program} did not start:\n${child.log}`);

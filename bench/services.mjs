@@ -8,7 +8,11 @@ import { Child, output } from "./processes.mjs";
 export class Postgres {
   static async start(folder) {
     const [bin, port, data] = [await programs(), await freePort(), join(folder, "postgres")];
-    const postgres = Object.assign(new Postgres(), { bin, port, logFile: join(data, "log/log.json") });
+    const postgres = Object.assign(new Postgres(), {
+      bin,
+      port,
+      logFile: join(data, "log/log.json"),
+    });
     mkdirSync(data);
     const as = { cwd: "/", ...(await unprivileged()) };
     if (as.uid) chownSync(data, as.uid, as.gid);
@@ -24,7 +28,12 @@ export class Postgres {
     };
     const flags = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
     const answers = () => postgres.sql("postgres", "SELECT 1");
-    postgres.process = await Child.start(join(bin, "postgres"), ["-D", data, ...flags], as, answers);
+    postgres.process = await Child.start(
+      join(bin, "postgres"),
+      ["-D", data, ...flags],
+      as,
+      answers,
+    );
     return postgres;
   }
 

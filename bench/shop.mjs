@@ -35,7 +35,12 @@ export const BY_REFERENCE = block({
   showView: { view: "lamp_list", surfaceId: "lamps", data: { lamps: { $step: 1 } } },
 });
 
-const LIST_CALL = { index: 0, id: "1", type: "function", function: { name: "list_lamps", arguments: "{}" } };
+const LIST_CALL = {
+  index: 0,
+  id: "1",
+  type: "function",
+  function: { name: "list_lamps", arguments: "{}" },
+};
 
 export async function openShop() {
   const shop = { modelCalls: 0 };

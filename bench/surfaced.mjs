@@ -31,7 +31,12 @@ export class Surfaced {
     await writeFile(join(cwd, "surfaced.toml"), config.replaceAll("{{shop}}", shop.url));
     await writeFile(join(cwd, "reply.txt"), REPLY);
     const env = { DATABASE_URL: await postgres.create(database), REDIS_URL: redis.url };
-    const ours = Object.assign(new Surfaced(), { postgres, redis, database, options: { cwd, env } });
+    const ours = Object.assign(new Surfaced(), {
+      postgres,
+      redis,
+      database,
+      options: { cwd, env },
+    });
     await ours.command("migrate");
     ours.tokens = await inParallel(2, USERS, (user) =>
       ours.command("token", "create", "--user", `user-${user}`),
@@ -65,7 +70,11 @@ export class Surfaced {
   }
 
   get meters() {
-    return { server: this.processes, postgres: [this.postgres.process], redis: [this.redis.process] };
+    return {
+      server: this.processes,
+      postgres: [this.postgres.process],
+      redis: [this.redis.process],
+    };
   }
 
   async dialog(index, agent = "fixed") {
@@ -90,7 +99,10 @@ export class Surfaced {
 
   /** A contestant whose runs are what `prepare` returns for a fresh dialog. */
   doing(prepare, agent) {
-    return { meters: this.meters, prepare: async (index) => prepare(await this.dialog(index, agent)) };
+    return {
+      meters: this.meters,
+      prepare: async (index) => prepare(await this.dialog(index, agent)),
+    };
   }
 
   get scripted() {

@@ -16,7 +16,12 @@ function versus(what, figures, times, { more = false } = {}) {
 }
 
 const atMost = (what, ours, most) => ({ what, ours, target: `at most ${most}`, met: ours <= most });
-const atLeast = (what, ours, least) => ({ what, ours, target: `at least ${least}`, met: ours >= least });
+const atLeast = (what, ours, least) => ({
+  what,
+  ours,
+  target: `at least ${least}`,
+  met: ours >= least,
+});
 
 async function running(servers, work) {
   for (const server of servers) await server.start();
@@ -29,9 +34,14 @@ function speed({ both }) {
   return running(both, async () => {
     const rows = [];
     for (const clients of [1, 32, 64]) {
-      const results = await alternate(both.map((server) => server.scripted), clients);
+      const results = await alternate(
+        both.map((server) => server.scripted),
+        clients,
+      );
       const row = (what, pick, ...rest) =>
-        rows.push(versus(`${what}, ${clients} client${clients > 1 ? "s" : ""}`, results.map(pick), ...rest));
+        rows.push(
+          versus(`${what}, ${clients} client${clients > 1 ? "s" : ""}`, results.map(pick), ...rest),
+        );
       if (clients === 1) {
         row("p50 ms", (result) => result.p50, 10);
         row("p99 ms", (result) => result.p99, 5);
@@ -42,7 +52,13 @@ function speed({ both }) {
       row("Postgres CPU ms a run", (result) => result.cpuMs.postgres);
       row("Redis and client CPU ms a run", ({ cpuMs }) => cpuMs.redis + cpuMs.client);
       const [aegra, ours] = results.map(({ failed, runs }) => `${failed} of ${runs + failed}`);
-      rows.push({ what: "runs with no whole answer", aegra, ours, target: "none", met: !results[1].failed });
+      rows.push({
+        what: "runs with no whole answer",
+        aegra,
+        ours,
+        target: "none",
+        met: !results[1].failed,
+      });
     }
     return rows;
   });
@@ -61,8 +77,17 @@ async function footprint({ both }) {
       await server.stop();
     }
   }
-  const medians = (key) => samples.map((all) => quantile(all.map((one) => one[key]), 0.5));
-  return [versus("idle memory, MiB", medians("mib"), 3), versus("start to ready, ms", medians("ms"), 10)];
+  const medians = (key) =>
+    samples.map((all) =>
+      quantile(
+        all.map((one) => one[key]),
+        0.5,
+      ),
+    );
+  return [
+    versus("idle memory, MiB", medians("mib"), 3),
+    versus("start to ready, ms", medians("ms"), 10),
+  ];
 }
 
 /** The most of a few counts of open streams at which ten commands are all answered. */
@@ -157,4 +182,12 @@ async function postgresAlone(stage) {
   ];
 }
 
-export const TRIALS = { speed, footprint, streams: openStreams, views, workers, size, floor: postgresAlone };
+export const TRIALS = {
+  speed,
+  footprint,
+  streams: openStreams,
+  views,
+  workers,
+  size,
+  floor: postgresAlone,
+};

@@ -89,8 +89,6 @@ pub(crate) struct Conversation {
 #[derive(Deserialize)]
 pub(crate) struct Snapshot {
     id: String,
-    agent: String,
-    catalog_id: String,
     a2ui: Vec<Value>,
     pub surfaces: Vec<SurfaceRevision>,
     pub active_run: Option<Run>,
@@ -119,13 +117,8 @@ impl Conversation {
     }
 
     async fn of(endpoint: Endpoint, dialog: Snapshot) -> Result<Self> {
-        let offered: Value = endpoint.get(&["agents", &dialog.agent, "catalogs"]).await?;
-        let mut offered = offered["items"].as_array().into_iter().flatten();
-        // A dialog can outlive the offer of its catalog.
-        let catalog = match offered.find(|catalog| catalog["id"] == dialog.catalog_id) {
-            Some(catalog) => Arc::new(Catalog::from_document(catalog["document"].clone())?),
-            None => Catalog::basic(),
-        };
+        let document = endpoint.get(&["dialogs", &dialog.id, "catalog"]).await?;
+        let catalog = Arc::new(Catalog::from_document(document)?);
         Ok(Self { id: dialog.id, endpoint, catalog })
     }
 

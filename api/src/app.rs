@@ -78,7 +78,8 @@ impl Api {
         let swagger = utoipa_swagger_ui::Config::new([format!("{prefix}/openapi.json")]);
         let docs = SwaggerUi::new("/docs")
             .url("/openapi.json", document)
-            .config(swagger.validator_url("none"));
+            // The full layout's logo has a style sheet inline, which our policy forbids.
+            .config(swagger.validator_url("none").use_base_layout());
         let router = v1.merge(docs).merge(extra);
         let router = match &app.config.api.static_dir {
             Some(folder) => router.fallback_service(ServeDir::new(app.config.path(folder))),

@@ -4,7 +4,7 @@ use surfaced_shared::NumberedEvent;
 use utoipa::OpenApi;
 use utoipa::openapi::path::{Operation, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, Ref, RefOr, Response};
+use utoipa::openapi::{Content, Object, ObjectBuilder, Ref, RefOr, Response, Type};
 
 use crate::problem::{self, Problem};
 use crate::{doors, routes};
@@ -29,7 +29,10 @@ pub fn document() -> utoipa::openapi::OpenApi {
     for item in document.paths.paths.values_mut() {
         let operations =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
-        operations.into_iter().flatten().for_each(describe_errors);
+        for operation in operations.into_iter().flatten() {
+            describe_errors(operation);
+            describe_frames(operation);
+        }
     }
     document
 }
@@ -59,5 +62,25 @@ fn describe_errors(operation: &mut Operation) {
             let body = Content::new(Some(Ref::from_schema_name("Problem")));
             response.content.insert(problem::MEDIA_TYPE.into(), body.into());
         }
+    }
+}
+
+/// A route names the JSON that it streams. On the wire, that is the `data` of a frame.
+fn describe_frames(operation: &mut Operation) {
+    for response in operation.responses.responses.values_mut() {
+        let RefOr::T(response) = response else { continue };
+        let Some(RefOr::T(stream)) = response.content.get_mut("text/event-stream") else {
+            continue;
+        };
+        let data = ObjectBuilder::new()
+            .schema_type(Type::String)
+            .content_media_type("application/json")
+            .content_schema(stream.schema.take());
+        let frame = ObjectBuilder::new()
+            .property("id", Object::with_type(Type::String))
+            .property("event", Object::with_type(Type::String))
+            .property("data", data)
+            .required("data");
+        stream.schema = Some(frame.into());
     }
 }

@@ -4,6 +4,14 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @description A JSON-RPC 2.0 request. */
+        A2aCall: {
+            id: unknown;
+            jsonrpc: string;
+            /** @example SendMessage */
+            method: string;
+            params?: unknown;
+        };
         /** @description An A2UI client action, as the renderer gives it. */
         Action: {
             context?: {
@@ -14,6 +22,31 @@ export interface components {
             surfaceId: string;
             timestamp: string;
         };
+        AgUiContext: {
+            description: string;
+            value: string;
+        };
+        /** @description AG-UI's `RunAgentInput`. Its `state` and `tools` are not read. */
+        AgUiInput: {
+            context?: components["schemas"]["AgUiContext"][];
+            /** @description An A2UI action comes as `a2uiAction.userAction`. */
+            forwardedProps?: unknown;
+            /** @description Only the last is read, if it is the user's: the server keeps the history. */
+            messages?: {
+                [key: string]: unknown;
+            }[];
+            resume?: components["schemas"]["AgUiResume"][] | null;
+            runId: string;
+            threadId: string;
+        };
+        AgUiResume: {
+            interruptId: string;
+            /** @description `{"approved": boolean, "reason"?: string}` */
+            payload?: unknown;
+            status: components["schemas"]["AgUiResumeStatus"];
+        };
+        /** @enum {string} */
+        AgUiResumeStatus: "resolved" | "cancelled";
         Agent: {
             adapter: string;
             /** @description The preferred one first. */
@@ -196,6 +229,13 @@ export interface components {
             supported_catalog_ids?: string[] | null;
             text: string;
         };
+        /** @description A verified user, with what their credential says of them. Only `owner` decides what is theirs. */
+        Identity: components["schemas"]["Owner"] & {
+            /** @description For display only. */
+            name?: string | null;
+            /** @description What `allow` rules go by, besides the tenant. */
+            roles: string[];
+        };
         /** @description What the user said or did. */
         Input: {
             text: string;
@@ -231,6 +271,13 @@ export interface components {
         };
         /** @enum {string} */
         Outcome: "data" | "empty" | "refused" | "source_error" | "cancelled" | "denied" | "unknown";
+        /** @description A verified user. Every store call made for a caller takes one, and tools get it from the run. */
+        Owner: {
+            /** @description The organisation. The same user name in two tenants is two people. */
+            tenant: string;
+            /** @description The user's name within the tenant. */
+            user: string;
+        };
         /** @description Part of a list. */
         Page_Agent: {
             items: {
@@ -303,6 +350,8 @@ export interface components {
                 /** Format: uuid */
                 id: string;
                 plan: components["schemas"]["PlanItem"][];
+                /** @description The agent's replies that failed their checks, oldest first. */
+                rejections: components["schemas"]["Rejection"][];
                 result?: components["schemas"]["RunResult"] | null;
                 status: components["schemas"]["RunStatus"];
                 steps: components["schemas"]["Step"][];
@@ -322,6 +371,8 @@ export interface components {
             code: components["schemas"]["ProblemCode"];
             /** @description What happened, and what to do about it. */
             detail: string;
+            /** @description With `unauthenticated`: where to send a browser, if it can sign in here. */
+            login_url?: string | null;
             /**
              * Format: uuid
              * @description Names this request in the server's log.
@@ -340,7 +391,16 @@ export interface components {
          * @description A stable name for what went wrong. Expect new ones.
          * @enum {string}
          */
-        ProblemCode: "malformed_json" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "dialog_busy" | "stale_action" | "approval_closed" | "cursor_expired" | "too_large" | "invalid_request" | "invalid_action" | "idempotency_key_reused" | "no_common_catalog" | "quota_exceeded" | "internal" | "unavailable";
+        ProblemCode: "malformed_json" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "too_slow" | "dialog_busy" | "stale_action" | "approval_closed" | "cursor_expired" | "too_large" | "invalid_request" | "invalid_action" | "idempotency_key_reused" | "no_common_catalog" | "quota_exceeded" | "internal" | "unavailable";
+        /** @description Why a reply was refused. */
+        Rejection: {
+            /** Format: int32 */
+            attempt: number;
+            /** @description `invalid_json` or `invalid_a2ui`. */
+            code: components["schemas"]["FailureCode"];
+            /** @description Each names a fault and its place, as the agent was told. */
+            problems: string[];
+        };
         RenameDialog: {
             title: string;
         };
@@ -371,6 +431,8 @@ export interface components {
             /** Format: uuid */
             id: string;
             plan: components["schemas"]["PlanItem"][];
+            /** @description The agent's replies that failed their checks, oldest first. */
+            rejections: components["schemas"]["Rejection"][];
             result?: components["schemas"]["RunResult"] | null;
             status: components["schemas"]["RunStatus"];
             steps: components["schemas"]["Step"][];

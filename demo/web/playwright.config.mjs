@@ -1,12 +1,6 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-
 import { defineConfig } from "@playwright/test";
 
-const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-);
-const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+import { launchOptions } from "../../scripts/chromium.mjs";
 
 export default defineConfig({
   testDir: "test",
@@ -17,9 +11,6 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 960 },
     screenshot: "only-on-failure",
-    launchOptions: {
-      executablePath: process.env.CHROMIUM ?? [...onPath, onMac].find(existsSync),
-      args: ["--disable-gpu", "--disable-quic"],
-    },
+    launchOptions,
   },
 });

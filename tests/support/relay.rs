@@ -85,6 +85,9 @@ impl Relay {
 impl Shared {
     async fn carry(self: Arc<Self>, mut client: TcpStream) -> std::io::Result<()> {
         client.set_nodelay(true)?;
+        if *self.line.borrow() == Line::Cut {
+            return Ok(());
+        }
         let socket = self.socket.lock().unwrap().clone();
         let mut server = UnixStream::connect(socket).await?;
         let ((mut questions, mut to_client), (mut answers, mut to_server)) =

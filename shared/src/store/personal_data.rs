@@ -22,6 +22,7 @@ const TABLES: &[(&str, &str, &str, &str)] = &[
     ("surfaces", "dialog_id, revision, surface", IN_DIALOGS, "dialog_id, position"),
     ("runs", "*", OWNED, "id"),
     ("steps", "*", IN_RUNS, "run_id, seq"),
+    ("rejected_replies", "*", IN_RUNS, "run_id, created_at"),
     ("events", "*", IN_DIALOGS, "dialog_id, seq"),
     ("dialog_urls", "dialog_id, encode(url, 'escape') AS url", IN_DIALOGS, "dialog_id, seq"),
     ("idempotency_keys", "key, made, created_at", OWNED, "created_at"),

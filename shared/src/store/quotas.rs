@@ -62,7 +62,7 @@ impl Store {
     /// Judges a run that `tx` has already inserted.
     pub(super) async fn admit(&self, tx: &mut Tx, owner: &Owner) -> Result<()> {
         let refuse = |detail, retry_after| Err(StoreError::QuotaExceeded { detail, retry_after });
-        let seconds = |seconds: i32| Duration::from_secs(seconds.unsigned_abs().into());
+        let seconds = |seconds: i32| Duration::from_secs(seconds.max(1).unsigned_abs().into());
         let limits = &self.limits;
         let per_tenant = limits.unfinished_runs_per_tenant;
 
@@ -137,7 +137,7 @@ async fn spend_command(tx: &mut Tx, owner: &Owner, lock_tenant: bool) -> Result<
              commands = CASE WHEN q.since > now() - interval '1 minute' THEN q.commands + 1 ELSE 1 END,
              since = CASE WHEN q.since > now() - interval '1 minute' THEN q.since ELSE now() END
          RETURNING commands,
-             ceil(extract(epoch FROM since + interval '1 minute' - now()))::int AS minute_left,
+             ceil(extract(epoch FROM since + interval '1 minute' - clock_timestamp()))::int AS minute_left,
              CASE WHEN day = date_trunc('day', now(), 'UTC') THEN tokens ELSE 0 END AS tokens,
              ceil(86400 - extract(epoch FROM now()) % 86400)::int AS day_left,
              CASE WHEN $3 THEN pg_advisory_xact_lock(hashtextextended($1, 0)) END",

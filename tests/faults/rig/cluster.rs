@@ -211,7 +211,11 @@ impl Cluster {
         for process in self.apis.iter_mut().chain(self.workers.values_mut()) {
             assert!(process.is_running(), "a process has exited:\n{}", process.log());
         }
-        report(format!("{tally:?}, {} leases lost", self.leases_lost().await));
+        let (Tally { outcomes, events, writes, restarts }, lost) =
+            (&tally, self.leases_lost().await);
+        report(format!(
+            "{outcomes:?}, {events} events, {writes} writes, {restarts} restarts, {lost} leases lost"
+        ));
         tally
     }
 }
