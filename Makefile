@@ -20,7 +20,7 @@ test:
 	cargo test --locked --workspace
 	cargo build --locked --workspace
 	node scripts/api-types.mjs --check
-	npm test --workspaces
+	npm test
 
 # The catalog alone, with no database.
 test-components:

@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { chmod, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -22,6 +22,14 @@ export class DevServer {
     const server = Object.assign(new DevServer(), { name, config, folder, port: await freePort() });
     await server.restart(env);
     return server;
+  }
+
+  /** `surfaced dev` on a project of these files, by name. */
+  static async of(files) {
+    const project = await mkdtemp(join(tmpdir(), "surfaced-project-"));
+    for (const [name, text] of Object.entries(files)) await writeFile(join(project, name), text);
+    const server = await DevServer.start("surfaced", join(project, "surfaced.toml"));
+    return Object.assign(server, { project });
   }
 
   get url() {
@@ -52,11 +60,14 @@ export class DevServer {
       }
       await sleep(50);
     }
+    this.databaseUrl = /DATABASE_URL='(.*?)'/.exec(log)?.[1];
   }
 
   async remove() {
     await this.#stop();
-    await rm(this.folder, { recursive: true, force: true });
+    for (const folder of [this.folder, this.project ?? []].flat()) {
+      await rm(folder, { recursive: true, force: true });
+    }
   }
 
   async #stop() {

@@ -2,17 +2,28 @@ import { follow, type StreamOptions } from "./stream.js";
 import { type ClientOptions, type RequestOptions, Transport } from "./transport.js";
 import type {
   AgentInfo,
+  CatalogInfo,
   Command,
   Decision,
   Dialog,
   DialogEvent,
   DialogSummary,
+  DialogFile,
+  Memory,
   Message,
   NewDialog,
   NewGeneration,
+  NewNode,
+  NewSchedule,
   Page,
+  Post,
   RendererError,
   Run,
+  Schedule,
+  Space,
+  SpaceEvent,
+  SpaceMessage,
+  SpaceNode,
 } from "./types.js";
 
 export interface PageOptions {
@@ -30,6 +41,10 @@ export class SurfacedClient {
 
   listAgents(): Promise<Page<AgentInfo>> {
     return this.#http.json("GET", "/v1/agents");
+  }
+
+  listCatalogs(agent: string): Promise<Page<CatalogInfo>> {
+    return this.#http.json("GET", `/v1/agents/${encodeURIComponent(agent)}/catalogs`);
   }
 
   createDialog(dialog: NewDialog = {}, options?: RequestOptions): Promise<Dialog> {
@@ -93,15 +108,80 @@ export class SurfacedClient {
 
   /** A run's events, up to its terminal one. */
   async *runEvents(id: string, options: StreamOptions = {}): AsyncGenerator<DialogEvent> {
-    for await (const event of follow(this.#http, `${runPath(id)}/events`, options)) {
+    for await (const event of follow<DialogEvent>(this.#http, `${runPath(id)}/events`, options)) {
       yield event;
       if (["run.completed", "run.failed", "run.cancelled"].includes(event.type)) return;
     }
+  }
+
+  listFiles(dialogId: string): Promise<Page<DialogFile>> {
+    return this.#http.json("GET", `${dialogPath(dialogId)}/files`);
+  }
+
+  /** Replaces any file of that name. */
+  uploadFile(dialogId: string, name: string, content: Blob): Promise<DialogFile> {
+    return this.#http.json("PUT", filePath(dialogId, name), content);
+  }
+
+  async downloadFile(dialogId: string, name: string): Promise<Blob> {
+    return (await this.#http.once(filePath(dialogId, name), { headers: {} })).blob();
+  }
+
+  deleteFile(dialogId: string, name: string): Promise<void> {
+    return this.#http.json("DELETE", filePath(dialogId, name));
+  }
+
+  listMemories(page?: PageOptions): Promise<Page<Memory>> {
+    return this.#http.json("GET", `/v1/memories${query(page)}`);
+  }
+
+  deleteMemory(id: string): Promise<void> {
+    return this.#http.json("DELETE", `/v1/memories/${encodeURIComponent(id)}`);
+  }
+
+  createSchedule(dialogId: string, schedule: NewSchedule): Promise<Schedule> {
+    return this.#http.json("POST", `${dialogPath(dialogId)}/schedules`, schedule);
+  }
+
+  listSchedules(dialogId: string): Promise<Page<Schedule>> {
+    return this.#http.json("GET", `${dialogPath(dialogId)}/schedules`);
+  }
+
+  deleteSchedule(dialogId: string, id: string): Promise<void> {
+    return this.#http.json("DELETE", `${dialogPath(dialogId)}/schedules/${encodeURIComponent(id)}`);
+  }
+
+  createSpace(name: string): Promise<Space> {
+    return this.#http.json("POST", "/v1/spaces", { name });
+  }
+
+  listSpaces(page?: PageOptions): Promise<Page<Space>> {
+    return this.#http.json("GET", `/v1/spaces${query(page)}`);
+  }
+
+  addNode(spaceId: string, node: NewNode): Promise<SpaceNode> {
+    return this.#http.json("POST", `${spacePath(spaceId)}/nodes`, node);
+  }
+
+  listNodes(spaceId: string): Promise<Page<SpaceNode>> {
+    return this.#http.json("GET", `${spacePath(spaceId)}/nodes`);
+  }
+
+  post(spaceId: string, message: Post, options?: RequestOptions): Promise<SpaceMessage> {
+    return this.#http.json("POST", `${spacePath(spaceId)}/messages`, message, options);
+  }
+
+  /** A space's messages, until `signal` fires. */
+  spaceEvents(id: string, options: StreamOptions = {}): AsyncGenerator<SpaceEvent> {
+    return follow(this.#http, `${spacePath(id)}/events`, options);
   }
 }
 
 const dialogPath = (id: string): string => `/v1/dialogs/${encodeURIComponent(id)}`;
 const runPath = (id: string): string => `/v1/runs/${encodeURIComponent(id)}`;
+const spacePath = (id: string): string => `/v1/spaces/${encodeURIComponent(id)}`;
+const filePath = (dialogId: string, name: string): string =>
+  `${dialogPath(dialogId)}/files/${encodeURIComponent(name)}`;
 
 function query({ limit, cursor }: PageOptions = {}): string {
   const params = new URLSearchParams();

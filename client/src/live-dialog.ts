@@ -230,7 +230,7 @@ export class LiveDialog {
     const models = renderer?.dataModels?.() ?? {};
     const data_model = Object.keys(models).length > 0 ? models : undefined;
     // A copy, because the renderer goes on editing its models and a repeat must not differ.
-    return structuredClone({ ...input, data_model, context: context?.() });
+    return JSON.parse(JSON.stringify({ ...input, data_model, context: context?.() }));
   }
 
   #update(change: Partial<DialogState>): void {

@@ -1,8 +1,7 @@
 import { createParser } from "eventsource-parser";
 
 import { SurfacedError } from "./error.js";
-import { lost, type Transport } from "./transport.js";
-import type { DialogEvent } from "./types.js";
+import { lost, type Transport, within } from "./transport.js";
 
 export interface StreamOptions {
   /** The `seq` of the last event already seen. */
@@ -17,13 +16,13 @@ export interface StreamOptions {
  * Yields each event once and in order, over as many connections as it takes. It throws only what
  * a new connection cannot mend, such as `not_found` or `cursor_expired`.
  */
-export async function* follow(
+export async function* follow<Event extends { seq: number }>(
   transport: Transport,
   path: string,
   { after, signal, onConnection }: StreamOptions,
-): AsyncGenerator<DialogEvent> {
+): AsyncGenerator<Event> {
   for (let failures = 0; !signal?.aborted; failures++) {
-    const hangUp = new AbortController();
+    const hangUp = within(signal);
     // A connection that died without closing shows only in the missing heartbeats.
     const unlessSilent = <T>(work: Promise<T>): Promise<T> => {
       const watchdog = setTimeout(() => hangUp.abort(), transport.silenceMs);
@@ -34,19 +33,19 @@ export async function* follow(
       const response = await unlessSilent(
         transport.once(after === undefined ? path : `${path}?after=${after}`, {
           headers: { accept: "text/event-stream" },
-          signal: signal ? AbortSignal.any([signal, hangUp.signal]) : hangUp.signal,
+          signal: hangUp.signal,
         }),
       );
       if (response.status === 204 || !response.body) return;
       onConnection?.(true);
 
-      const events: DialogEvent[] = [];
+      const events: Event[] = [];
       const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
-      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+      const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
       for (;;) {
         const chunk = await unlessSilent(reader.read().catch(lost));
         if (chunk.done) break;
-        parser.feed(chunk.value);
+        parser.feed(decoder.decode(chunk.value, { stream: true }));
         for (const event of events.splice(0)) {
           if (signal?.aborted) return;
           after = event.seq;

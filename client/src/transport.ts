@@ -3,8 +3,13 @@ import { SurfacedError } from "./error.js";
 export interface ClientOptions {
   /** Where the server is. By default, the page's own origin. */
   baseUrl?: string;
-  /** A bearer token, or a function that is asked for one before each request. */
-  token?: string | (() => string | Promise<string>);
+  /**
+   * A bearer token, or a function that is asked for one before each request. After a 401 it is
+   * asked again, with the token that was refused.
+   */
+  token?: string | ((refused?: string) => string | Promise<string>);
+  /** In place of the global one. React Native needs one that streams, such as `expo/fetch`. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
   /** How often a request is repeated after a 5xx or a lost connection. Default 5. */
   retries?: number;
   /** The first pause before a repeat. It doubles each time, up to 5 s. Default 250. */
@@ -22,8 +27,21 @@ export interface RequestOptions {
 const LONGEST_DELAY_MS = 5000;
 
 export function newIdempotencyKey(): string {
-  // `randomUUID` is missing on plain-HTTP pages.
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+  // A key needs to be unique for one user, not secret, and React Native has no `crypto`.
+  const parts = [Date.now(), Math.random(), Math.random()];
+  return parts.map((part) => part.toString(36)).join("-");
+}
+
+/** `AbortSignal.any` and `.timeout`, which React Native lacks. `abort` also lets go of `outer`. */
+export function within(outer?: AbortSignal): { signal: AbortSignal; abort: () => void } {
+  const controller = new AbortController();
+  const abort = (): void => {
+    outer?.removeEventListener("abort", abort);
+    controller.abort();
+  };
+  if (outer?.aborted) abort();
+  else outer?.addEventListener("abort", abort);
+  return { signal: controller.signal, abort };
 }
 
 /** HTTP with credentials, errors and repeats. */
@@ -41,24 +59,28 @@ export class Transport {
     payload?: unknown,
     { idempotencyKey, signal }: RequestOptions = {},
   ): Promise<T> {
-    const body = JSON.stringify(payload);
+    const body = payload instanceof Blob ? payload : JSON.stringify(payload);
     const headers: Record<string, string> = {};
-    if (payload !== undefined) headers["content-type"] = "application/json";
+    if (typeof body === "string") headers["content-type"] = "application/json";
     if (method === "POST") headers["idempotency-key"] = idempotencyKey ?? newIdempotencyKey();
 
     for (let failures = 0; ; failures++) {
-      const timeout = AbortSignal.timeout(this.silenceMs);
-      const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
+      const { signal: stop, abort } = within(signal);
+      // A file may take long to send. The server has its own limit for that.
+      const timeout = body instanceof Blob ? undefined : setTimeout(abort, this.silenceMs);
       try {
         const response = await this.once(path, { method, headers, body, signal: stop });
         return response.status === 204 ? (undefined as T) : await response.json().catch(lost);
       } catch (error) {
-        signal?.throwIfAborted();
+        if (signal?.aborted) throw signal.reason ?? error;
         if (!(error instanceof SurfacedError)) throw error;
         // The attempt whose answer was lost did the deleting.
         if (method === "DELETE" && failures > 0 && error.status === 404) return undefined as T;
         if (!error.inDoubt || failures >= (this.options.retries ?? 5)) throw error;
         await this.backOff(failures, error, signal);
+      } finally {
+        clearTimeout(timeout);
+        abort();
       }
     }
   }
@@ -68,12 +90,17 @@ export class Transport {
     path: string,
     init: RequestInit & { headers: Record<string, string> },
   ): Promise<Response> {
-    const { baseUrl = "", token } = this.options;
+    const { baseUrl = "", token, fetch: send = fetch } = this.options;
+    const ask = (bearer?: string): Promise<Response> => {
+      const headers = { ...init.headers, ...(bearer && { authorization: `Bearer ${bearer}` }) };
+      return send(baseUrl.replace(/\/$/, "") + path, { ...init, headers }).catch(lost);
+    };
     const bearer = typeof token === "function" ? await token() : token;
-    const headers = new Headers(init.headers);
-    if (bearer) headers.set("authorization", `Bearer ${bearer}`);
-    const url = baseUrl.replace(/\/$/, "") + path;
-    const response = await fetch(url, { ...init, headers }).catch(lost);
+    let response = await ask(bearer);
+    if (response.status === 401 && typeof token === "function") {
+      const fresh = await token(bearer);
+      if (fresh !== bearer) response = await ask(fresh);
+    }
     if (!response.ok) throw await SurfacedError.of(response);
     return response;
   }

@@ -63,9 +63,9 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
     case "step.started":
     case "step.finished": {
       const index = turn.steps.findIndex((step) => step.id === event.step.id);
-      return {
-        steps: index < 0 ? [...turn.steps, event.step] : turn.steps.with(index, event.step),
-      };
+      const steps = index < 0 ? [...turn.steps, event.step] : turn.steps.with(index, event.step);
+      if (!event.step.child_run_id) return { steps };
+      return { steps, status: event.type === "step.started" ? "waiting_child" : "queued" };
     }
     case "approval.requested":
       return { status: "waiting_approval", approval: event.approval };
@@ -73,7 +73,9 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
       const { id, decision } = event.approval;
       const approve = (step: Step): Step =>
         step.id === id && decision === "approve" ? { ...step, status: "approved" } : step;
-      return { status: "queued", approval: undefined, steps: turn.steps.map(approve) };
+      const isChilds = turn.steps.some((step) => step.status === "waiting_child");
+      const status = isChilds ? "waiting_child" : "queued";
+      return { status, approval: undefined, steps: turn.steps.map(approve) };
     }
     case "run.completed":
       return { status: "completed", text: event.text };

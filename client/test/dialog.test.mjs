@@ -224,6 +224,27 @@ describe("a dialog", { timeout: 180_000 }, () => {
     assert.equal(last.text, (await direct.getRun(id)).result.text);
   });
 
+  test("asks for another token when one is refused", async () => {
+    const asked = [];
+    // `dev` takes a request with no token as its own user's.
+    const token = (refused) => (asked.push(refused), refused ? "" : "expired");
+    await new SurfacedClient({ baseUrl: server.url, token }).createDialog();
+    assert.deepEqual(asked, [undefined, "expired"]);
+  });
+
+  test("needs none of the globals that React Native lacks", async (t) => {
+    const absent = () => assert.fail("React Native lacks this");
+    t.mock.method(AbortSignal, "any", absent);
+    t.mock.method(AbortSignal, "timeout", absent);
+    t.mock.method(AbortSignal.prototype, "throwIfAborted", absent);
+    t.mock.method(ReadableStream.prototype, "pipeThrough", absent);
+    t.mock.method(crypto, "getRandomValues", absent);
+    const streaming = t.mock.fn(fetch);
+    const { dialog } = await open(t, { fetch: streaming });
+    assert.equal((await ask(dialog, "pendants")).status, "completed");
+    assert.ok(streaming.mock.callCount() > 0);
+  });
+
   test("is refused at once with a wrong token", async (t) => {
     const proxy = await startProxy(server.url);
     t.after(proxy.stop);

@@ -193,6 +193,27 @@ export const chatStyles = css`
   form:focus-within {
     border-color: var(--accent);
   }
+  .attach {
+    position: relative;
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 2.5rem;
+    height: 2.5rem;
+    border-radius: 50%;
+    color: var(--muted);
+    font-size: 1.5rem;
+    &:focus-within {
+      outline: 2px solid var(--accent);
+    }
+    input {
+      position: absolute;
+      inset: 0;
+      width: 100%;
+      opacity: 0;
+      cursor: pointer;
+    }
+  }
   textarea {
     flex: 1;
     min-width: 0;

@@ -21,6 +21,7 @@ const RUN_STATES: Record<string, string> = {
   queued: "Queued…",
   running: "Working…",
   waiting_approval: "Waiting for your approval",
+  waiting_child: "Waiting for another agent…",
 };
 
 /**
@@ -28,6 +29,7 @@ const RUN_STATES: Record<string, string> = {
  *
  * @fires surfaced-dialog - The first message made a dialog; `detail` is its id.
  * @fires surfaced-state - `detail` is the new `DialogState`, or undefined with no dialog.
+ * @fires surfaced-files - The user has attached files.
  * @slot - Shown until the first message.
  * @slot note - Shown under the composer.
  */
@@ -41,6 +43,8 @@ export class SurfacedChat extends LitElement {
   /** The agent of a new dialog, if not the server's default. */
   @property() agent?: string;
   @property() placeholder = "Write a message";
+  /** Offers to attach files. The agent needs the `files` or `python` built-in. */
+  @property({ type: Boolean }) attachments = false;
   /** What this page can draw, most wanted first. */
   @property({ attribute: false }) catalogs: ComponentCatalog[] = [basicCatalog];
   @property({ attribute: false }) surfaceStyles?: CSSResult;
@@ -52,6 +56,8 @@ export class SurfacedChat extends LitElement {
   @state() private sending = false;
   /** Why the user's last request was refused. */
   @state() private refusal?: string;
+  /** The files that were attached since the last message. */
+  @state() private attached: string[] = [];
   /** Raised to draw the surfaces afresh. */
   @state() private redraws = 0;
   @query("textarea") private composer!: HTMLTextAreaElement;
@@ -66,7 +72,24 @@ export class SurfacedChat extends LitElement {
 
   /** Sends a message as if the user had typed it. Resolves to whether it was accepted. */
   send(text: string): Promise<boolean> {
-    return this.#request(async () => (this.#dialog ?? (await this.#create())).send(text));
+    return this.#request(async () => {
+      await (this.#dialog ?? (await this.#create())).send(text);
+      this.attached = [];
+    });
+  }
+
+  #attach({ target }: Event): Promise<boolean> {
+    const input = target as HTMLInputElement;
+    const files = [...(input.files ?? [])];
+    input.value = "";
+    return this.#request(async () => {
+      const { id } = this.#dialog ?? (await this.#create());
+      for (const file of files) {
+        const { name } = await this.client.uploadFile(id, file.name, file);
+        this.attached = [...this.attached, name];
+        this.dispatchEvent(new CustomEvent("surfaced-files"));
+      }
+    });
   }
 
   override connectedCallback(): void {
@@ -107,6 +130,7 @@ export class SurfacedChat extends LitElement {
 
   #open(): void {
     this.refusal = undefined;
+    this.attached = [];
     if (this.dialogId) {
       this.#follow(this.dialogId);
     } else {
@@ -209,6 +233,13 @@ export class SurfacedChat extends LitElement {
         ${this.#problem()}
         <div class="status" role="status">${this.#status()}</div>
         <form part="composer" @submit=${this.#submit}>
+          ${
+            this.attachments
+              ? html`<label class="attach" title="Attach files">
+                  +<input type="file" multiple aria-label="Attach files" @change=${this.#attach} />
+                </label>`
+              : nothing
+          }
           <textarea
             rows="1"
             dir="auto"
@@ -290,7 +321,7 @@ export class SurfacedChat extends LitElement {
     const run = active && (RUN_STATES[active.status] ?? RUN_STATES.running);
     const label =
       connection === "reconnecting" ? "Reconnecting…" : connection === "loading" ? "Loading…" : run;
-    if (!label) return nothing;
+    if (!label) return this.attached.length ? html`<span>Attached: ${this.attached.join(", ")}</span>` : nothing;
     return html`<span>${active?.approval ? nothing : html`<i class="spinner"></i>`}${label}</span>`;
   }
 }

@@ -36,6 +36,7 @@ const LOOKS: Record<Step["status"], Look> = {
     shape: svg`<path d="M10 2.5 18.5 17h-17zM10 8v4m0 2.5v.1"/>`,
   },
   waiting_approval: { label: "Waiting for you", tone: "wait", shape: clock },
+  waiting_child: { label: "With another agent", tone: "wait", shape: clock },
   approved: { label: "Approved", tone: "wait", shape: clock },
   running: { label: "Running", tone: "wait", shape: clock },
   denied: { label: "Denied", tone: "plain", shape: barred },

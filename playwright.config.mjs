@@ -1,9 +1,9 @@
 import { defineConfig } from "@playwright/test";
 
-import { launchOptions } from "../../scripts/chromium.mjs";
+import { launchOptions } from "./scripts/chromium.mjs";
 
 export default defineConfig({
-  testDir: "test",
+  testMatch: ["demo/web/test/*.spec.mjs", "tests/pages/*.spec.mjs"],
   workers: 1,
   timeout: 120_000,
   expect: { timeout: 20_000 },

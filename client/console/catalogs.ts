@@ -1,0 +1,62 @@
+import { A2uiLitElement, basicCatalog, type LitComponentApi } from "@a2ui/lit/v0_9";
+import { CommonSchemas } from "@a2ui/web_core/v0_9";
+import { css, html } from "lit";
+import { z } from "zod";
+
+import type { AgentInfo } from "../src/index.js";
+import { type ComponentCatalog, extendBasicCatalog } from "../src/lit/index.js";
+import { client } from "./view.js";
+
+export interface ComponentSchema {
+  description?: string;
+  "x-examples"?: { valid?: object[] };
+}
+
+/** A server's catalog, with the elements that draw it here. */
+export interface Drawable {
+  id: string;
+  schemas: Record<string, ComponentSchema>;
+  elements: ComponentCatalog;
+}
+
+const OWN_COMPONENTS = "/console/components.js";
+
+export async function loadCatalogs(agents: AgentInfo[]): Promise<Drawable[]> {
+  const { default: define } = await import(/* @vite-ignore */ OWN_COMPONENTS);
+  const own: LitComponentApi[] = define({ A2uiLitElement, CommonSchemas, css, html, z });
+  const elements = new Map(own.map((component) => [component.name, component]));
+  const pages = await Promise.all(agents.map(({ name }) => client.listCatalogs(name)));
+  const offered = new Map(pages.flatMap(({ items }) => items).map((one) => [one.id, one]));
+  return [...offered.values()].map(({ id, document }) => {
+    const schemas = (document as { components: Drawable["schemas"] }).components;
+    for (const name of Object.keys(schemas)) {
+      if (!basicCatalog.components.has(name) && !elements.has(name)) {
+        elements.set(name, standIn(name, `console-stand-in-${elements.size}`));
+      }
+    }
+    return { id, schemas, elements: extendBasicCatalog(id, [...elements.values()]) };
+  });
+}
+
+/** Shows a component that has no element by its name and properties. */
+function standIn(name: string, tagName: string): LitComponentApi {
+  const api = { name, schema: z.object({}).passthrough() };
+  class StandIn extends A2uiLitElement<typeof api> {
+    static override styles = css`
+      code {
+        display: block;
+        padding: 0.5rem;
+        border: 1px dashed;
+        border-radius: 6px;
+        font-size: 0.8rem;
+      }
+    `;
+
+    protected override readonly api = api;
+
+    protected override render(): unknown {
+      return html`<code><b>${name}</b> ${JSON.stringify(this.controller.props)}</code>`;
+    }
+  }
+  return { ...api, tagName, element: StandIn };
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+
+import { expect } from "@playwright/test";
+
+import { button, picture, runs, test, type } from "../../scripts/pages.mjs";
+import { DevServer, root } from "../../scripts/programs.mjs";
+
+let server;
+test.beforeAll(async () => {
+  server = await DevServer.start("surfaced", join(root, "examples/react/surfaced.toml"));
+});
+test.afterAll(() => server.remove());
+
+test("the React example draws its own component, sends a click and restores", async ({ page }) => {
+  await page.goto(server.url);
+  await expect(button(page, "Send")).toBeEnabled();
+  await type(page, "Hi");
+  await expect(page.locator("mark")).toHaveText("Drawn by React");
+  await expect(button(page, "Send")).toBeEnabled();
+
+  await page.getByLabel("City").fill("Tartu");
+  await button(page, "Go").click();
+  await expect(page.getByText("Here is a form.")).toHaveCount(2);
+  await page.reload();
+
+  await expect(page.locator("mark")).toHaveText("Drawn by React");
+  await picture(page, "react");
+  const [, clicked] = (await (await page.request.get(
+    `${server.url}/v1/dialogs/${page.url().slice(-36)}/messages`)).json()).items;
+  expect(clicked.action.context).toEqual({ city: "Tartu" });
+  expect(await runs(page)).toHaveLength(2);
+});
