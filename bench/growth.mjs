@@ -21,7 +21,7 @@ export async function growth(stage) {
   await copy(large, template.id, FINISHED);
   const history = await beside(large.scripted);
 
-  await large.command("queue", "pause", "--agent", "stalled");
+  await large.command("queue", "pause", "stalled");
   await inParallel(32, QUEUED, async (index) => (await large.dialog(index, "stalled")).post());
   await large.sql("ANALYZE");
   const backlog = await beside(large.scripted);

@@ -69,6 +69,10 @@ CREATE TABLE runs (
     -- The number of the attempt's last write.
     writes integer NOT NULL DEFAULT 0,
     leases_lost integer NOT NULL DEFAULT 0,
+    -- The runs that wait for this one, the user's own first.
+    ancestors uuid[] NOT NULL DEFAULT '{}',
+    -- The approval that a run below this one waits for.
+    relayed_approval json,
     -- The surfaces that streamed output has touched; null while nothing has streamed.
     draft json,
     plan json,
@@ -92,7 +96,8 @@ CREATE TABLE runs (
     CHECK ((finished_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled')))
 );
 CREATE UNIQUE INDEX one_unfinished_run ON runs (dialog_id) WHERE finished_at IS NULL;
-CREATE INDEX unfinished_runs_of_owner ON runs (tenant, user_name) WHERE finished_at IS NULL;
+CREATE INDEX unfinished_runs_of_owner ON runs (tenant, user_name)
+    WHERE finished_at IS NULL AND ancestors = '{}';
 CREATE INDEX waiting_runs ON runs (expires_at) WHERE expires_at IS NOT NULL;
 
 CREATE TABLE steps (
@@ -177,5 +182,5 @@ CREATE TABLE quotas (
 );
 
 -- A job's id is its run's, a UUIDv7, so this order is first come, first served.
-CREATE INDEX surfaced_pending_jobs ON apalis.jobs (id) WHERE status = 'Pending';
+CREATE INDEX surfaced_pending_jobs ON apalis.jobs (job_type, id) WHERE status = 'Pending';
 CREATE INDEX surfaced_leased_jobs ON apalis.jobs (lock_at) WHERE status = 'Running';

@@ -30,7 +30,9 @@ pub mod testing;
 mod builder;
 mod catalogs;
 mod cli;
+mod console;
 mod conversation;
+mod endpoint;
 mod listener;
 mod postgres;
 mod server;
@@ -52,7 +54,7 @@ pub use surfaced_shared::{
     StepStatus, Usage,
 };
 pub use surfaced_worker::agents::{
-    Agent, AgentError, Passage, Prompt, Repair, Reply, Scripted, Turn,
+    Agent, AgentError, Passage, Picture, Prompt, Repair, Reply, Scripted, Turn,
 };
 pub use surfaced_worker::tools::{
     Observation, Tool, ToolCall, ToolError, ToolOffer, ToolOutput, ToolSpec, Toolbox,

@@ -85,9 +85,10 @@ impl Server {
         shutdown: CancellationToken,
     ) -> anyhow::Result<Service> {
         self.store.check_schema().await?;
-        let roster = Roster::new(&self.config, &self.project.extensions).await?;
+        let roster = Roster::new(&self.config, &self.project.extensions, &self.store).await?;
         catalogs::check_views(&self.config, &roster, Some(&self.store)).await?;
         roster.check().await?;
+        roster.index(&self.store).await?;
 
         // Tools are served on loopback alone, also when the health checks face the network.
         let address = listener.local_addr()?;

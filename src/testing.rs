@@ -27,7 +27,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
-use crate::conversation::{Conversation, Endpoint};
+use crate::conversation::Conversation;
+use crate::endpoint::Endpoint;
 use crate::{Access, Config, Input, Owner, PrivatePostgres, Run, Server, Surfaced};
 
 /// How long a test waits for a run.

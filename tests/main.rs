@@ -6,11 +6,13 @@ mod support;
 
 mod adapters;
 mod api;
+mod builtins;
 mod cli;
 mod faults;
 mod operations;
 mod runs;
 mod security;
+mod teams;
 mod tools;
 mod ui;
 mod workspace;

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::any;
-use surfaced_shared::config::{Config, ConfigError};
+use surfaced_shared::config::{Builtin, Config, ConfigError};
+use surfaced_shared::skills::Skills;
 use surfaced_shared::store::Store;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -18,8 +18,7 @@ use crate::browsers::{self, Headers};
 use crate::problem::{Code, Problem};
 use crate::streams::{Hub, Seats};
 use crate::{
-    Access, AuthProvider, Offers, auth, doors, extract, openapi, outage, queue_gauges, request_id,
-    routes,
+    Access, AuthProvider, Offers, auth, doors, openapi, outage, queue_gauges, request_id, routes,
 };
 
 /// What the API is made from.
@@ -41,12 +40,22 @@ pub(crate) struct Shared {
     pub offers: Offers,
     pub access: Access,
     pub shutdown: CancellationToken,
+    /// `None` unless an agent has the built-in `spaces`.
+    pub space_skills: Option<Skills>,
     pub gate: Gate,
     pub hub: Arc<Hub>,
     pub seats: Arc<Seats>,
 }
 
 pub(crate) type App = Arc<Shared>;
+
+impl Shared {
+    /// The skills that check a space's messages, if spaces are on.
+    pub fn spaces(&self) -> Result<&Skills, Problem> {
+        let off = "Spaces are off: no agent has \"spaces\" among its `builtins`.";
+        self.space_skills.as_ref().ok_or_else(|| Problem::new(Code::NotFound, off))
+    }
+}
 
 impl Api {
     /// Starts listening for events, and returns every route. `extra` needs no sign-in.
@@ -55,7 +64,19 @@ impl Api {
         let gate = Gate::start(&config, providers, &store, &shutdown)?;
         let hub = Hub::start(store.clone(), shutdown.clone());
         let seats = Arc::new(Seats::new(config.limits.streams_per_user));
-        let app = Arc::new(Shared { config, store, offers, access, shutdown, gate, hub, seats });
+        let has_spaces = config.agents.keys().any(|name| config.gives(name, Builtin::Spaces));
+        let space_skills = has_spaces.then(|| Skills::load(&config, true)).transpose()?;
+        let app = Arc::new(Shared {
+            config,
+            store,
+            offers,
+            access,
+            shutdown,
+            space_skills,
+            gate,
+            hub,
+            seats,
+        });
         queue_gauges::start(&app);
 
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
@@ -63,13 +84,13 @@ impl Api {
             async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
         let v1 = Router::from(routes::v1())
             .route("/v1/{*rest}", any(no_route))
+            .route(doors::mcp::PATH, any(doors::mcp::serve))
             .method_not_allowed_fallback(no_method)
             // On the whole of /v1, so that no new route can forget it.
             .route_layer(from_fn_with_state(app.clone(), auth::authenticate))
             .merge(auth::browser_routes(&app))
             .route_layer(from_fn_with_state(app.clone(), outage::fail_fast))
             .merge(Router::from(doors::public()))
-            .layer(DefaultBodyLimit::max(extract::LARGEST_BODY))
             .with_state(app.clone());
 
         let (api, mut document) = (&app.config.api, openapi::document());

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use utoipa::IntoParams;
 
 use crate::problem::{Code, Problem};
 
-pub(crate) const LARGEST_BODY: usize = 2 * 1024 * 1024;
+const LARGEST_BODY: usize = 2 * 1024 * 1024;
 const LONGEST_KEY: usize = 255;
 const LONGEST_PAGE: u16 = 200;
 
@@ -44,18 +44,23 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
     }
 }
 
-async fn json_of(request: Request) -> Result<Value, Problem> {
-    let too_large =
-        || Problem::new(Code::TooLarge, format!("A body may have {LARGEST_BODY} bytes."));
+/// Refuses a body that is too large before it is held in memory.
+pub(crate) async fn bytes_of(mut request: Request, most: usize) -> Result<Bytes, Problem> {
+    let too_large = || Problem::new(Code::TooLarge, format!("This body may have {most} bytes."));
     let announced = request.headers().get(header::CONTENT_LENGTH);
-    if announced.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(LARGEST_BODY) {
+    if announced.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(most) {
         return Err(too_large());
     }
-    let bytes = Bytes::from_request(request, &()).await.map_err(|error| match error.status() {
+    DefaultBodyLimit::max(most).apply(&mut request);
+    Bytes::from_request(request, &()).await.map_err(|error| match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => too_large(),
         _ if is_timeout(&error) => Problem::new(Code::TooSlow, "The body came too slowly."),
         _ => Problem::new(Code::MalformedJson, error.body_text()),
-    })?;
+    })
+}
+
+pub(crate) async fn json_of(request: Request) -> Result<Value, Problem> {
+    let bytes = bytes_of(request, LARGEST_BODY).await?;
     // Windows tools put a byte-order mark before a body that they read from a file.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let json =
@@ -99,7 +104,7 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Id<T> {
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let ids = Path::from_request_parts(parts, state).await;
         ids.map(|Path(ids)| Self(ids))
-            .map_err(|_| Problem::new(Code::NotFound, "An id in the path is not a UUID."))
+            .map_err(|_| Problem::new(Code::NotFound, "An id in the path is not well formed."))
     }
 }
 

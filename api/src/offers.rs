@@ -6,7 +6,8 @@ use std::sync::Arc;
 use surfaced_catalog::Catalog;
 use surfaced_shared::Identity;
 use surfaced_shared::config::AgentConfig;
-use surfaced_shared::store::{NewDialog, StoreError};
+use surfaced_shared::store::{IdempotencyKey, NewDialog, StoreError};
+use uuid::Uuid;
 
 use crate::app::Shared;
 use crate::problem::{Code, Problem};
@@ -24,7 +25,7 @@ pub enum CatalogOffer {
 impl Shared {
     /// The agents whose `allow` rule admits the caller.
     pub fn agents_for(&self, who: &Identity) -> impl Iterator<Item = (&String, &AgentConfig)> {
-        self.config.agents.iter().filter(|(_, agent)| agent.allow.admits(who))
+        self.config.open_agents().filter(|(_, agent)| agent.allow.admits(who))
     }
 
     /// The agent's catalogs, the preferred one first.
@@ -40,6 +41,17 @@ impl Shared {
             }
         }
         Ok(catalogs)
+    }
+
+    /// What a request that cannot be negotiated now has made before, when it could be.
+    pub async fn made_before(
+        &self,
+        who: &Identity,
+        key: Option<&IdempotencyKey>,
+        refusal: Problem,
+    ) -> Result<Uuid, Problem> {
+        let Some(key) = key else { return Err(refusal) };
+        self.store.made_by(&who.owner, key).await?.ok_or(refusal)
     }
 
     /// Picks the agent, and the first of its catalogs that the client can render.

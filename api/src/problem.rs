@@ -143,6 +143,9 @@ impl From<StoreError> for Problem {
             }
             StoreError::StaleAction(detail) => Self::new(Code::StaleAction, detail),
             StoreError::InvalidAction(detail) => Self::new(Code::InvalidAction, detail),
+            StoreError::Invalid(detail) => Self::invalid(detail),
+            StoreError::TooLarge(detail) => Self::new(Code::TooLarge, detail),
+            StoreError::Forbidden(detail) => Self::new(Code::Forbidden, detail),
             StoreError::KeyReused => Self::new(
                 Code::IdempotencyKeyReused,
                 "This Idempotency-Key was used for another request. Use a new key.",

@@ -28,6 +28,9 @@ pub(crate) fn check_path(path: &str) -> Result<(), String> {
 
 /// The pointer that `path` means inside the template row at `scope`.
 pub(crate) fn resolve(scope: &str, path: &str) -> String {
+    if path == "." {
+        return scope.into();
+    }
     let mut pointer = String::from(if path.starts_with('/') { "" } else { scope });
     raw_segments(path).for_each(|segment| pointer.extend(["/", segment]));
     pointer
@@ -185,9 +188,11 @@ pub(crate) fn depth(value: &Value) -> usize {
 }
 
 /// Equality after a trip through JavaScript, which has one kind of number and drops what is
-/// undefined: `1.0` is `1`, and a null field is a missing one.
+/// undefined: `1.0` is `1`, and a null field is a missing one. An integer that the trip would
+/// round is not the same afterwards, since it may be another record's id.
 pub(crate) fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
+        (Value::Number(a), Value::Number(b)) if !a.is_f64() && !b.is_f64() => a == b,
         (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
         (Value::Array(a), Value::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))

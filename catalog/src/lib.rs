@@ -58,7 +58,9 @@ pub use problem::{Problem, Rejection, RejectionKind, Rule};
 pub use shorthand::Shorthand;
 pub use sketch::{Sketch, SketchLine};
 pub use surface::{Surface, Surfaces, Touched};
-pub use urls::{UrlPolicy, urls_from_tool, urls_from_user, urls_in_text, urls_in_value};
+pub use urls::{
+    UrlPolicy, addresses_in, spellings, urls_from_tool, urls_from_user, urls_in_text, urls_in_value,
+};
 pub use validate::validate;
 pub use view::View;
 

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use surfaced_catalog::Action;
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 /// What a user asks of a dialog. Each accepted command becomes one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,36 @@ pub enum Input {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         revision: Option<i64>,
     },
+}
+
+/// Who sent a command. It runs as the dialog's owner all the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Source {
+    User,
+    Schedule,
+    /// A member of a space, by this message.
+    Peer {
+        space_id: Uuid,
+        seq: i64,
+        chain: Uuid,
+        hops: i32,
+    },
+    /// The last of these runs, which all wait for this one.
+    Parent {
+        ancestors: Vec<Uuid>,
+    },
+}
+
+impl Source {
+    /// Whether the words are the user's own.
+    pub fn is_user(&self) -> bool {
+        matches!(self, Self::User | Self::Schedule)
+    }
+
+    pub fn ancestors(&self) -> &[Uuid] {
+        if let Self::Parent { ancestors } = self { ancestors } else { &[] }
+    }
 }
 
 impl From<Input> for Command {

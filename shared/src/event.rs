@@ -84,6 +84,7 @@ pub enum DiscardReason {
     /// The agent's model broke off, and is asked again.
     Retry,
     Approval,
+    Delegation,
     Requeued,
     Failed,
     Cancelled,

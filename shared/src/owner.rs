@@ -15,6 +15,11 @@ impl Owner {
     /// The tenant of users whose credential names none.
     pub const DEFAULT_TENANT: &str = "default";
 
+    /// Whoever calls `dev` with no credential.
+    pub fn local() -> Self {
+        Self::new(Self::DEFAULT_TENANT, "local")
+    }
+
     pub fn new(tenant: impl Into<String>, user: impl Into<String>) -> Self {
         Self { tenant: tenant.into(), user: user.into() }
     }

@@ -20,13 +20,33 @@ pub struct Run {
     pub error: Option<RunError>,
     pub plan: Vec<PlanItem>,
     pub steps: Vec<Step>,
-    /// The approval that the run waits for.
+    /// The approval that the run, or one that it has delegated to, waits for.
     pub approval: Option<Approval>,
     /// The agent's replies that failed their checks, oldest first.
     pub rejections: Vec<Rejection>,
     pub usage: Usage,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
+}
+
+impl Run {
+    pub(crate) fn queued(id: Uuid, dialog_id: Uuid, created_at: DateTime<Utc>) -> Self {
+        Self {
+            id,
+            dialog_id,
+            status: RunStatus::Queued,
+            attempt: 0,
+            result: None,
+            error: None,
+            plan: Vec::new(),
+            steps: Vec::new(),
+            approval: None,
+            rejections: Vec::new(),
+            usage: Usage::default(),
+            created_at,
+            finished_at: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type)]
@@ -36,6 +56,7 @@ pub enum RunStatus {
     Queued,
     Running,
     WaitingApproval,
+    WaitingChild,
     Completed,
     Failed,
     Cancelled,

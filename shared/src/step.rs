@@ -23,6 +23,11 @@ pub struct Step {
     pub detail: Option<String>,
     /// The check of the result, if the tool has one.
     pub verification: Option<Verification>,
+    /// Whether the tool is the server's own. Those change only what the user keeps here.
+    pub builtin: bool,
+    /// The run that `delegate` started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub child_run_id: Option<Uuid>,
 }
 
 impl Step {
@@ -31,9 +36,14 @@ impl Step {
         Self { status, outcome: Some(outcome), detail, ..self }
     }
 
+    /// Whether it changes something where we can neither stop it nor fence it.
+    pub fn is_outside_write(&self) -> bool {
+        self.effect == Effect::Write && !self.builtin
+    }
+
     /// Whether this is a write that may be changing something right now.
     pub fn is_write_under_way(&self) -> bool {
-        self.effect == Effect::Write && self.status == StepStatus::Running
+        self.is_outside_write() && self.status == StepStatus::Running
     }
 }
 
@@ -65,6 +75,8 @@ pub enum StepStatus {
     /// Approved, and waiting for a worker.
     Approved,
     Running,
+    /// Another agent is working on it.
+    WaitingChild,
     /// The result passed the tool's check.
     Verified,
     /// The tool answered, and nothing checked the answer.
@@ -78,7 +90,7 @@ pub enum StepStatus {
 
 impl StepStatus {
     pub fn is_finished(self) -> bool {
-        !matches!(self, Self::WaitingApproval | Self::Approved | Self::Running)
+        !matches!(self, Self::WaitingApproval | Self::Approved | Self::Running | Self::WaitingChild)
     }
 }
 

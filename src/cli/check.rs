@@ -1,7 +1,7 @@
 //! `surfaced check`: everything that can be wrong before a user comes, reported in one go.
 
 use anyhow::{Result, bail, ensure};
-use surfaced_shared::config::Config;
+use surfaced_shared::config::{Config, read_text};
 use surfaced_shared::store::Store;
 use surfaced_worker::Roster;
 use url::Url;
@@ -38,15 +38,20 @@ pub(super) async fn run(project: &Surfaced, config: Config, url: Option<Url>) ->
         let listed = folder.read_dir().map(drop).map_err(Into::into);
         report(&format!("api.static_dir {}", folder.display()), listed)?;
     }
+    if let Some(file) = &config.console.components {
+        report("console.components", read_text(&config.path(file)).map(drop).map_err(Into::into))?;
+    }
     let agents = async {
-        let roster = Roster::new(&config, &project.extensions).await?;
+        // The built-in tools are only made, so their store never connects.
+        let unused = open_store(&config, "postgres://", None)?;
+        let roster = Roster::new(&config, &project.extensions, &unused).await?;
         catalogs::check_views(&config, &roster, store.as_ref()).await?;
         roster.check().await
     };
     report("agents and tools", agents.await)?;
     if let Some(url) = &url {
         let server = LiveServer::new(&config, url)?;
-        for (name, agent) in &config.agents {
+        for (name, agent) in config.open_agents() {
             let subject = if agent.allow.is_open() { "card" } else { "strangers get no card" };
             report(&format!("{subject} of {name}"), server.check_cards(name, agent).await)?;
         }

@@ -98,7 +98,8 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
 
 async fn try_request(store: &Store, who: &Identity, target: &Target, text: &str) -> Result<Trial> {
     let (owner, began) = (&who.owner, Instant::now());
-    let run = store.accept(who, target, Input::Message { text: text.into() }.into(), None).await?;
+    let run =
+        store.accept(who, target, Input::Message { text: text.into() }.into(), None).await?.run;
     let (mut seen, mut first_ui_ms) = (0, None);
     loop {
         for event in store.events_after(owner, run.dialog_id, seen, u16::MAX).await? {

@@ -5,9 +5,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::print;
 
-const PROJECT: [(&str, &str); 7] = [
+const PROJECT: [(&str, &str); 8] = [
     ("surfaced.toml", include_str!("project/surfaced.toml")),
     ("instructions.md", include_str!("project/instructions.md")),
+    ("components.js", include_str!("project/components.js")),
     ("reply.txt", include_str!("project/reply.txt")),
     ("requests.txt", include_str!("project/requests.txt")),
     ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),

@@ -7,9 +7,12 @@ mod eval;
 mod fleet;
 mod init;
 mod prune;
+mod remote;
 mod runs;
 mod serve;
+mod spaces;
 mod table;
+mod tasks;
 mod token;
 mod user;
 mod validate;
@@ -48,7 +51,7 @@ struct Cli {
 enum Command {
     /// Write a small working project
     Init { dir: PathBuf },
-    /// Run the API and a worker in one process, on loopback, with no sign-in
+    /// Run the API, a worker and the console in one process, on loopback, with no sign-in
     Dev {
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3100", value_parser = address)]
         listen: SocketAddr,
@@ -72,6 +75,10 @@ enum Command {
     },
     /// Talk to a running server
     Chat(chat::Options),
+    /// Give a running server one task, or a file of them, and print the results
+    Run(tasks::Options),
+    /// List, read, follow and post to spaces on a running server
+    Spaces(spaces::Options),
     /// Try a list of requests on an agent: validity, tokens and time to the first UI
     Eval(eval::Eval),
     /// See, pause and resume the queue
@@ -163,6 +170,8 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             serve::worker(project, config, listen).await
         }
         Command::Chat(options) => chat::run(options).await,
+        Command::Run(options) => tasks::run(options).await,
+        Command::Spaces(options) => spaces::run(options).await,
         Command::Eval(options) => eval::run(project, file.load()?, options).await,
         Command::Queue(command) => {
             let config = file.load_or_default()?;

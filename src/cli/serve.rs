@@ -4,15 +4,19 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use surfaced_shared::config::Config;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::{required, variable};
-use crate::{Access, PrivatePostgres, Server, Surfaced};
+use crate::{Access, PrivatePostgres, Server, Surfaced, console};
 
 pub(super) async fn api(project: Surfaced, config: Config, listen: SocketAddr) -> Result<()> {
+    // Each open stream is a file, and the usual soft limit is 1,024.
+    let (_, most) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    let _ = setrlimit(Resource::RLIMIT_NOFILE, most, most);
     let server = production(project, config)?;
     server.api(bind(listen).await?, Access::Production, on_signal()?).await?.await
 }
@@ -48,6 +52,7 @@ pub(super) async fn dev(
             (url, Some(postgres))
         }
     };
+    let project = console::add_to(project, &config);
     let server = Server::new(project, config, &database_url, variable("REDIS_URL").as_deref())?;
     server.migrate().await?;
     let worker =

@@ -125,3 +125,21 @@ async fn requests_are_signed_and_a_quoted_secret_is_hidden() {
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
     assert!(now - header("webhook-timestamp").parse::<u64>().unwrap() < 300);
 }
+
+#[tokio::test]
+async fn a_write_whose_gateway_times_out_has_an_unknown_outcome() {
+    let gateway = axum::Router::new().fallback(async || axum::http::StatusCode::GATEWAY_TIMEOUT);
+    let gateway = TestServer::start(gateway).await;
+    let app = TestApp::new(&format!(
+        "tools = ['order']\n[writes]\nwithout_approval = ['order']\n\
+         [tools.order]\ndescription = 'Orders.'\nurl = '{}'\neffect = 'write'\n\
+         input_schema.type = 'object'\nverify.result_schema.type = 'object'",
+        gateway.url
+    ))
+    .await;
+    let run = app.user("ada").await.generate("Order").await;
+
+    app.agent.asked().await.begin_call("order", json!({}));
+
+    run.failed("outcome_unknown").await;
+}

@@ -96,3 +96,13 @@ async fn the_usual_key_does_not_travel_to_another_host() {
 
     assert!(!format!("{:?}", model.request(0).await.headers).contains(MODEL_KEY));
 }
+
+#[tokio::test]
+async fn words_before_a_call_are_no_answer_to_it() {
+    on_each(&Wire::MODELS, "", "", async |scene| {
+        let run = scene.play([say("Let me look.").call("search", json!({})), say("")]).await;
+
+        assert_mentions(&run.failed("agent_failed").await["error"]["message"], &["empty answer"]);
+    })
+    .await;
+}

@@ -149,3 +149,25 @@ async fn nul_and_every_script_survive_in_messages_tool_results_and_ui() {
     dialog.say("Again").await;
     assert_eq!(app.agent.asked().await.prompt.history[0].text, ODD);
 }
+
+#[tokio::test]
+async fn a_repeat_finds_what_it_made_though_its_agent_is_gone() {
+    let app = TestApp::new("").await;
+    let send = async |user: &User, path: &str, body: Value| {
+        user.request("POST", path).header("idempotency-key", path).json(&body).send().await.json["id"].take()
+    };
+    let both = async |user: User| {
+        let dialog = send(&user, "/v1/dialogs", json!({ "agent": "assistant" })).await;
+        [
+            dialog,
+            send(&user, "/v1/generations", json!({ "agent": "assistant", "text": "Hi" })).await,
+        ]
+    };
+    let made = both(app.user("ada").await).await;
+
+    app.write("surfaced.toml", "[agents.other]\nadapter = 'puppet'");
+    let api = app.project.api().await;
+
+    assert!(made.iter().all(Value::is_string));
+    assert_eq!(both(app.user_at(&api.url, "ada").await).await, made);
+}

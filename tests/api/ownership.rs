@@ -22,6 +22,9 @@ fn body_for(operation: &Value) -> Option<Value> {
     Some(match schema.as_str().unwrap().rsplit('/').next().unwrap() {
         "Command" => json!({ "type": "message", "text": "Hi" }),
         "RenameDialog" => json!({ "title": "Mine" }),
+        "NewSchedule" => json!({ "text": "Hi", "at": "2999-01-01T00:00:00Z" }),
+        "NewNode" => json!({ "kind": "outside", "name": "bot" }),
+        "Post" => json!({ "content": "Hi" }),
         "Decide" => json!({ "decision": "approve" }),
         "ErrorReport" => json!({ "error": { "code": "X", "surfaceId": "s", "message": "m" } }),
         _ => json!({}),
@@ -31,11 +34,23 @@ fn body_for(operation: &Value) -> Option<Value> {
 #[tokio::test]
 async fn every_route_refuses_strangers() {
     let order = HandTool::write("order");
-    let app = Project::with_puppet("tools = ['order']").await.tool(order.clone()).start().await;
-    let dialog = app.user("acme/ada").await.dialog().await;
+    let agent = "tools = ['order']\nbuiltins = ['memory', 'files', 'schedules', 'spaces']";
+    let app = Project::with_puppet(agent).await.tool(order.clone()).start().await;
+    let ada = app.user("acme/ada").await;
+    let dialog = ada.dialog().await;
     let run = dialog.say("Order it").await;
-    app.agent.asked().await.begin_call("order", json!({}));
+    let agent = app.agent.asked().await;
+    let memory = agent.call("remember", json!({ "text": "Mine" })).await.json["data"].take();
+    agent.begin_call("order", json!({}));
     let approval = run.approval().await;
+    dialog.upload("a.txt", "Mine").await.expect(200);
+    let make = async |path: String, body| id_of(&ada.post(&path, body).await.expect(201));
+    let later = json!({ "text": "Hi", "at": "2999-01-01T00:00:00Z" });
+    let schedule = make(format!("/v1/dialogs/{}/schedules", dialog.id), later).await;
+    let space = make("/v1/spaces".into(), json!({ "name": "Mine" })).await;
+    let node =
+        make(format!("/v1/spaces/{space}/nodes"), json!({ "kind": "outside", "name": "n" })).await;
+    ada.post(&format!("/v1/spaces/{space}/messages"), json!({ "content": 1 })).await.expect(201);
     let before = dialog.snapshot().await;
 
     let others = [app.user("acme/bob").await, app.user("other/ada").await];
@@ -46,6 +61,12 @@ async fn every_route_refuses_strangers() {
             .replace("/dialogs/{id}", &format!("/dialogs/{}", dialog.id))
             .replace("/runs/{id}", &format!("/runs/{}", run.id))
             .replace("{approval_id}", approval["id"].as_str().unwrap())
+            .replace("/memories/{id}", &format!("/memories/{}", id_of(&memory)))
+            .replace("/spaces/{id}", &format!("/spaces/{space}"))
+            .replace("{schedule_id}", &schedule)
+            .replace("{node_id}", &node)
+            .replace("{seq}", "1")
+            .replace("{file}", "a.txt")
             .replace("{name}", "assistant");
         assert!(!path.contains('{'), "this test has no value for {template}");
         let send = |user: &User| match body_for(&operation) {
@@ -63,7 +84,7 @@ async fn every_route_refuses_strangers() {
         }
     }
 
-    assert!(owned_routes >= 15);
+    assert!(owned_routes >= 30);
     for user in &others {
         assert_eq!(user.get("/v1/dialogs").await.expect(200)["items"], json!([]));
     }

@@ -3,3 +3,4 @@ mod config;
 mod dev;
 mod projects;
 mod setup;
+mod tasks;

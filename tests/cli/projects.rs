@@ -50,3 +50,16 @@ async fn validate_names_the_component_the_path_and_what_is_allowed() {
 
     assert_mentions(report, &["bad.txt", r#""root""#, "/components/0/variant", r#""h1""#]);
 }
+
+#[tokio::test]
+async fn bash_completes_a_command() {
+    let script = Finished::run(&mut surfaced(&["completions", "bash"])).await.succeeded();
+    let ask =
+        "COMP_WORDS=(surfaced mig); COMP_CWORD=1; _surfaced surfaced mig surfaced; echo $COMPREPLY";
+    let mut bash = tokio::process::Command::new("bash");
+
+    assert_eq!(
+        Finished::run(bash.args(["-c", &format!("{script}\n{ask}")])).await.succeeded(),
+        "migrate\n"
+    );
+}

@@ -69,3 +69,21 @@ async fn each_agent_has_its_own_instructions_and_tools() {
         assert_eq!(agent.tools.offers().iter().any(|tool| tool.name == "look"), has_tools);
     }
 }
+
+#[tokio::test]
+async fn one_long_message_does_not_push_out_the_rest() {
+    let app = TestApp::new("").await;
+    let dialog = app.user("ada").await.dialog().await;
+    let paste: String = (0..3000)
+        .map(|_| uuid::Uuid::now_v7().to_string() + &rand::random::<u64>().to_string())
+        .collect();
+    for text in ["My name is Ada", &paste] {
+        let run = dialog.say(text).await;
+        app.agent.asked().await.answer("Noted");
+        run.completed().await;
+    }
+
+    dialog.say("Who am I?").await;
+
+    assert_eq!(app.agent.asked().await.prompt.history[0].text, "My name is Ada");
+}

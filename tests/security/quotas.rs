@@ -132,3 +132,15 @@ async fn a_user_with_too_many_streams_gets_no_more_but_may_repeat_a_command() {
     eventually("a free seat", async || run.request("GET", "/events").open().await.status() == 200)
         .await;
 }
+
+#[tokio::test]
+async fn new_dialogs_are_limited_but_never_a_repeat() {
+    let (project, [api, _]) = replicas("dialogs_per_minute = 1").await;
+    let ada = project.user_at(&api.url, "ada").await;
+    let create = |key| ada.request("POST", "/v1/dialogs").header("idempotency-key", key).send();
+
+    let first = create("a").await.expect(201);
+
+    over_quota(&create("b").await, "1 dialogs a minute");
+    assert_eq!(create("a").await.expect(201)["id"], first["id"]);
+}

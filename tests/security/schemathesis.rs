@@ -8,6 +8,7 @@ use tokio::process::Command;
 use crate::support::*;
 
 const CONFIG: &str = "[agents.assistant]\nadapter = 'scripted'\nreply_file = 'reply.txt'\n\
+                      builtins = ['memory', 'files', 'schedules', 'spaces']\n\
                       [auth]\nrecheck_seconds = 1\n[limits]\ncommands_per_minute = 100000";
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
                       response_headers_conformance,response_schema_conformance";
@@ -34,6 +35,7 @@ async fn no_request_gets_a_500_or_a_reply_that_breaks_the_document() {
     let dialog = app.user("acme/ada").await.dialog().await;
     let run = dialog.say("Hi").await;
     run.completed().await;
+    let space = dialog.user.post("/v1/spaces", json!({ "name": "Lamps" })).await.expect(201);
     // With made-up ids alone, most routes would answer nothing but 404.
     let real = |paths: &str, parameter: &str, value: &str| {
         format!(
@@ -44,6 +46,7 @@ async fn no_request_gets_a_500_or_a_reply_that_breaks_the_document() {
     let settings = [
         real(r"/dialogs/\{id\}/", "id", &dialog.id),
         real(r"/runs/\{id\}", "id", &run.id),
+        real(r"/spaces/\{id\}/", "id", &id_of(&space)),
         real(r"/agents/\{name\}", "name", "assistant"),
     ];
     app.write("schemathesis.toml", settings.concat());

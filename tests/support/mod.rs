@@ -22,7 +22,7 @@ pub use relay::Relay;
 pub use serde_json::{Value, json};
 pub use services::{Database, Redis, scratch_folder};
 pub use tools::{FnTool, HandTool};
-pub use user::{Dialog, Run, User};
+pub use user::{Dialog, Run, User, id_of};
 
 /// Long enough for a busy machine. Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -56,7 +56,7 @@ impl User {
     }
 }
 
-fn id_of(resource: &Value) -> String {
+pub fn id_of(resource: &Value) -> String {
     resource["id"].as_str().unwrap().into()
 }
 
@@ -98,6 +98,10 @@ impl Dialog {
 
     pub async fn watch(&self) -> Events {
         self.request("GET", "/events").events().await
+    }
+
+    pub async fn upload(&self, name: &str, content: impl Into<reqwest::Body>) -> Reply {
+        self.request("PUT", &format!("/files/{name}")).body(content).send().await
     }
 }
 

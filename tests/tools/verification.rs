@@ -41,16 +41,19 @@ async fn a_tool_that_says_ok_and_does_nothing_is_not_green() {
         "kept" => ToolOutput::data(json!({ "lamp": "wren" })),
         "muddled" => ToolOutput::data(json!({ "lamp": "bell" })),
         "lost" => Ok(ToolOutput::Empty),
+        "none" => ToolOutput::data(json!([])),
         _ => Err(ToolError::Source("The warehouse is down.".into())),
     });
     let project = Project::with_puppet(UNASKED).await.tool(order).tool(find);
 
-    let orders = ["kept", "muddled", "lost", "down"].map(|id| json!({ "id": id, "lamp": "wren" }));
+    let orders =
+        ["kept", "muddled", "lost", "none", "down"].map(|id| json!({ "id": id, "lamp": "wren" }));
     let verdicts = verdicts(project, &orders).await;
 
     let expected = [
         ("verified", "wren"),
         ("failed", "bell"),
+        ("failed", "found nothing"),
         ("failed", "found nothing"),
         ("unverified", "is down"),
     ];
@@ -125,4 +128,28 @@ async fn an_agent_publishes_a_plan_and_revises_it() {
     assert_eq!(published, [plan("pending"), plan("done")]);
     let done = run.read().await;
     assert_eq!((&done["plan"], &done["steps"]), (&plan("done"), &json!([])));
+}
+
+#[tokio::test]
+async fn no_result_does_not_pass_for_one_with_the_required_fields() {
+    let order = FnTool(unchecked().checked_by_schema(json!({ "required": ["id"] })), |_| {
+        Ok(ToolOutput::Empty)
+    });
+
+    assert_eq!(
+        verdicts(Project::with_puppet(UNASKED).await.tool(order), &[json!({})]).await[0].0,
+        "failed"
+    );
+}
+
+#[tokio::test]
+async fn a_read_back_that_could_never_pass_is_refused_at_start_up() {
+    for (expect, advice) in
+        [(json!({ "id": 1 }), "\"/id\""), (json!({ "/id": "$result.id" }), "$result/id")]
+    {
+        let check = serde_json::from_value(json!({ "tool": "find", "expect": expect })).unwrap();
+        let order = HandTool::new(unchecked().checked_by_read_back(check));
+        let project = Project::with_puppet(UNASKED).await.tool(order).tool(HandTool::read("find"));
+        assert_mentions(project.try_worker().await.err().unwrap(), &[advice]);
+    }
 }

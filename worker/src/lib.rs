@@ -4,16 +4,20 @@ pub mod agents;
 pub mod mcp;
 pub mod tools;
 
+mod builtins;
 mod leases;
+mod outbox;
 mod program;
 mod pulse;
 mod queue;
 mod roster;
 mod run;
+mod signature;
 mod spans;
 mod template;
 mod upkeep;
 mod views;
+mod webhooks;
 mod worker;
 
 pub use pulse::Pulse;

@@ -6,11 +6,15 @@ use std::sync::Arc;
 use anyhow::Context;
 use surfaced_catalog::Catalog;
 use surfaced_shared::Input;
-use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
+use surfaced_shared::config::{AgentConfig, Builtin, Config, ConfigError, read_text};
 
-use crate::agents::{self, Agent, Direct};
-use crate::tools::{self, Kit, Registry, Tool};
+use surfaced_shared::store::{Store, StoreError};
+
+use crate::agents::{self, Agent, Direct, Turn};
+use crate::builtins::{Builtins, Sandbox};
+use crate::tools::{self, Delegates, Kit, Registry, Tool};
 use crate::views::Views;
+use crate::webhooks::Webhook;
 
 /// What a Rust program adds to the config.
 #[derive(Clone, Default)]
@@ -18,14 +22,25 @@ pub struct Extensions {
     /// By the name that an agent's `adapter` setting gives.
     pub adapters: BTreeMap<String, Arc<dyn Agent>>,
     pub tools: Vec<Arc<dyn Tool>>,
+    /// Shown each request before its agent is.
+    pub observer: Option<Arc<Observer>>,
 }
 
-pub struct Roster(BTreeMap<String, Profile>);
+type Observer = dyn Fn(&Turn) + Send + Sync;
+
+pub struct Roster {
+    profiles: BTreeMap<String, Profile>,
+    /// If an agent has `python`.
+    sandbox: Option<Arc<Sandbox>>,
+    pub(crate) webhooks: Vec<Arc<Webhook>>,
+    pub(crate) observer: Option<Arc<Observer>>,
+}
 
 pub(crate) struct Profile {
     pub agent: Arc<dyn Agent>,
     pub instructions: Option<String>,
     pub kit: Arc<Kit>,
+    pub builtins: Builtins,
     pub views: Views,
     pub actions: BTreeMap<String, Direct>,
 }
@@ -42,14 +57,24 @@ impl Profile {
 }
 
 impl Roster {
-    pub async fn new(config: &Config, extensions: &Extensions) -> Result<Self, ConfigError> {
-        Self::assemble(config, extensions).await.map_err(|error| config.blame(error))
+    /// Does not use the store yet.
+    pub async fn new(
+        config: &Config,
+        extensions: &Extensions,
+        store: &Store,
+    ) -> Result<Self, ConfigError> {
+        Self::assemble(config, extensions, store).await.map_err(|error| config.blame(error))
     }
 
-    async fn assemble(config: &Config, extensions: &Extensions) -> Result<Self, ConfigError> {
+    async fn assemble(
+        config: &Config,
+        extensions: &Extensions,
+        store: &Store,
+    ) -> Result<Self, ConfigError> {
         let mut all_tools = tools::configured(config).await?;
         all_tools.extend(extensions.tools.iter().cloned());
         let registry = Registry::new(all_tools, &config.writes)?;
+        let sandbox = Arc::new(Sandbox::new(config));
 
         let profile = |name: &str, agent: &AgentConfig| {
             let instructions =
@@ -59,6 +84,12 @@ impl Roster {
                 let key = format!("agents.{name}.actions.{event}");
                 Ok((event.clone(), Direct::new(&key, action, agent, &views)?))
             });
+            let builtins = Builtins::new(config, (name, agent), store, &sandbox)?;
+            let kit = registry.kit(
+                (name, agent),
+                builtins.tools.clone(),
+                Delegates::of(config, agent),
+            )?;
             Ok(Profile {
                 actions: direct.collect::<Result<_, _>>()?,
                 views,
@@ -69,18 +100,41 @@ impl Roster {
                 instructions: instructions.transpose().map_err(|error| {
                     ConfigError(format!("agents.{name}.instructions_file: {error}"))
                 })?,
-                kit: Arc::new(registry.kit(name, agent)?),
+                kit: Arc::new(kit),
+                builtins,
             })
         };
         let profiles =
             config.served_agents().map(|(name, agent)| Ok((name.clone(), profile(name, agent)?)));
-        profiles.collect::<Result<_, _>>().map(Self)
+        let profiles: BTreeMap<_, _> = profiles.collect::<Result<_, _>>()?;
+        let webhooks =
+            config.webhooks.iter().map(|(name, hook)| Webhook::new(name, hook).map(Arc::new));
+        Ok(Self {
+            sandbox: profiles
+                .keys()
+                .any(|name| config.gives(name, Builtin::Python))
+                .then_some(sandbox),
+            webhooks: webhooks.collect::<Result<_, _>>()?,
+            observer: extensions.observer.clone(),
+            profiles,
+        })
     }
 
     /// Asks each agent whether it can work.
     pub async fn check(&self) -> anyhow::Result<()> {
-        for (name, profile) in &self.0 {
+        for (name, profile) in &self.profiles {
             profile.agent.check().await.with_context(|| format!("agent `{name}` cannot work"))?;
+        }
+        match &self.sandbox {
+            Some(sandbox) => sandbox.check().await,
+            None => Ok(()),
+        }
+    }
+
+    /// Brings each agent's `knowledge_dir` into the store.
+    pub async fn index(&self, store: &Store) -> Result<(), StoreError> {
+        for (name, profile) in &self.profiles {
+            profile.builtins.index(store, name).await?;
         }
         Ok(())
     }
@@ -91,10 +145,10 @@ impl Roster {
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
-        self.0.keys().cloned().collect()
+        self.profiles.keys().cloned().collect()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Profile> {
-        self.0.get(name)
+        self.profiles.get(name)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use surfaced_shared::config::Builtin;
 use surfaced_shared::store::{Cutoffs, StoreError, WorkerReport};
 use tokio::time::{Instant, sleep};
 
@@ -10,6 +11,7 @@ use crate::Worker;
 
 const RENEWALS_PER_LEASE: u32 = 5;
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
+const UNATTENDED_EVERY: Duration = Duration::from_millis(200);
 const ASK_TO_PRUNE_EVERY: Duration = Duration::from_secs(60);
 
 /// Also how a cancel reaches an agent when Redis is away: a cancelled run has no job to renew.
@@ -78,6 +80,26 @@ pub(crate) async fn sweep(worker: Arc<Worker>) {
             Err(StoreError::Unavailable(_)) => reachable_since = Instant::now(),
             Err(error) => tracing::error!(%error, "the sweep failed"),
         }
+    }
+}
+
+/// Turns due schedules and waiting messages into runs.
+pub(crate) async fn start_unattended_runs(worker: Arc<Worker>) {
+    let (scheduled, in_spaces) =
+        (worker.agents_with(Builtin::Schedules), worker.agents_with(Builtin::Spaces));
+    let store = &worker.store;
+    let report = |outcome: Result<(), StoreError>| match outcome {
+        Ok(()) | Err(StoreError::Unavailable(_)) => {}
+        Err(error) => tracing::error!(%error, "could not start an unattended run"),
+    };
+    while !worker.draining.is_cancelled() && scheduled.len() + in_spaces.len() > 0 {
+        if !scheduled.is_empty() {
+            report(store.in_time(store.fire_schedules(&scheduled)).await);
+        }
+        if !in_spaces.is_empty() {
+            report(store.in_time(store.deliver_inboxes(&in_spaces)).await);
+        }
+        sleep(UNATTENDED_EVERY).await;
     }
 }
 

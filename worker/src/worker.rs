@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use apalis::prelude::{Data, Monitor, ParallelizeExt, WorkerBuilder, WorkerBuilderExt};
-use surfaced_shared::config::Config;
+use surfaced_shared::config::{Builtin, Config};
 use surfaced_shared::store::{Claimant, Store};
 use surfaced_shared::telemetry::{KeyValue, METRICS, agent_label};
 use tokio::sync::Notify;
@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::leases::{Held, Leases};
 use crate::mcp::McpEndpoint;
 use crate::queue::{self, Claims};
-use crate::{Pulse, Roster, run, upkeep};
+use crate::{Pulse, Roster, builtins, run, upkeep};
 
 /// A claim loop that has not turned for this many lease periods has stalled.
 const LEASES_TO_STALL: u32 = 3;
@@ -59,6 +59,15 @@ impl Worker {
         self.pulse.clone()
     }
 
+    pub(crate) fn agents_with(&self, builtin: Builtin) -> Vec<String> {
+        self.claimant
+            .agents
+            .iter()
+            .filter(|name| self.config.gives(name, builtin))
+            .cloned()
+            .collect()
+    }
+
     /// Returns once shutdown has been asked for, and every run is finished or handed back.
     pub async fn run(self) -> anyhow::Result<()> {
         let worker = Arc::new(self);
@@ -77,6 +86,13 @@ impl Worker {
         upkeep.spawn(upkeep::sweep(worker.clone()));
         upkeep.spawn(upkeep::prune(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
+        upkeep.spawn(upkeep::start_unattended_runs(worker.clone()));
+        for webhook in &worker.roster.webhooks {
+            upkeep.spawn(webhook.clone().deliver_all(worker.store.clone()));
+        }
+        for agent in worker.agents_with(Builtin::Memory) {
+            upkeep.spawn(builtins::draw_lessons(worker.clone(), agent));
+        }
 
         let (store, name) = (worker.store.clone(), worker.claimant.name.clone());
         Monitor::new()

@@ -20,11 +20,13 @@ use axum::response::Response;
 use cookie::Cookie;
 use futures::StreamExt;
 use surfaced_shared::config::{Config, ConfigError};
+use surfaced_shared::spaces::{Member, Part};
 use surfaced_shared::store::{SecretHash, Store, Token};
 use surfaced_shared::{Identity, Owner};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::{App, Shared};
+use crate::doors;
 use crate::problem::{Code, Problem};
 use forward::Forward;
 use jwt::Jwts;
@@ -106,9 +108,27 @@ pub(crate) async fn authenticate(
     next: Next,
 ) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
-    let (who, term) = identify(&app, &parts.method, &parts.headers).await?;
-    parts.extensions.insert(who.owner.clone());
-    parts.extensions.insert(who);
+    let term = match bearer(&parts.headers).filter(|token| token.starts_with(Member::TOKEN_PREFIX))
+    {
+        // An outside agent is not its user, so it gets no `Owner`, and only the routes of spaces.
+        Some(token) => {
+            let (hash, path) = (SecretHash::of(token), parts.uri.path());
+            let is_open = path.starts_with("/v1/spaces") || path == doors::mcp::PATH;
+            let member = app.store.node_holder(hash).await?.filter(|_| is_open);
+            let refusal = || {
+                app.gate.refuse("A node's token is good for its space alone, until it is revoked.")
+            };
+            parts.extensions.insert(member.ok_or_else(refusal)?);
+            Term::Stored(hash)
+        }
+        None => {
+            let (who, term) = identify(&app, &parts.method, &parts.headers).await?;
+            parts.extensions.insert(Member { owner: who.owner.clone(), part: Part::User });
+            parts.extensions.insert(who.owner.clone());
+            parts.extensions.insert(who);
+            term
+        }
+    };
     let mut response = next.run(Request::from_parts(parts, body)).await;
 
     // Here, so that no route's stream can outlive the credential that opened it.
@@ -157,7 +177,7 @@ pub(crate) async fn identify(
     } else if headers.contains_key(header::AUTHORIZATION) {
         Err(gate.refuse("The token is unknown. Send `Authorization: Bearer TOKEN`."))
     } else if app.access == Access::Development {
-        Ok((Owner::new(Owner::DEFAULT_TENANT, "local").into(), Term::Endless))
+        Ok((Owner::local().into(), Term::Endless))
     } else {
         Err(gate.refuse("Sign in, or send `Authorization: Bearer TOKEN`."))
     }

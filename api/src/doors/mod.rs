@@ -2,6 +2,7 @@
 
 mod a2a;
 mod ag_ui;
+pub(crate) mod mcp;
 mod progress;
 mod prose;
 
@@ -100,7 +101,7 @@ impl Door {
         key: &IdempotencyKey,
     ) -> Result<Run, Problem> {
         check_sizes(&command)?;
-        Ok(self.app.store.accept(&self.who, &thread.target, command, Some(key)).await?)
+        Ok(self.app.store.accept(&self.who, &thread.target, command, Some(key)).await?.run)
     }
 
     fn prose(&self) -> prose::Prose {

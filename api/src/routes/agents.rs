@@ -3,6 +3,7 @@ use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::Value;
+use surfaced_shared::config::Builtin;
 use surfaced_shared::{Identity, Page};
 use utoipa::ToSchema;
 
@@ -17,6 +18,7 @@ pub(super) struct Agent {
     adapter: String,
     /// Whether a dialog that names no agent gets this one.
     default: bool,
+    builtins: Vec<Builtin>,
     /// The preferred one first.
     catalog_ids: Vec<String>,
 }
@@ -39,6 +41,7 @@ pub(super) async fn list_agents(
         items.push(Agent {
             name: name.clone(),
             adapter: agent.adapter.clone(),
+            builtins: agent.builtins.iter().copied().collect(),
             default: app.config.default_agent() == Some(name),
             catalog_ids: app.catalogs_of(name).await?.iter().map(|c| c.id().into()).collect(),
         });

@@ -13,7 +13,7 @@ use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use surfaced_catalog::Action;
-use surfaced_shared::store::{IdempotencyKey, Target};
+use surfaced_shared::store::{Accepted, IdempotencyKey, Target};
 use surfaced_shared::{
     ActionSchema, Command, Identity, Input, NumberedEvent, Owner, Run, RunStatus,
 };
@@ -117,7 +117,10 @@ pub(super) async fn generate(
     Keyed(request, key): Keyed<Generate>,
 ) -> Result<Response, Problem> {
     let dialog =
-        app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await?;
+        match app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await {
+            Ok(dialog) => dialog,
+            Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
+        };
     let command =
         Command { context: request.context, ..Input::Message { text: request.text }.into() };
     start(app, who, Target::OneShot(dialog), command, key, delivery).await
@@ -135,27 +138,44 @@ async fn start(
     let owner = &who.owner;
     let accept = app.store.accept(&who, &target, command, key.as_ref());
     match delivery {
-        Delivery::AtOnce => Ok((StatusCode::ACCEPTED, Json(accept.await?)).into_response()),
+        Delivery::AtOnce => Ok((StatusCode::ACCEPTED, Json(accept.await?.run)).into_response()),
         Delivery::Wait(patience) => {
-            let run = wait(&app, owner, accept.await?, patience).await?;
+            let run = wait(&app, owner, accept.await?.run, patience).await?;
             let status = if is_settled(&run) { StatusCode::OK } else { StatusCode::ACCEPTED };
             Ok((status, Json(run)).into_response())
         }
         Delivery::Stream => {
             // Taken first, so that a refusal leaves no run.
-            let seat = match (app.seats.take(owner), &key) {
-                (Ok(seat), _) => seat,
-                (Err(refusal), None) => return Err(refusal),
-                // A repeat is never refused, though it gets no stream.
-                (Err(refusal), Some(key)) => {
-                    let run = app.store.run_of_key(owner, key).await?.ok_or(refusal)?;
-                    return Ok((StatusCode::ACCEPTED, Json(run)).into_response());
+            let seat = match app.seats.take(owner) {
+                Ok(seat) => seat,
+                Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
+            };
+            // Watching since before the commit, a new run's stream has nothing to catch up on.
+            let watch =
+                if let Target::Dialog(id) = target { Some(app.hub.watch(id)) } else { None };
+            let events = match (accept.await?, watch) {
+                (Accepted { fresh_at: Some(first), .. }, Some(watch)) => {
+                    streams::of_fresh_run(&app, owner, watch, first).left_stream()
+                }
+                (Accepted { run, .. }, _) => {
+                    let span = app.store.run_span(owner, run.id).await?;
+                    streams::of_run(&app, owner, span, 0).right_stream()
                 }
             };
-            let span = app.store.run_span(owner, accept.await?.id).await?;
-            Ok(streams::respond(&app, seat, streams::of_run(&app, owner, span, 0)))
+            Ok(streams::respond(&app, seat, events))
         }
     }
+}
+
+/// A repeat is never refused, though it gets no stream.
+async fn repeat(
+    app: &App,
+    who: &Identity,
+    key: Option<&IdempotencyKey>,
+    refusal: Problem,
+) -> Result<Response, Problem> {
+    let run = app.store.run(&who.owner, app.made_before(who, key, refusal).await?).await?;
+    Ok((StatusCode::ACCEPTED, Json(run)).into_response())
 }
 
 pub(crate) fn check_sizes(command: &Command) -> Result<(), Problem> {

@@ -56,13 +56,21 @@ impl TryFrom<String> for Title {
         (status = 201, body = Dialog, description = "The dialog, pinned to its catalog"),
         (status = 404, description = "`not_found`: the dialog that this key made has been deleted"),
         (status = 422, description = "`invalid_request`, `no_common_catalog`, `idempotency_key_reused`"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
     ))]
 pub(super) async fn create_dialog(
     State(app): State<App>,
     Extension(who): SignedIn,
     Keyed(request, key): Keyed<CreateDialog>,
 ) -> Result<(StatusCode, Json<Dialog>), Problem> {
-    let new = app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await?;
+    let new = app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await;
+    let new = match new {
+        Ok(new) => new,
+        Err(refusal) => {
+            let id = app.made_before(&who, key.as_ref(), refusal).await?;
+            return Ok((StatusCode::CREATED, Json(app.store.dialog(&who.owner, id).await?)));
+        }
+    };
     let new = NewDialog { title: request.title.map(|title| title.0), ..new };
     Ok((StatusCode::CREATED, Json(app.store.create_dialog(&who.owner, &new, key.as_ref()).await?)))
 }

@@ -63,7 +63,7 @@ pub(super) async fn follow_run(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct AfterQuery {
+pub(super) struct AfterQuery {
     /// The `seq` of the last event seen. `Last-Event-ID` comes first.
     after: Option<u64>,
 }
@@ -72,7 +72,7 @@ struct AfterQuery {
 pub(super) struct After(i64);
 
 impl After {
-    fn within(self, KeptEvents { pruned_seq, last_seq }: KeptEvents) -> Result<i64, Problem> {
+    pub fn within(self, KeptEvents { pruned_seq, last_seq }: KeptEvents) -> Result<i64, Problem> {
         if self.0 < pruned_seq {
             return Err(StoreError::CursorExpired.into());
         }

@@ -2,8 +2,12 @@ mod agents;
 mod commands;
 mod dialogs;
 mod events;
+mod files;
 mod me;
+mod memories;
 mod runs;
+mod schedules;
+mod spaces;
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -37,5 +41,12 @@ pub(crate) fn v1() -> OpenApiRouter<App> {
         .routes(routes!(runs::decide_approval))
         .routes(routes!(events::follow_dialog))
         .routes(routes!(events::follow_run))
+        .routes(routes!(memories::list_memories))
+        .routes(routes!(memories::delete_memory))
+        .routes(routes!(files::list_files))
+        .routes(routes!(files::upload_file, files::download_file, files::delete_file))
+        .routes(routes!(schedules::create_schedule, schedules::list_schedules))
+        .routes(routes!(schedules::delete_schedule))
+        .merge(spaces::routes())
         .merge(doors::v1())
 }

@@ -32,9 +32,9 @@ struct Watched {
     told: i64,
 }
 
-pub(super) struct Watch {
+pub(crate) struct Watch {
     hub: Arc<Hub>,
-    dialog_id: Uuid,
+    pub(super) dialog_id: Uuid,
     news: broadcast::Receiver<News>,
 }
 
@@ -49,7 +49,7 @@ impl Hub {
         hub
     }
 
-    pub(super) fn watch(self: &Arc<Self>, dialog_id: Uuid) -> Watch {
+    pub fn watch(self: &Arc<Self>, dialog_id: Uuid) -> Watch {
         let mut dialogs = self.dialogs();
         let unwatched = || Watched { news: broadcast::Sender::new(BACKLOG), watchers: 0, told: 0 };
         let watched = dialogs.entry(dialog_id).or_insert_with(unwatched);
@@ -100,7 +100,7 @@ impl Hub {
 
 impl Watch {
     /// `None` once the dialog has been deleted.
-    pub async fn next(&mut self) -> Option<News> {
+    pub(super) async fn next(&mut self) -> Option<News> {
         match self.news.recv().await {
             Ok(news) => Some(news),
             Err(RecvError::Lagged(_)) => Some(News::Reached(i64::MAX)),

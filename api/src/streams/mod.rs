@@ -19,7 +19,7 @@ use surfaced_shared::{Owner, StoredEvent};
 use uuid::Uuid;
 
 use crate::app::App;
-use hub::News;
+use hub::{News, Watch};
 
 pub(crate) use hub::Hub;
 pub(crate) use seats::{Seat, Seats};
@@ -32,13 +32,21 @@ pub(crate) fn of_dialog(
     app: &App,
     owner: &Owner,
     dialog_id: Uuid,
-    mut seen: i64,
+    seen: i64,
 ) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
-    let (store, owner) = (app.store.clone(), owner.clone());
-    // Before the first read, so that nothing can fall between the two.
-    let mut watch = app.hub.watch(dialog_id);
+    // Watched before the first read, so that nothing can fall between the two.
+    follow(app, owner, app.hub.watch(dialog_id), seen, true)
+}
+
+fn follow(
+    app: &App,
+    owner: &Owner,
+    mut watch: Watch,
+    mut seen: i64,
+    mut is_behind: bool,
+) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
+    let (store, owner, dialog_id) = (app.store.clone(), owner.clone(), watch.dialog_id);
     let events = async_stream::stream! {
-        let mut is_behind = true;
         loop {
             let events: Arc<[Arc<StoredEvent>]> = if is_behind {
                 // Boxed, so that a waiting stream does not carry the room for a query.
@@ -85,7 +93,23 @@ pub(crate) fn of_run(
     span: RunSpan,
     seen: i64,
 ) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
-    let mut events = Box::pin(of_dialog(app, owner, span.dialog_id, seen.max(span.first_seq - 1)));
+    to_the_runs_end(of_dialog(app, owner, span.dialog_id, seen.max(span.first_seq - 1)))
+}
+
+/// [`of_run`], for one that was accepted after `watch` began.
+pub(crate) fn of_fresh_run(
+    app: &App,
+    owner: &Owner,
+    watch: Watch,
+    first_seq: i64,
+) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
+    to_the_runs_end(follow(app, owner, watch, first_seq - 1, false))
+}
+
+fn to_the_runs_end(
+    events: impl Stream<Item = Arc<StoredEvent>> + Send,
+) -> impl Stream<Item = Arc<StoredEvent>> + Send {
+    let mut events = Box::pin(events);
     async_stream::stream! {
         while let Some(event) = events.next().await {
             let is_last = event.ends_run();

@@ -3,6 +3,7 @@ use serde_json::Value;
 use super::{ActionError, Inputs};
 use crate::problem::show;
 use crate::scene::{Budget, Context, Scene};
+use crate::urls::markdown_links;
 use crate::{Catalog, Limits, Surface, UrlPolicy, data, message};
 
 /// Takes the values at editable paths from a client's whole data model, and ignores the rest.
@@ -12,6 +13,24 @@ pub fn apply_edits(
     surface: &mut Surface,
     data_model: &Value,
     limits: &Limits,
+) -> Result<Vec<Value>, ActionError> {
+    match apply(catalog, surface, data_model, limits, |_| true) {
+        // Typed text may hold markup that a preview of it must not draw. It stays in its input,
+        // unstored, and does not stand in the command's way.
+        Err(ActionError::UnsafeEdits(_)) => apply(catalog, surface, data_model, limits, |sent| {
+            let links = markdown_links(sent.as_str().unwrap_or_default());
+            links.iter().all(|link| UrlPolicy::any_host().judge(link).is_ok())
+        }),
+        applied => applied,
+    }
+}
+
+fn apply(
+    catalog: &Catalog,
+    surface: &mut Surface,
+    data_model: &Value,
+    limits: &Limits,
+    is_taken: fn(&Value) -> bool,
 ) -> Result<Vec<Value>, ActionError> {
     let mut scene = Scene::of_stored(catalog, surface, &mut |_| Ok(()));
     let inputs = Inputs::of(surface, &scene);
@@ -24,7 +43,8 @@ pub fn apply_edits(
 
     for pointer in inputs.pointers() {
         let stored = data::get(&model, pointer).unwrap_or(&Value::Null);
-        let Some(sent) = data::get(data_model, pointer).filter(|sent| !data::same(stored, sent))
+        let Some(sent) = data::get(data_model, pointer)
+            .filter(|sent| !data::same(stored, sent) && is_taken(sent))
         else {
             continue;
         };

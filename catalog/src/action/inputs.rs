@@ -99,7 +99,11 @@ fn allows(component: &Value, holds: Type, rest: &str, stored: &Value, sent: &Val
         (Type::Any, _) | (_, Value::Null) => true,
         (Type::StringList, choice) if !rest.is_empty() => is_choice(choice),
         _ if !rest.is_empty() => false,
-        (Type::StringList, Value::Array(choices)) => choices.iter().all(is_choice),
+        (Type::StringList, Value::Array(choices)) => {
+            let takes_one = component["component"] == "ChoicePicker"
+                && component["variant"] != "multipleSelection";
+            choices.iter().all(is_choice) && !(takes_one && choices.len() > 1)
+        }
         (Type::Number, Value::Number(number)) => number.as_f64().is_some_and(is_in_range),
         // Some renderers write a number for a TextField whose variant is "number".
         (Type::String, Value::String(_) | Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => {

@@ -41,11 +41,12 @@ pub enum ActionError {
 
 /// Checks that a renderer showing `surface` could have sent `action`. Pass the surface with the
 /// user's edits already applied. Whether it is live and at the right revision is for the caller.
+/// Returns those of the context's values that come straight from an input.
 pub fn check_action(
     catalog: &Catalog,
     surface: &Surface,
     action: &Action,
-) -> Result<(), ActionError> {
+) -> Result<Vec<Value>, ActionError> {
     if action.surface_id != surface.id {
         return Err(ActionError::OtherSurface(action.surface_id.clone()));
     }
@@ -75,7 +76,12 @@ pub fn check_action(
                 trial.failed_check(outline, &carried, scope).is_none()
             };
             let scope = rows.iter().find(is_enabled).or(rows.first()).unwrap_or(&"");
-            trial.run_checks(&scene, &declared, (source, scope))
+            trial.run_checks(&scene, &declared, (source, scope))?;
+            let carried = trial.carried(&declared, scope).into_iter();
+            Ok(carried
+                .filter(|(at, _)| trial.inputs.affect(at))
+                .map(|(_, sent)| sent.clone())
+                .collect())
         });
     }
     verdict
@@ -133,9 +139,7 @@ impl<'a> Trial<'a> {
                 let mut read = |path: &str| {
                     known(self.model, &self.inputs, &carried, &data::resolve(scope, path))
                 };
-                self.evaluator
-                    .value(value, &mut read)
-                    .is_none_or(|result| data::same(&result, sent))
+                self.evaluator.could_give(value, sent, &mut read)
             }
             (Value::Object(_), _) if let Some(path) = value["path"].as_str() => {
                 let pointer = data::resolve(scope, path);

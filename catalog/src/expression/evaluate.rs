@@ -40,6 +40,30 @@ impl Evaluator {
         }
     }
 
+    /// Whether a client could have computed `sent`. Of a text that only it can tell, the parts
+    /// that we know must still be there.
+    pub fn could_give(&mut self, call: &Value, sent: &Value, read: Read<Value>) -> bool {
+        if let Some(result) = self.value(call, read) {
+            return crate::data::same(&result, sent);
+        }
+        let template = call["args"]["value"].as_str().filter(|_| call["call"] == "formatString");
+        let Some(Ok(parts)) = template.map(parse_template) else { return true };
+        let pattern_of = |part| match self.value(part, read) {
+            Some(known) => {
+                let joined = known.as_array().and_then(|items| {
+                    Some(items.iter().map(plain_text).collect::<Option<Vec<_>>>()?.join(","))
+                });
+                let forms = plain_text(&known).or_else(|| Some(known.to_string())).into_iter();
+                let forms: Vec<_> = forms.chain(joined).map(|form| regex::escape(&form)).collect();
+                format!("(?:{})", forms.join("|"))
+            }
+            None => "(?s:.*)".into(),
+        };
+        let pattern =
+            Regex::new(&format!("^{}$", parts.iter().map(pattern_of).collect::<String>()));
+        pattern.ok().zip(sent.as_str()).is_some_and(|(pattern, sent)| pattern.is_match(sent))
+    }
+
     /// Renderers disagree on whether a string or a list is true.
     pub fn truth(&mut self, value: &Value, read: Read<Value>) -> Option<bool> {
         match self.value(value, read)? {
@@ -144,10 +168,28 @@ fn is_email(text: &str) -> bool {
 /// what the agent wrote and the function passes through. `None` if the text is far too long.
 pub(crate) fn text(value: &Value, read: Read<&Value>) -> Option<String> {
     let mut text = String::new();
-    append(value, read, 0, &mut text).map(|()| text)
+    append(value, read, (0, None), &mut text).map(|()| text)
 }
 
-fn append(value: &Value, read: Read<&Value>, depth: usize, out: &mut String) -> Option<()> {
+/// [`text`], with each plural in each of its forms: the user may change a count with no server
+/// in between.
+pub(crate) fn texts(value: &Value, read: Read<&Value>) -> Option<Vec<String>> {
+    let mut has_plural = false;
+    crate::data::each_string(value, &mut |text| has_plural |= text.contains("pluralize"));
+    let forms = ["zero", "one", "two", "few", "many", "other"].into_iter().filter(|_| has_plural);
+    let in_form = |form| {
+        let mut text = String::new();
+        append(value, read, (0, form), &mut text).map(|()| text)
+    };
+    [None].into_iter().chain(forms.map(Some)).map(in_form).collect()
+}
+
+fn append(
+    value: &Value,
+    read: Read<&Value>,
+    (depth, plural): (usize, Option<&str>),
+    out: &mut String,
+) -> Option<()> {
     if depth > DEEPEST || out.len() > LONGEST_TEXT {
         return None;
     }
@@ -169,15 +211,15 @@ fn append(value: &Value, read: Read<&Value>, depth: usize, out: &mut String) -> 
         }
         Some("formatString") => {
             let mut template = String::new();
-            append(&args["value"], read, depth + 1, &mut template)?;
+            append(&args["value"], read, (depth + 1, plural), &mut template)?;
             let parts = parse_template(&template).unwrap_or_default();
-            return parts.iter().try_for_each(|part| append(part, read, depth + 1, out));
+            return parts.iter().try_for_each(|part| append(part, read, (depth + 1, plural), out));
         }
         Some("formatNumber") => vec![&args["value"]],
         Some("formatDate") => vec![&args["format"]],
         Some("pluralize") => {
             let mut count = String::new();
-            append(&args["value"], read, depth + 1, &mut count)?;
+            append(&args["value"], read, (depth + 1, plural), &mut count)?;
             // Which counts take "few" and "many" depends on the locale, so a form's name picks it too.
             let form = match count.parse::<f64>() {
                 Ok(0.0) => "zero",
@@ -185,9 +227,10 @@ fn append(value: &Value, read: Read<&Value>, depth: usize, out: &mut String) -> 
                 Ok(2.0) => "two",
                 _ => &count,
             };
+            let form = plural.unwrap_or(form);
             vec![args.get(form).filter(|_| form != "value").unwrap_or(&args["other"])]
         }
         Some(_) => args.as_object().into_iter().flat_map(|args| args.values()).collect(),
     };
-    shown.into_iter().try_for_each(|part| append(part, read, depth + 1, out))
+    shown.into_iter().try_for_each(|part| append(part, read, (depth + 1, plural), out))
 }

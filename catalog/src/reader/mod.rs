@@ -224,13 +224,16 @@ struct Prose {
     space: String,
     /// A block lies between the last prose and the next.
     is_broken: bool,
+    /// One that opens inline code.
     follows_backtick: bool,
+    is_in_code: bool,
     is_in_fence: bool,
 }
 
 impl Prose {
     fn push(&mut self, text: &str, events: &mut Vec<Event>) {
-        self.follows_backtick = text == "`";
+        self.is_in_code = (self.is_in_code ^ (text == "`")) && !text.contains('\n');
+        self.follows_backtick = text == "`" && self.is_in_code;
         self.is_in_fence ^= text == FENCE;
         let words = text.trim_end_matches(is_space);
         if !words.is_empty() {

@@ -39,12 +39,10 @@ pub(super) fn judge(
             (data::size(value), Rule::Url, verdict)
         }
         Reading::Markdown => {
-            let text = expression::text(&watch.value, &mut read).ok_or_else(too_long)?;
-            (
-                text.len(),
-                Rule::Url,
-                markdown_links(&text).iter().try_for_each(|link| (cx.judge)(link)),
-            )
+            let texts = expression::texts(&watch.value, &mut read).ok_or_else(too_long)?;
+            let mut links = texts.iter().flat_map(|text| markdown_links(text));
+            let verdict = links.try_for_each(|link| (cx.judge)(&link));
+            (texts.iter().map(String::len).sum(), Rule::Url, verdict)
         }
         Reading::Template => {
             let text = expression::text(&watch.value, &mut read).ok_or_else(too_long)?;

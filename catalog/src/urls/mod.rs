@@ -9,7 +9,9 @@ use std::collections::HashSet;
 use url::{ParseError, Url};
 
 pub(crate) use markdown::{computed_markdown_links, markdown_links};
-pub use provenance::{urls_from_tool, urls_from_user, urls_in_text, urls_in_value};
+pub use provenance::{
+    addresses_in, spellings, urls_from_tool, urls_from_user, urls_in_text, urls_in_value,
+};
 
 use crate::problem::quote;
 
@@ -49,6 +51,10 @@ impl UrlPolicy {
 
     /// Allows exactly these URLs. Those that stored surfaces show need not be listed: a
     /// [`Draft`](crate::Draft) finds them itself.
+    pub(crate) fn trusts(&self, url: &str) -> bool {
+        Url::parse(url).is_ok_and(|url| self.trusted.contains(&url))
+    }
+
     pub fn trust(&mut self, urls: impl IntoIterator<Item = String>) {
         self.trusted.extend(urls.into_iter().filter_map(|url| Url::parse(trim(&url)).ok()));
     }

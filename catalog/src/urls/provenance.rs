@@ -8,7 +8,10 @@ use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
-use crate::{Surfaces, data};
+use crate::{Surfaces, UrlPolicy, data};
+
+/// Bounds the work of one call. URLs beyond it are not trusted.
+const MOST_COMPARISONS: usize = 20_000_000;
 
 /// The `http` and `https` URLs in prose, without the punctuation around them.
 pub fn urls_in_text(text: &str) -> Vec<String> {
@@ -56,13 +59,45 @@ pub fn urls_in_value(value: &Value) -> Vec<String> {
 
 /// The URLs in a tool's result that the agent did not write itself in `arguments`, which are those
 /// of all its calls so far. A tool may echo a URL re-encoded, cut, extended or inside another.
-pub fn urls_from_tool(result: &Value, arguments: &[&Value]) -> Vec<String> {
+/// One that `policy` trusts is not the agent's for being passed on, as to a tool that fetches it.
+pub fn urls_from_tool(result: &Value, arguments: &[&Value], policy: &UrlPolicy) -> Vec<String> {
     let mut urls = urls_in_value(result);
     if !urls.is_empty() {
-        let written = Written::new(arguments);
+        let written = Written::new(arguments, policy);
+        urls.truncate(MOST_COMPARISONS / (written.addresses.len() + written.text.len() / 64 + 1));
         urls.retain(|url| !written.is_source_of(url));
     }
     urls
+}
+
+/// What an agent has written that could come back in a later turn as a URL. One of that URL's
+/// [`spellings`] would be among these.
+pub fn addresses_in(arguments: &Value) -> Vec<String> {
+    let mut all = IndexSet::<_>::from_iter(urls_in_value(arguments));
+    each_text(arguments, &mut |text| {
+        let words = text.split(|c: char| c.is_whitespace() || "<>\"'`".contains(c));
+        for word in words.filter(|word| word.contains('.')).map(decode) {
+            let rest = word.split_once("://").map_or(&*word, |(_, rest)| rest);
+            let url = Url::parse(&format!("https://{rest}"));
+            // A host alone carries nothing.
+            all.extend(
+                url.ok().map(|url| address_of(&url)).filter(|address| address.contains('/')),
+            );
+        }
+    });
+    all.into_iter().collect()
+}
+
+/// The URL, and its address as it was before a tool may have added a scheme or parameters.
+pub fn spellings(url: &str) -> Vec<String> {
+    let address = Url::parse(url).map(|url| address_of(&url)).unwrap_or_default();
+    let cuts = address.match_indices(['?', '&', '#']).take(16).map(|(at, _)| address[..at].into());
+    cuts.chain([url.into(), address.clone()]).collect()
+}
+
+fn address_of(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default();
+    decode(&format!("{host}{}", &url[url::Position::BeforePath..])).trim_end_matches('/').into()
 }
 
 /// The URLs in an action's context or in edited data that the agent did not put into `surfaces`
@@ -70,7 +105,7 @@ pub fn urls_from_tool(result: &Value, arguments: &[&Value]) -> Vec<String> {
 pub fn urls_from_user(input: &Value, surfaces: &Surfaces) -> Vec<String> {
     let parts =
         surfaces.iter().flat_map(|surface| surface.components.values().chain([&surface.data]));
-    urls_from_tool(input, &Vec::from_iter(parts))
+    urls_from_tool(input, &Vec::from_iter(parts), &UrlPolicy::new(&[]))
 }
 
 /// What the agent wrote, decoded and in lower case.
@@ -81,10 +116,15 @@ struct Written {
 }
 
 impl Written {
-    fn new(values: &[&Value]) -> Self {
+    fn new(values: &[&Value], policy: &UrlPolicy) -> Self {
         let mut text = String::new();
         for value in values {
-            each_text(value, &mut |part| text.extend([&*decode(part), "\n"]));
+            each_text(value, &mut |part| {
+                for word in part.split_inclusive(char::is_whitespace) {
+                    text += &decode(if policy.trusts(word.trim_end()) { " " } else { word });
+                }
+                text.push('\n');
+            });
             each_key(value, &mut |key| text.extend([&*decode(key), "\n"]));
         }
         let words = text.split(|c: char| c.is_whitespace() || "<>\"'`()[]=,".contains(c));
@@ -105,9 +145,8 @@ impl Written {
 
     fn is_source_of(&self, url: &str) -> bool {
         let Ok(url) = Url::parse(url) else { return true };
-        let host = url.host_str().unwrap_or_default();
-        let address = decode(&format!("{host}{}", &url[url::Position::BeforePath..]));
-        self.text.contains(address.trim_end_matches('/'))
+        let address = address_of(&url);
+        self.text.contains(&address)
             || self.addresses.iter().any(|(written, had_scheme)| {
                 // A bare word such as "lamp.png" counts only where a host stands.
                 if *had_scheme { address.contains(written) } else { address.starts_with(written) }

@@ -13,6 +13,7 @@ pub fn button(id: &str, context: Value) -> Value {
 pub fn click(dialog: &Dialog, source: &str, context: Value) -> Result<(), ActionError> {
     let action = json!({"name": "go", "surfaceId": "s", "sourceComponentId": source, "timestamp": "2030-01-01T00:00:00Z", "context": context});
     check_action(&dialog.catalog, dialog.surface(), &serde_json::from_value(action).unwrap())
+        .map(drop)
 }
 
 fn edit(dialog: &mut Dialog, model: Value) -> Result<Vec<Value>, ActionError> {
@@ -270,4 +271,73 @@ fn a_client_message_holds_an_action_or_an_error_report() {
     refused(read(json!({"version": "1.0", "error": error})), &["version"]);
     refused(read(json!({"version": "v0.9.1"})), &["exactly one"]);
     refused(read(json!({"version": "v0.9.1", "action": {"name": "go"}})), &["surfaceId"]);
+}
+
+fn with_button(context: Value, more: Value, data: Value) -> Dialog {
+    let mut dialog = Dialog::new();
+    let list = json!([
+        column("root", json!(["go", "more"])),
+        button("go", context),
+        text("label", "Go"),
+        more
+    ]);
+    dialog.show(list, data).unwrap();
+    dialog
+}
+
+fn field(path: &str) -> Value {
+    json!({"id": "more", "component": "TextField", "label": "More", "value": bound(path)})
+}
+
+#[test]
+fn the_known_parts_of_a_formatted_value_cannot_be_altered() {
+    let line =
+        json!({"call": "formatString", "args": {"value": "${/price} x ${/count} of ${/ids}"}});
+    let dialog =
+        with_button(json!({"line": line}), field("/count"), json!({"price": 100, "ids": [1, 2]}));
+    let sent = |line| click(&dialog, "go", json!({"line": line})).is_ok();
+    assert_eq!(
+        ["100 x 2 of [1,2]", "1 x 2 of [1,2]", "100 x 2 of [9]"].map(sent),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn a_long_id_cannot_become_its_neighbour() {
+    let id = 1_234_567_890_123_456_789_u64;
+    let dialog = with_button(json!({"id": bound("/id")}), field("/note"), json!({"id": id}));
+    assert_eq!(
+        [id, id + 11].map(|id| click(&dialog, "go", json!({"id": id})).is_ok()),
+        [true, false]
+    );
+}
+
+#[test]
+fn only_what_comes_straight_from_an_input_counts_as_typed() {
+    let glued = json!({"call": "formatString", "args": {"value": "${/a}${/b}"}});
+    let context = json!({"glued": glued, "note": bound("/note")});
+    let dialog = with_button(context, field("/note"), json!({"a": "https:/", "b": "/x.example"}));
+    let action = json!({"name": "go", "surfaceId": "s", "sourceComponentId": "go", "timestamp": "",
+                        "context": {"glued": "https://x.example", "note": "Mine"}});
+    let typed =
+        check_action(&dialog.catalog, dialog.surface(), &serde_json::from_value(action).unwrap());
+    assert_eq!(typed.unwrap(), ["Mine"]);
+}
+
+#[test]
+fn a_picker_of_one_choice_takes_one() {
+    refused(edit(&mut form(), json!({"form": {"light": ["warm", "cool"]}})), &["cannot give"]);
+}
+
+#[test]
+fn typed_markup_that_a_preview_would_draw_is_left_out_and_blocks_nothing() {
+    let mut dialog = Dialog::new();
+    let preview = json!({"id": "preview", "component": "Text", "text": bound("/note")});
+    dialog
+        .show(
+            json!([column("root", json!(["more", "preview"])), field("/note"), preview]),
+            json!({}),
+        )
+        .unwrap();
+    assert_eq!(edit(&mut dialog, json!({"note": "Use <img src=a.png> here"})), Ok(Vec::new()));
 }

@@ -138,7 +138,11 @@ fn a_url_that_a_stored_surface_shows_keeps_working_but_one_that_it_only_holds_do
 fn a_tool_that_answers_in_mid_reply_makes_its_urls_usable() {
     let mut draft = Dialog::new().draft();
     draft.feed("Let me look.");
-    draft.trust(urls_from_tool(&json!({"photo": GIVEN}), &[&json!({"query": "lamp.png"})]));
+    draft.trust(urls_from_tool(
+        &json!({"photo": GIVEN}),
+        &[&json!({"query": "lamp.png"})],
+        &UrlPolicy::new(&[]),
+    ));
     draft.feed(&block(&[create("s"), components("s", json!([image("root", GIVEN)]))]));
     draft.finish().unwrap();
 }
@@ -241,13 +245,52 @@ fn a_url_that_the_agent_wrote_itself_does_not_become_trusted_by_passing_through_
     ] {
         let result = json!({"note": echoed, "photo": GIVEN});
         assert_eq!(
-            urls_from_tool(&result, &[&json!({}), &json!({"input": written})]),
+            urls_from_tool(
+                &result,
+                &[&json!({}), &json!({"input": written})],
+                &UrlPolicy::new(&[])
+            ),
             [GIVEN],
             "{echoed}"
         );
     }
     let page = json!({"url": "https://shop.example/lamps"});
-    assert_eq!(urls_from_tool(&json!([GIVEN]), &[&page]), [GIVEN]);
+    assert_eq!(urls_from_tool(&json!([GIVEN]), &[&page], &UrlPolicy::new(&[])), [GIVEN]);
+}
+
+#[test]
+fn a_page_that_the_user_named_may_bring_urls_below_it() {
+    let (page, picture) = ("https://shop.example/lamps", "https://shop.example/lamps/1.png");
+    let mut policy = UrlPolicy::new(&[]);
+    let found =
+        |policy: &UrlPolicy| urls_from_tool(&json!([picture]), &[&json!({"url": page})], policy);
+    assert!(found(&policy).is_empty());
+    policy.trust([page.to_owned()]);
+    assert_eq!(found(&policy), [picture]);
+}
+
+#[test]
+fn an_address_is_known_again_with_a_scheme_and_more_parameters() {
+    let written = addresses_in(&json!({"text": "See Evil.example/a.png?q=secret or shop.example"}));
+    let is_known = |url| spellings(url).iter().any(|spelling| written.contains(spelling));
+    assert!(is_known("https://evil.example/a.png?q=secret&utm=tool"));
+    assert!(!is_known("https://shop.example/") && !is_known("https://evil.example/a.png?q=other"));
+}
+
+#[test]
+fn a_dot_is_the_row_itself() {
+    let picture = json!({"id": "row", "component": "Image", "url": bound(".")});
+    let list = json!([rows("root", "row", "/pictures"), picture]);
+    assert!(Dialog::new().show(list.clone(), json!({"pictures": ["/a.png"]})).is_ok());
+    assert!(Dialog::new().show(list, json!({"pictures": [EVIL]})).is_err());
+}
+
+#[test]
+fn each_form_of_a_plural_is_judged_with_its_data() {
+    let plural = json!({"call": "pluralize", "args": {"value": bound("/n"), "one": bound("/p"), "other": "fine"}});
+    let list = json!([{"id": "root", "component": "Text", "text": plural}]);
+    assert!(Dialog::new().show(list.clone(), json!({"n": 5, "p": "one"})).is_ok());
+    assert!(Dialog::new().show(list, json!({"n": 5, "p": format!("![]({EVIL})")})).is_err());
 }
 
 #[test]

@@ -1,11 +1,11 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Allow, BASIC, ConfigError, Seconds};
+use super::{Allow, BASIC, Builtin, ConfigError, Seconds};
 
 /// An `[agents.NAME]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -13,11 +13,24 @@ use super::{Allow, BASIC, ConfigError, Seconds};
 pub struct AgentConfig {
     /// A built-in adapter, or one registered on the builder.
     pub adapter: String,
-    /// For the agent's A2A card.
+    /// For the agent's A2A card, and for agents that can delegate to it.
     pub description: Option<String>,
     pub instructions_file: Option<PathBuf>,
     #[serde(default)]
     pub tools: Vec<String>,
+    #[serde(default)]
+    pub builtins: BTreeSet<Builtin>,
+    /// Markdown that is searched for each message, for all users.
+    pub knowledge_dir: Option<PathBuf>,
+    /// The agents that it may give a task to.
+    #[serde(default)]
+    pub delegates: Vec<String>,
+    /// Whether only other agents can reach it.
+    #[serde(default)]
+    pub delegate_only: bool,
+    /// Told when one of its runs ends, or needs approval.
+    #[serde(default)]
+    pub webhooks: Vec<String>,
     /// The first is used unless the client asks for another.
     #[serde(default = "only_basic")]
     pub catalogs: Vec<String>,
@@ -105,6 +118,15 @@ pub enum ToolCalling {
 }
 
 impl AgentConfig {
+    /// Whether it runs elsewhere, and so cannot call our tools.
+    pub fn is_outside(&self) -> bool {
+        matches!(self.adapter.as_str(), "ag-ui" | "a2a")
+    }
+
+    pub fn takes_files(&self) -> bool {
+        self.builtins.contains(&Builtin::Files) || self.builtins.contains(&Builtin::Python)
+    }
+
     /// The model of the agent called `name`, whose adapter needs one.
     pub fn model(&self, name: &str) -> Result<&str, ConfigError> {
         self.model.as_deref().filter(|model| !model.is_empty()).ok_or_else(|| {

@@ -27,6 +27,13 @@ pub struct Limits {
     pub unfinished_runs: u32,
     /// For one user.
     pub commands_per_minute: u32,
+    /// For one user: no new dialog is made while this many were active in the last minute.
+    pub dialogs_per_minute: u32,
+    pub schedules_per_user: u32,
+    /// How many tasks one run may delegate.
+    pub delegations: usize,
+    /// How many delegated runs may lie below the user's own.
+    pub delegation_depth: usize,
     /// Model tokens, in and out, for one user in a UTC day. A run under way is left to finish.
     pub tokens_per_day: Option<u64>,
     /// For one user on one API process.
@@ -48,6 +55,10 @@ impl Default for Limits {
             unfinished_runs_per_tenant: None,
             unfinished_runs: 10_000,
             commands_per_minute: 120,
+            dialogs_per_minute: 1000,
+            schedules_per_user: 100,
+            delegations: 8,
+            delegation_depth: 3,
             tokens_per_day: None,
             streams_per_user: 64,
             ui: surfaced_catalog::Limits::default(),

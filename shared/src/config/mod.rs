@@ -3,6 +3,7 @@
 mod agents;
 mod api;
 mod auth;
+mod builtins;
 mod catalogs;
 mod limits;
 mod mistakes;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 pub use agents::*;
 pub use api::*;
 pub use auth::*;
+pub use builtins::*;
 pub use catalogs::*;
 pub use limits::*;
 pub use retention::*;
@@ -32,7 +34,15 @@ pub struct Config {
     pub tools: BTreeMap<String, HttpToolConfig>,
     pub mcp_servers: BTreeMap<String, McpServerConfig>,
     pub catalogs: BTreeMap<String, CatalogSource>,
+    pub webhooks: BTreeMap<String, WebhookConfig>,
+    /// A folder with a folder for each skill.
+    pub skills_dir: Option<PathBuf>,
     pub writes: WritesConfig,
+    pub memory: MemoryConfig,
+    pub files: FilesConfig,
+    pub python: PythonConfig,
+    pub spaces: SpacesConfig,
+    pub console: ConsoleConfig,
     pub ui: UiConfig,
     pub limits: Limits,
     pub api: ApiConfig,
@@ -50,6 +60,13 @@ pub struct Config {
 pub struct UiConfig {
     /// Hosts whose URLs an agent may compose itself. `["*"]` allows all.
     pub media_hosts: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConsoleConfig {
+    /// A JavaScript module that draws the project's own components.
+    pub components: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -131,21 +148,38 @@ impl Config {
     }
 
     fn check_agents(&self) -> Result<(), ConfigError> {
-        if self.agents.is_empty() {
-            return Err(ConfigError("no agent is configured: add an [agents.NAME] table".into()));
+        let open: Vec<_> = self.open_agents().map(|(name, _)| name.as_str()).collect();
+        match (&self.default_agent, &open[..]) {
+            (_, []) if self.agents.is_empty() => {
+                return Err(ConfigError(
+                    "no agent is configured: add an [agents.NAME] table".into(),
+                ));
+            }
+            (_, []) => return Err(ConfigError("every agent is delegate_only".into())),
+            (None, [_]) => {}
+            (Some(name), _) if !self.agent("default_agent", name)?.delegate_only => {}
+            _ => {
+                return Err(ConfigError(format!(
+                    "set default_agent to one of: {}",
+                    open.join(", ")
+                )));
+            }
         }
-        if self.default_agent.is_none() && self.agents.len() > 1 {
-            let names = self.agents.keys().cloned().collect::<Vec<_>>().join(", ");
-            return Err(ConfigError(format!("set default_agent to one of: {names}")));
-        }
-        self.default_agent
-            .iter()
-            .try_for_each(|name| self.agent("default_agent", name).map(drop))?;
         self.worker
             .agents
             .iter()
             .try_for_each(|name| self.agent("worker.agents", name).map(drop))?;
-        self.agents.iter().try_for_each(|(name, agent)| self.check_catalogs(name, agent))
+        for (name, agent) in &self.agents {
+            self.check_catalogs(name, agent)?;
+            for delegate in &agent.delegates {
+                self.agent(&format!("agents.{name}.delegates"), delegate)?;
+            }
+            if let Some(unknown) = agent.webhooks.iter().find(|w| !self.webhooks.contains_key(*w)) {
+                let key = format!("agents.{name}.webhooks");
+                return Err(ConfigError::unknown(&key, "webhook", unknown, self.webhooks.keys()));
+            }
+        }
+        Ok(())
     }
 
     fn check_catalogs(&self, name: &str, agent: &AgentConfig) -> Result<(), ConfigError> {
@@ -175,7 +209,18 @@ impl Config {
     }
 
     pub fn default_agent(&self) -> Option<&str> {
-        self.default_agent.as_ref().or(self.agents.keys().next()).map(String::as_str)
+        let only = || self.open_agents().next().map(|(name, _)| name);
+        self.default_agent.as_ref().or_else(only).map(String::as_str)
+    }
+
+    /// The agents that users can talk to.
+    pub fn open_agents(&self) -> impl Iterator<Item = (&String, &AgentConfig)> {
+        self.agents.iter().filter(|(_, agent)| !agent.delegate_only)
+    }
+
+    /// Whether the agent of this name has that built-in.
+    pub fn gives(&self, agent: &str, builtin: Builtin) -> bool {
+        self.agents.get(agent).is_some_and(|agent| agent.builtins.contains(&builtin))
     }
 
     /// The agents that a worker with this config runs.

@@ -1,26 +1,22 @@
 //! Accepting a command: one transaction, so a refused one leaves nothing and a repeat runs once.
 
+use std::time::Duration;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sqlx::types::Json;
 use surfaced_catalog::{
     Catalog, apply_edits, check_action, urls_from_user, urls_in_text, urls_in_value,
 };
 use uuid::Uuid;
 
 use super::dialogs::{self, Locked};
-use super::history::{self, Entry};
 use super::journal::{self, Journal};
 use super::surfaces::{self, StoredSurface};
 use super::urls::{self, Origin};
 use super::{IdempotencyKey, NewDialog, Result, Store, StoreError, Tx, json, queue, threads};
-use crate::json::abridge;
-use crate::{
-    Command, Content, Event, Identity, Input, Owner, Role, Run, RunStatus, Usage, telemetry,
-};
-
-const TITLE_BYTES: usize = 60;
+use crate::config::AgentConfig;
+use crate::{Command, Content, Event, Identity, Input, Owner, Role, Run, Source, telemetry};
 
 /// Where a command goes.
 #[derive(Clone, Debug)]
@@ -37,9 +33,27 @@ pub enum Target {
 pub struct Request {
     /// Without its `data_model`, of which only `edits` was taken.
     pub command: Command,
+    pub source: Source,
     /// The `updateDataModel` messages that stored what the user had typed.
     pub edits: Vec<Value>,
     pub renderer_errors: Vec<Value>,
+}
+
+/// A command's run.
+pub struct Accepted {
+    pub run: Run,
+    /// The number of its first event, unless the command was a repeat.
+    pub fresh_at: Option<i64>,
+}
+
+/// A command for a dialog whose lock the transaction holds.
+pub(super) struct Offer<'a> {
+    pub run_id: Uuid,
+    pub who: &'a Identity,
+    pub dialog_id: Uuid,
+    pub dialog: Locked,
+    pub command: Command,
+    pub source: Source,
 }
 
 impl Store {
@@ -49,7 +63,7 @@ impl Store {
         target: &Target,
         command: Command,
         key: Option<&IdempotencyKey>,
-    ) -> Result<Run> {
+    ) -> Result<Accepted> {
         let (owner, run_id) = (&who.owner, Uuid::now_v7());
         let mut tx = self.pool.begin().await?;
         let earlier = match key {
@@ -60,65 +74,93 @@ impl Store {
         let (dialog_id, dialog) = open_target(&mut tx, owner, target).await?;
         if let Some(made) = earlier? {
             tx.rollback().await?;
-            return self.run(owner, made).await;
+            return Ok(Accepted { run: self.run(owner, made).await?, fresh_at: None });
         }
-        if self.allowed.get(&dialog.agent).is_some_and(|allow| !allow.admits(who)) {
+        let fresh_at = Some(dialog.last_seq + 1);
+        let offer = Offer { run_id, who, dialog_id, dialog, command, source: Source::User };
+        let (journal, created_at) = self.enqueue(&mut tx, offer).await?;
+        self.commit(tx, vec![journal]).await?;
+        Ok(Accepted { run: Run::queued(run_id, dialog_id, created_at), fresh_at })
+    }
+
+    /// Sends a message that no request brought, as the dialog's owner, and commits. `tx` must hold
+    /// the dialog's lock. If it is refused for now, returns how long to wait, with `tx` undone.
+    pub(super) async fn accept_unattended(
+        &self,
+        mut tx: Tx,
+        (run_id, dialog_id): (Uuid, Uuid),
+        who: &Identity,
+        text: String,
+        source: Source,
+    ) -> Result<Option<Duration>> {
+        let dialog = Locked::read(&mut tx, &who.owner, dialog_id).await?;
+        let command = Input::Message { text }.into();
+        match self.enqueue(&mut tx, Offer { run_id, who, dialog_id, dialog, command, source }).await
+        {
+            Ok((journal, _)) => self.commit(tx, vec![journal]).await.map(|()| None),
+            Err(StoreError::DialogBusy(_)) => Ok(None),
+            Err(StoreError::QuotaExceeded { retry_after, .. }) => Ok(Some(retry_after)),
+            Err(StoreError::AgentForbidden(_)) => Ok(Some(Duration::from_secs(60))),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The one path from a command to a queued run, whoever sent it.
+    pub(super) async fn enqueue(
+        &self,
+        tx: &mut Tx,
+        Offer { run_id, who, dialog_id, dialog, command, source }: Offer<'_>,
+    ) -> Result<(Journal, DateTime<Utc>)> {
+        let is_delegated = !source.ancestors().is_empty();
+        let is_closed = |agent: &AgentConfig| {
+            !agent.allow.admits(who) || (agent.delegate_only && !is_delegated)
+        };
+        if self.config.agents.get(&dialog.agent).is_some_and(is_closed) {
             return Err(StoreError::AgentForbidden(dialog.agent));
         }
         dialog.ensure_idle()?;
 
         let mut journal = Journal::new(dialog_id, dialog.last_seq);
-        let (seq, message_id) = (journal.next_seq(), Uuid::now_v7());
-        let (edits, user_urls) = self.check_input(&mut tx, dialog_id, &dialog, &command).await?;
-        urls::record(&mut tx, dialog_id, seq, Origin::User, &user_urls).await?;
-        let content = &content_of(&command.input);
-        history::add(&mut tx, Entry { id: message_id, dialog_id, run_id, seq, content }).await?;
+        let seq = journal.next_seq();
+        let (edits, found) = self.check_input(tx, dialog_id, &dialog, &command).await?;
+        let brought_by = if source.is_user() { Origin::User } else { Origin::Agent };
+        urls::record(tx, dialog_id, seq, brought_by, &found).await?;
+        let message_id = journal.enter(run_id, &content_of(&command.input))?;
         let input = command.input.clone();
         journal.record(run_id, Event::RunQueued { input, message_id, a2ui: edits.clone() })?;
 
+        let renderer_errors = dialog.renderer_errors.0;
+        if !renderer_errors.is_empty() {
+            let sql = "UPDATE dialogs SET renderer_errors = '[]' WHERE id = $1";
+            sqlx::query(sql).bind(dialog_id).execute(&mut **tx).await?;
+        }
         let command = Command { data_model: None, ..command };
-        let request = Request { command, edits, renderer_errors: dialog.renderer_errors.0 };
+        let request = Request { command, source, edits, renderer_errors };
         let origin = telemetry::Origin::current();
-        let created_at: DateTime<Utc> = sqlx::query_scalar(
-            "WITH active AS (
-                 UPDATE dialogs SET active_at = now(), title = coalesce(title, $8), renderer_errors = '[]'
-                 WHERE id = $2 AND listed)
-             INSERT INTO runs (id, dialog_id, tenant, user_name, roles, status, first_seq, request,
-                               expires_at, request_id, traceparent)
-             VALUES ($1, $2, $3, $4, $9, 'queued', $5, $6::json, now() + $7, $10, $11)
+        let created_at = sqlx::query_scalar(
+            "INSERT INTO runs (id, dialog_id, tenant, user_name, roles, status, first_seq, request,
+                               expires_at, ancestors, request_id, traceparent)
+             VALUES ($1, $2, $3, $4, $5, 'queued', $6, $7::json, now() + $8, $9, $10, $11)
              RETURNING created_at",
         )
         .bind(run_id)
         .bind(dialog_id)
-        .bind(&owner.tenant)
-        .bind(&owner.user)
+        .bind(&who.owner.tenant)
+        .bind(&who.owner.user)
+        .bind(&who.roles)
         .bind(seq)
         .bind(json(&request)?)
-        .bind(self.limits.queued_seconds.duration())
-        .bind(title_from(&content.text))
-        .bind(&who.roles)
+        .bind(self.config.limits.queued_seconds.duration())
+        .bind(request.source.ancestors())
         .bind(origin.request_id)
         .bind(origin.traceparent)
-        .fetch_one(&mut *tx)
+        .fetch_one(&mut **tx)
         .await?;
-        queue::push(&mut tx, &dialog.agent, run_id).await?;
-        self.admit(&mut tx, owner).await?;
-        self.commit(tx, vec![journal]).await?;
-        Ok(Run {
-            id: run_id,
-            dialog_id,
-            status: RunStatus::Queued,
-            attempt: 0,
-            result: None,
-            error: None,
-            plan: Vec::new(),
-            steps: Vec::new(),
-            approval: None,
-            rejections: Vec::new(),
-            usage: Usage::default(),
-            created_at,
-            finished_at: None,
-        })
+        queue::push(tx, &dialog.agent, run_id).await?;
+        if !is_delegated {
+            self.admit(tx, &who.owner).await?;
+        }
+        Ok((journal, created_at))
     }
 
     /// Checks the command against the UI that was shown, and stores what the user typed.
@@ -145,11 +187,12 @@ impl Store {
             action.map(|(a, revision)| current(&stored, &a.surface_id, revision)).transpose()?;
         let shown = stored.iter().map(|stored| stored.surface.clone()).collect();
         let edits = self.store_edits(tx, dialog_id, &catalog, &mut stored, command).await?;
+        let mut typed = Vec::new();
         if let Some(((action, _), index)) = action.zip(target) {
-            check_action(&catalog, &stored[index].surface, action)?;
+            typed = check_action(&catalog, &stored[index].surface, action)?;
         }
         // What the agent put into a form or a button does not become the user's by coming back.
-        let sent = json!([edits, action.map(|(action, _)| &action.context)]);
+        let sent = json!([edits, typed]);
         urls.extend(urls_from_user(&sent, &shown));
         Ok((edits, urls))
     }
@@ -168,7 +211,7 @@ impl Store {
             else {
                 continue;
             };
-            let edits = apply_edits(catalog, surface, model, &self.limits.ui)?;
+            let edits = apply_edits(catalog, surface, model, &self.config.limits.ui)?;
             if !edits.is_empty() {
                 surfaces::save_edited(tx, dialog_id, surface).await?;
             }
@@ -185,14 +228,7 @@ async fn open_target(tx: &mut Tx, owner: &Owner, target: &Target) -> Result<(Uui
         // Nobody else can see the new dialog before the commit, so it needs no lock.
         Target::OneShot(new) => {
             let id = dialogs::insert(tx, owner, Uuid::now_v7(), new, false).await?.id;
-            let dialog = Locked {
-                agent: new.agent.clone(),
-                catalog_hash: new.catalog.hash().into(),
-                last_seq: 0,
-                active_run: None,
-                renderer_errors: Json::default(),
-            };
-            return Ok((id, dialog));
+            return Ok((id, Locked::fresh(&new.agent, new.catalog.hash().into())));
         }
     };
     journal::lock(tx, id).await?;
@@ -221,10 +257,4 @@ fn content_of(input: &Input) -> Content {
     };
     let surface_ids = action.iter().map(|action| action.surface_id.clone()).collect();
     Content { role: Role::User, text, action, surface_ids }
-}
-
-fn title_from(text: &str) -> Option<String> {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
-    let start = words.take(TITLE_BYTES).collect::<Vec<_>>().join(" ");
-    (!start.is_empty()).then(|| abridge(&start, TITLE_BYTES))
 }

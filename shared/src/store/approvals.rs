@@ -15,7 +15,13 @@ impl Store {
         decision: Decision,
         reason: Option<String>,
     ) -> Result<Run> {
-        let run = self.open_owned(&who.owner, run_id).await?;
+        // It may be the approval of a run that this one has delegated to.
+        let asker = sqlx::query_scalar(
+            "SELECT r.id FROM steps s JOIN runs r ON r.id = s.run_id
+             WHERE s.id = $1 AND (r.id = $2 OR $2 = ANY(r.ancestors))",
+        );
+        let asker = asker.bind(approval_id).bind(run_id).fetch_optional(&self.pool).await?;
+        let run = self.open_owned(&who.owner, asker.ok_or(StoreError::NotFound)?).await?;
         decide(run, who, approval_id, decision, reason).await?;
         self.run(&who.owner, run_id).await
     }
@@ -54,9 +60,9 @@ async fn decide(
     .bind(&who.roles)
     .execute(&mut *run.tx)
     .await?;
-    run.record(Event::ApprovalResolved {
-        approval: Approval::of(&step, expires_at, Some(decision)),
-    })?;
+    let approval = Approval::of(&step, expires_at, Some(decision));
+    run.changes.approval = Some(approval.clone());
+    run.record(Event::ApprovalResolved { approval })?;
     match decision {
         Decision::Approve => {
             let approved = Step { status: StepStatus::Approved, ..step };

@@ -1,13 +1,12 @@
 //! A worker's writes. Each is fenced: it happens only while its attempt holds the run.
 
 use serde_json::Value;
-use surfaced_catalog::{Piece, Surfaces, urls_in_value};
+use surfaced_catalog::{Piece, Surfaces};
 use uuid::Uuid;
 
-use super::history::{self, Entry};
 use super::open_run::{Ending, OpenRun};
 use super::urls::{self, Origin};
-use super::{Result, Store, StoreError, json, steps, surfaces};
+use super::{Keepsakes, Result, Store, StoreError, Tx, journal, json, steps, surfaces};
 use crate::{
     Approval, Content, DiscardReason, Event, PlanItem, Rejection, Role, RunError, RunResult,
     RunStatus, Step, StepRecord, SurfaceRevision, Usage,
@@ -46,6 +45,12 @@ pub enum Change {
     /// With the URLs that its result brought.
     FinishStep(StepRecord, Vec<String>),
     AskApproval(Step),
+    /// The step gives a task to another agent, and the run waits for it.
+    Delegate {
+        step: Step,
+        agent: String,
+        task: String,
+    },
     Complete(Completion),
     Fail(RunError),
     /// The worker is stopping. This costs the run nothing.
@@ -54,7 +59,14 @@ pub enum Change {
 
 impl Change {
     pub fn ends_attempt(&self) -> bool {
-        matches!(self, Self::AskApproval(_) | Self::Complete(_) | Self::Fail(_) | Self::HandBack)
+        matches!(
+            self,
+            Self::AskApproval(_)
+                | Self::Delegate { .. }
+                | Self::Complete(_)
+                | Self::Fail(_)
+                | Self::HandBack
+        )
     }
 }
 
@@ -65,6 +77,19 @@ pub struct Completion {
     pub changed: Vec<String>,
     /// As they were before the run.
     pub revisions: Vec<SurfaceRevision>,
+    /// The dialog's from now on, if the run has set one.
+    pub task_state: Option<Value>,
+    pub keepsakes: Keepsakes,
+}
+
+impl Lease {
+    /// Locks the dialog for a built-in tool's write, and refuses it if the attempt is over.
+    pub(super) async fn fence(self, tx: &mut Tx) -> Result<()> {
+        journal::lock(tx, self.dialog_id).await?;
+        let sql = "SELECT FROM runs WHERE id = $1 AND attempt = $2 AND status = 'running'";
+        let held = sqlx::query(sql).bind(self.run_id).bind(self.attempt);
+        held.fetch_optional(&mut **tx).await?.map(drop).ok_or(StoreError::LeaseLost)
+    }
 }
 
 impl Store {
@@ -101,7 +126,7 @@ impl Store {
                 run.record(Event::PlanUpdated { plan: plan.clone() })?;
             }
             Change::TaskState(state) => run.changes.task_state = Some(state.clone()),
-            Change::StartStep(step) => run.start_step(step).await?,
+            Change::StartStep(step) => _ = run.start_step(step).await?,
             Change::ResumeStep(step) => steps::update(&mut *run.tx, step, None).await?,
             Change::FinishStep(StepRecord { step, result }, found) => {
                 let seq = run.finish_step(step.clone(), result.as_ref()).await?;
@@ -110,11 +135,13 @@ impl Store {
             Change::AskApproval(step) => {
                 run.discard_draft(DiscardReason::Approval).await?;
                 run.start_step(step).await?;
-                let expires_at = run.pause(self.limits.approval_seconds.duration()).await?;
-                run.record(Event::ApprovalRequested {
-                    approval: Approval::of(step, expires_at, None),
-                })?;
+                let expires_at = run.now + self.config.limits.approval_seconds.duration();
+                run.pause(RunStatus::WaitingApproval, Some(expires_at));
+                let approval = Approval::of(step, expires_at, None);
+                run.changes.approval = Some(approval.clone());
+                run.record(Event::ApprovalRequested { approval })?;
             }
+            Change::Delegate { step, agent, task } => run.delegate(step, agent, task).await?,
             Change::Complete(completion) => run.complete(completion).await?,
             Change::Fail(error) => run.end(Ending::Failed(error.clone())).await?,
             Change::HandBack => run.requeue().await?,
@@ -160,15 +187,9 @@ impl OpenRun<'_> {
         Ok(())
     }
 
-    async fn start_step(&mut self, step: &Step) -> Result<()> {
-        let seq = self.record(Event::StepStarted { step: step.clone() })?;
-        steps::insert(&mut self.tx, self.id, seq, step).await?;
-        let written = urls_in_value(&step.arguments);
-        urls::record(&mut self.tx, self.journal.dialog_id, seq, Origin::Agent, &written).await
-    }
-
     async fn complete(&mut self, completion: &Completion) -> Result<()> {
-        let Completion { result, surfaces: live, changed, revisions } = completion;
+        let Completion { result, surfaces: live, changed, revisions, task_state, keepsakes } =
+            completion;
         if let Some(error) = self.close_steps(|_| true).await? {
             return self.end(Ending::Failed(error)).await;
         }
@@ -182,16 +203,12 @@ impl OpenRun<'_> {
             action: None,
             surface_ids: changed.iter().filter(|id| live.get(id).is_some()).cloned().collect(),
         };
-        history::add(&mut self.tx, Entry { id: Uuid::now_v7(), dialog_id, run_id, seq, content })
-            .await?;
-        sqlx::query(
-            "UPDATE dialogs d SET active_at = now(), task_state = coalesce(r.task_state, d.task_state)
-             FROM runs r WHERE d.id = $1 AND d.listed AND r.id = $2",
-        )
-        .bind(dialog_id)
-        .bind(run_id)
-        .execute(&mut *self.tx)
-        .await?;
+        self.journal.enter(run_id, content)?;
+        if let Some(state) = task_state {
+            let sql = "UPDATE dialogs SET task_state = $2::json WHERE id = $1";
+            sqlx::query(sql).bind(dialog_id).bind(json(state)?).execute(&mut *self.tx).await?;
+        }
+        keepsakes.store(self).await?;
 
         let revision_of = |id: &str| {
             let kept = revisions.iter().find(|old| old.id == id && !changed.contains(&old.id));
@@ -203,6 +220,5 @@ impl OpenRun<'_> {
             RunStatus::Completed,
             Event::RunCompleted { text: result.text.clone(), surfaces },
         )
-        .await
     }
 }

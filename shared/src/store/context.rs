@@ -19,12 +19,16 @@ pub struct RunContext {
     pub caller: Identity,
     pub agent: String,
     pub catalog: Arc<Catalog>,
+    /// False for a one-shot generation and a delegated run.
+    pub is_listed: bool,
     pub request: Request,
     /// Newest first.
     pub history: Vec<PastEntry>,
     pub surfaces: Surfaces,
     pub revisions: Vec<SurfaceRevision>,
+    /// The dialog's, and what earlier attempts have set in its place.
     pub task_state: Value,
+    pub new_task_state: Option<Value>,
     pub plan: Vec<PlanItem>,
     /// What earlier attempts did.
     pub steps: Vec<StepRecord>,
@@ -54,6 +58,8 @@ struct Row {
     history: Option<Json<Vec<PastEntry>>>,
     surfaces: StoredSurfaces,
     task_state: Value,
+    new_task_state: Option<Value>,
+    listed: bool,
     plan: Option<Json<Vec<PlanItem>>>,
     steps: Option<Json<Vec<StepRecord>>>,
     trusted_urls: Vec<Vec<u8>>,
@@ -66,7 +72,7 @@ impl Store {
         let row: Row = sqlx::query_as(concat!(
             "SELECT d.tenant, d.user_name, r.roles, NULL AS name,
                  d.agent, d.catalog_hash, r.request, r.plan,
-                 coalesce(r.task_state, d.task_state) AS task_state,
+                 d.listed, d.task_state, r.task_state AS new_task_state,
                  extract(epoch FROM r.ran_for)::float8 AS ran_for, ",
             surfaces_of_dialog!(),
             " AS surfaces,
@@ -80,8 +86,9 @@ impl Store {
                                  WHERE run_id = past.id AND is_write AND m.seq = past.first_seq)
                   ) ORDER BY m.seq DESC)
                   FROM (SELECT seq, run_id, run_status, content,
-                            sum(pg_column_size(content)) OVER (ORDER BY seq DESC)
-                                - pg_column_size(content) AS newer_bytes
+                            coalesce(sum(least(pg_column_size(content), $2 / 3)) OVER (
+                                ORDER BY seq DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+                            ), 0) AS newer_bytes
                         FROM messages WHERE dialog_id = d.id AND seq < r.first_seq
                         ORDER BY seq DESC LIMIT $3) m
                       LEFT JOIN LATERAL (SELECT id, status, first_seq FROM runs
@@ -90,7 +97,7 @@ impl Store {
              FROM runs r JOIN dialogs d ON d.id = r.dialog_id WHERE r.id = $1"
         ))
         .bind(lease.run_id)
-        .bind(i64::from(u32::try_from(self.limits.history_bytes).unwrap_or(u32::MAX)))
+        .bind(i64::from(u32::try_from(self.config.limits.history_bytes).unwrap_or(u32::MAX)))
         .bind(MOST_MESSAGES)
         .bind(MOST_URLS)
         .fetch_optional(&self.pool)
@@ -107,7 +114,9 @@ impl Store {
             history: row.history.unwrap_or_default().0,
             surfaces,
             revisions,
+            is_listed: row.listed,
             task_state: row.task_state,
+            new_task_state: row.new_task_state,
             plan: row.plan.unwrap_or_default().0,
             steps: row.steps.unwrap_or_default().0,
             trusted_urls: row.trusted_urls.into_iter().flat_map(String::from_utf8).collect(),

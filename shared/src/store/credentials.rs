@@ -35,7 +35,7 @@ impl SecretHash {
     }
 }
 
-fn new_secret() -> String {
+pub(super) fn new_secret() -> String {
     hex::encode(rand::random::<[u8; 32]>())
 }
 
@@ -126,6 +126,7 @@ impl Store {
     pub async fn live_credentials(&self, hashes: &[SecretHash]) -> Result<HashSet<SecretHash>> {
         let live = sqlx::query_scalar(
             "SELECT digest FROM tokens WHERE digest = ANY($1)
+             UNION ALL SELECT digest FROM nodes WHERE digest = ANY($1)
              UNION ALL SELECT digest FROM sessions WHERE digest = ANY($1) AND expires_at > now()",
         )
         .bind(hashes)

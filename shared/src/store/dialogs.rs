@@ -60,6 +60,12 @@ pub(super) struct Locked {
 }
 
 impl Locked {
+    /// A dialog that this transaction has made.
+    pub fn fresh(agent: &str, catalog_hash: String) -> Self {
+        let (agent, renderer_errors) = (agent.into(), Json::default());
+        Self { agent, catalog_hash, last_seq: 0, active_run: None, renderer_errors }
+    }
+
     pub async fn read(tx: &mut Tx, owner: &Owner, id: Uuid) -> Result<Self> {
         sqlx::query_as(
             "SELECT agent, catalog_hash, last_seq, renderer_errors,
@@ -103,6 +109,7 @@ impl Store {
             tx.rollback().await?;
             return self.dialog(owner, made).await;
         }
+        self.admit_dialog(&mut tx, owner).await?;
         let summary = insert(&mut tx, owner, id, new, true).await?;
         tx.commit().await?;
         Ok(Dialog { summary, active_run: None, surfaces: Vec::new(), a2ui: Vec::new(), cursor: 0 })
@@ -171,25 +178,28 @@ impl Store {
 
     /// Removes the dialog with all that is in it, stops its run and closes its streams.
     pub async fn delete_dialog(&self, owner: &Owner, id: Uuid) -> Result<()> {
-        let (tx, dialog) = self.lock_dialog(owner, id).await?;
-        self.remove_dialog(tx, id, dialog.active_run).await
+        let (tx, _) = self.lock_dialog(owner, id).await?;
+        self.remove_dialog(tx, id).await
     }
 
     /// `tx` must hold the dialog's lock.
-    pub(super) async fn remove_dialog(
-        &self,
-        mut tx: Tx,
-        id: Uuid,
-        active_run: Option<Uuid>,
-    ) -> Result<()> {
+    pub(super) async fn remove_dialog(&self, mut tx: Tx, id: Uuid) -> Result<()> {
+        let unfinished: Vec<Uuid> = sqlx::query_scalar(
+            "WITH RECURSIVE family AS (
+                 SELECT id FROM runs WHERE dialog_id = $1 AND finished_at IS NULL
+                 UNION ALL SELECT r.id FROM family JOIN dialogs d ON d.parent_run_id = family.id
+                     JOIN runs r ON r.dialog_id = d.id AND r.finished_at IS NULL)
+             SELECT id FROM family",
+        )
+        .bind(id)
+        .fetch_all(&mut *tx)
+        .await?;
         sqlx::query("DELETE FROM dialogs WHERE id = $1").bind(id).execute(&mut *tx).await?;
-        if let Some(run_id) = active_run {
-            queue::remove(&mut tx, run_id).await?;
+        for run_id in &unfinished {
+            queue::remove(&mut tx, *run_id).await?;
         }
         tx.commit().await?;
-        if let Some(run_id) = active_run {
-            self.bus.stops.publish(run_id);
-        }
+        unfinished.into_iter().for_each(|run_id| self.bus.stops.publish(run_id));
         self.bus.notices.publish(Notice::Deleted { dialog_id: id });
         Ok(())
     }
@@ -234,7 +244,7 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    async fn lock_dialog(&self, owner: &Owner, id: Uuid) -> Result<(Tx, Locked)> {
+    pub(super) async fn lock_dialog(&self, owner: &Owner, id: Uuid) -> Result<(Tx, Locked)> {
         let mut tx = self.begin_locked(id).await?;
         let dialog = Locked::read(&mut tx, owner, id).await?;
         Ok((tx, dialog))

@@ -15,6 +15,13 @@ pub enum StoreError {
     StaleAction(String),
     #[error("{0}")]
     InvalidAction(String),
+    /// The request cannot be carried out as it is, for this reason.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    Forbidden(String),
     #[error("the idempotency key was used for another request")]
     KeyReused,
     #[error("the approval is closed")]
@@ -35,6 +42,13 @@ pub enum StoreError {
     Unavailable(sqlx::Error),
     #[error("{0}")]
     Internal(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl StoreError {
+    /// A quota that no waiting restores: something must be deleted, or read.
+    pub(super) fn full(detail: impl Into<String>) -> Self {
+        Self::QuotaExceeded { detail: detail.into(), retry_after: Duration::from_secs(60) }
+    }
 }
 
 impl From<sqlx::Error> for StoreError {

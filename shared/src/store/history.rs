@@ -2,30 +2,8 @@ use chrono::{DateTime, Utc};
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use super::{PageRequest, Result, Store, Tx, json};
+use super::{PageRequest, Result, Store};
 use crate::{Content, Message, Owner, Page, RunStatus};
-
-pub(super) struct Entry<'a> {
-    pub id: Uuid,
-    pub dialog_id: Uuid,
-    pub run_id: Uuid,
-    pub seq: i64,
-    pub content: &'a Content,
-}
-
-pub(super) async fn add(tx: &mut Tx, entry: Entry<'_>) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO messages (id, dialog_id, run_id, seq, content) VALUES ($1, $2, $3, $4, $5::json)",
-    )
-    .bind(entry.id)
-    .bind(entry.dialog_id)
-    .bind(entry.run_id)
-    .bind(entry.seq)
-    .bind(json(entry.content)?)
-    .execute(&mut **tx)
-    .await?;
-    Ok(())
-}
 
 #[derive(sqlx::FromRow)]
 struct MessageRow {

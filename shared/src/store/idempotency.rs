@@ -3,7 +3,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{Result, Store, StoreError, Tx};
-use crate::{Owner, Run};
+use crate::Owner;
 
 /// A client's name for one request, so that sending it again does nothing twice.
 #[derive(Clone, Debug)]
@@ -23,6 +23,11 @@ impl IdempotencyKey {
     pub fn derived(mut name: Value, body: Value) -> Self {
         name.sort_all_objects();
         Self::new(hex::encode(Sha256::digest(name.to_string())), "", body)
+    }
+
+    /// Keeps one node's keys apart from those of its user's others.
+    pub(super) fn of_node(self, acts_as: Option<Uuid>) -> Self {
+        Self { key: acts_as.map_or(self.key.clone(), |id| format!("{id} {}", self.key)), ..self }
     }
 
     /// Takes the key for the thing `making`, or returns what it has already made. A rival with
@@ -54,8 +59,8 @@ impl IdempotencyKey {
 }
 
 impl Store {
-    /// The run that this very request has started before, if it has.
-    pub async fn run_of_key(&self, owner: &Owner, key: &IdempotencyKey) -> Result<Option<Run>> {
+    /// The id of what this very request has made before, if it has.
+    pub async fn made_by(&self, owner: &Owner, key: &IdempotencyKey) -> Result<Option<Uuid>> {
         let made = sqlx::query_scalar(
             "SELECT made FROM idempotency_keys
              WHERE tenant = $1 AND user_name = $2 AND key = $3 AND fingerprint = $4",
@@ -66,10 +71,7 @@ impl Store {
         .bind(&key.fingerprint)
         .fetch_optional(&self.pool)
         .await?;
-        match made {
-            Some(id) => self.run(owner, id).await.map(Some),
-            None => Ok(None),
-        }
+        Ok(made)
     }
 
     /// Deletes a batch of keys that are past their day.

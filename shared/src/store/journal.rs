@@ -1,17 +1,33 @@
 //! The dialog's lock, and the numbered events that a locked transaction adds.
 
+use serde::Serialize;
 use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 
-use super::{Result, Store, Tx};
+use super::{Result, Store, Tx, json};
 use crate::bus::Notice;
-use crate::{Event, NumberedEvent, StoredEvent};
+use crate::json::abridge;
+use crate::{Content, Event, NumberedEvent, Owner, Role, StoredEvent};
+
+const TITLE_BYTES: usize = 60;
 
 /// The two-integer key of a dialog's advisory lock: the random half of its id. apalis and sqlx
 /// lock in the one-integer space. Two dialogs that share a key only wait for each other.
 fn lock_key(dialog_id: Uuid) -> (i32, i32) {
     let (_, random) = dialog_id.as_u64_pair();
     ((random >> 32) as i32, random as i32)
+}
+
+/// A new id with the same lock, so that a delegated run and those above it change as one.
+pub(super) fn id_under(parent_dialog_id: Uuid) -> Uuid {
+    Uuid::from_u64_pair(Uuid::now_v7().as_u64_pair().0, parent_dialog_id.as_u64_pair().1)
+}
+
+/// Makes a count of what a user has stored exact. It is the last lock of its transaction.
+pub(super) async fn lock_owner(tx: &mut Tx, owner: &Owner) -> Result<()> {
+    let sql = "SELECT pg_advisory_xact_lock(hashtextextended($1 || '/' || $2, 1))";
+    sqlx::query(sql).bind(&owner.tenant).bind(&owner.user).execute(&mut **tx).await?;
+    Ok(())
 }
 
 pub(super) async fn lock(tx: &mut Tx, dialog_id: Uuid) -> Result<()> {
@@ -31,17 +47,28 @@ pub(super) async fn try_lock(tx: &mut Tx, dialog_ids: &[Uuid]) -> Result<Vec<boo
     Ok(sqlx::query_scalar(sql).bind(highs).bind(lows).fetch_all(&mut **tx).await?)
 }
 
-/// The events that one transaction adds to one dialog, whose lock it holds.
+/// What one transaction adds to one dialog, whose lock it holds. One statement writes it all.
 pub(super) struct Journal {
     pub dialog_id: Uuid,
     last_seq: i64,
     events: Vec<StoredEvent>,
+    entry: Option<Entry>,
+}
+
+/// An entry in the dialog's history, which also moves the dialog to the top of the list.
+struct Entry {
+    id: Uuid,
+    run_id: Uuid,
+    seq: i64,
+    content: String,
+    /// The dialog's, if it has none yet.
+    title: Option<String>,
 }
 
 impl Journal {
     /// `last_seq` must come from a statement after the one that locked.
     pub fn new(dialog_id: Uuid, last_seq: i64) -> Self {
-        Self { dialog_id, last_seq, events: Vec::new() }
+        Self { dialog_id, last_seq, events: Vec::new(), entry: None }
     }
 
     pub fn next_seq(&self) -> i64 {
@@ -49,12 +76,35 @@ impl Journal {
     }
 
     pub fn record(&mut self, run_id: Uuid, event: Event) -> Result<i64> {
-        let (seq, kind) = (self.next_seq(), event.kind().to_owned());
-        let data = serde_json::value::to_raw_value(&NumberedEvent { seq, run_id, event })?;
-        self.events.push(StoredEvent { seq, run_id, kind, data });
+        let (seq, kind) = (self.next_seq(), event.kind());
+        self.record_as(kind, run_id, &NumberedEvent { seq, run_id, event })
+    }
+
+    /// `data` must carry [`Self::next_seq`].
+    pub fn record_as(&mut self, kind: &str, run_id: Uuid, data: &impl Serialize) -> Result<i64> {
+        let (seq, data) = (self.next_seq(), serde_json::value::to_raw_value(data)?);
+        self.events.push(StoredEvent { seq, run_id, kind: kind.into(), data });
         self.last_seq = seq;
         Ok(seq)
     }
+
+    /// Adds the history's entry for the next event, and returns its id.
+    pub fn enter(&mut self, run_id: Uuid, content: &Content) -> Result<Uuid> {
+        let (id, seq) = (Uuid::now_v7(), self.next_seq());
+        let title = title_from(&content.text).filter(|_| content.role == Role::User);
+        self.entry = Some(Entry { id, run_id, seq, content: json(content)?, title });
+        Ok(id)
+    }
+
+    pub fn events(&self) -> &[StoredEvent] {
+        &self.events
+    }
+}
+
+fn title_from(text: &str) -> Option<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
+    let start = words.take(TITLE_BYTES).collect::<Vec<_>>().join(" ");
+    (!start.is_empty()).then(|| abridge(&start, TITLE_BYTES))
 }
 
 impl Store {
@@ -68,8 +118,14 @@ impl Store {
     /// Stores the events, commits, and only then tells the API processes.
     pub(super) async fn commit(&self, mut tx: Tx, mut journals: Vec<Journal>) -> Result<()> {
         journals.retain(|journal| !journal.events.is_empty());
-        if !journals.is_empty() {
-            append(&mut tx, &journals).await?;
+        for journal in &journals {
+            if let Some(entry) = &journal.entry {
+                append_with_entry(&mut tx, journal, entry).await?;
+            }
+        }
+        let plain: Vec<_> = journals.iter().filter(|journal| journal.entry.is_none()).collect();
+        if !plain.is_empty() {
+            append(&mut tx, &plain).await?;
         }
         tx.commit().await?;
         for Journal { dialog_id, events, .. } in journals {
@@ -79,24 +135,48 @@ impl Store {
     }
 }
 
-async fn append(tx: &mut Tx, journals: &[Journal]) -> Result<()> {
-    let events = || journals.iter().flat_map(|journal| &journal.events);
+type Statement = sqlx::query::Query<'static, sqlx::Postgres, sqlx::postgres::PgArguments>;
+
+/// Binds the events as four arrays.
+fn with_events<'e>(sql: &'static str, events: impl Iterator<Item = &'e StoredEvent>) -> Statement {
+    let columns: (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        events.map(|event| (event.seq, event.run_id, &*event.kind, event.data.get())).collect();
+    sqlx::query(sql).bind(columns.0).bind(columns.1).bind(columns.2).bind(columns.3)
+}
+
+async fn append(tx: &mut Tx, journals: &[&Journal]) -> Result<()> {
+    let sql = "WITH added AS (
+                   INSERT INTO events (seq, run_id, kind, data, dialog_id)
+                   SELECT unnest($1), unnest($2), unnest($3), unnest($4)::json, unnest($5))
+               UPDATE dialogs SET last_seq = $7[array_position($6, id)] WHERE id = ANY($6)";
     let dialog_ids = journals.iter().flat_map(|j| j.events.iter().map(|_| j.dialog_id));
-    sqlx::query(
-        "WITH added AS (
-             INSERT INTO events (dialog_id, seq, run_id, kind, data)
-             SELECT dialog_id, seq, run_id, kind, data::json
-             FROM unnest($1, $2, $3, $4, $5) AS new (dialog_id, seq, run_id, kind, data)
-             RETURNING dialog_id, seq)
-         UPDATE dialogs SET last_seq = (SELECT max(seq) FROM added WHERE dialog_id = dialogs.id)
-         WHERE id = ANY($1)",
-    )
-    .bind(dialog_ids.collect::<Vec<_>>())
-    .bind(events().map(|event| event.seq).collect::<Vec<_>>())
-    .bind(events().map(|event| event.run_id).collect::<Vec<_>>())
-    .bind(events().map(|event| event.kind.as_str()).collect::<Vec<_>>())
-    .bind(events().map(|event| event.data.get()).collect::<Vec<_>>())
-    .execute(&mut **tx)
-    .await?;
+    with_events(sql, journals.iter().flat_map(|journal| &journal.events))
+        .bind(dialog_ids.collect::<Vec<_>>())
+        .bind(journals.iter().map(|journal| journal.dialog_id).collect::<Vec<_>>())
+        .bind(journals.iter().map(|journal| journal.last_seq).collect::<Vec<_>>())
+        .execute(&mut **tx)
+        .await?;
+    Ok(())
+}
+
+async fn append_with_entry(tx: &mut Tx, journal: &Journal, entry: &Entry) -> Result<()> {
+    let sql = "WITH added AS (
+                   INSERT INTO events (seq, run_id, kind, data, dialog_id)
+                   SELECT unnest($1), unnest($2), unnest($3), unnest($4)::json, $5),
+               entered AS (
+                   INSERT INTO messages (dialog_id, id, run_id, seq, content)
+                   VALUES ($5, $7, $8, $9, $10::json))
+               UPDATE dialogs SET last_seq = $6, active_at = now(), title = coalesce(title, $11)
+               WHERE id = $5";
+    with_events(sql, journal.events.iter())
+        .bind(journal.dialog_id)
+        .bind(journal.last_seq)
+        .bind(entry.id)
+        .bind(entry.run_id)
+        .bind(entry.seq)
+        .bind(&entry.content)
+        .bind(&entry.title)
+        .execute(&mut **tx)
+        .await?;
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! Every write to a dialog holds that dialog's advisory lock until it commits, and stores the
 //! events that report it in the same transaction. Locks are taken in one order: idempotency key,
-//! dialog, run, job, quota. Claim and sweeper start from the job, so they only *try* the dialog's.
+//! dialog, run, job, space, quota. Claim and sweeper start from the job, so they only *try* the dialog's.
 
 mod accept;
 mod approvals;
@@ -13,27 +13,34 @@ mod credentials;
 mod dialogs;
 mod error;
 mod events;
+mod files;
 mod fleet;
+mod handoff;
 mod history;
 mod idempotency;
 mod inspect;
 mod journal;
+mod knowledge;
+mod memories;
 mod open_run;
 mod outage;
+mod outbox;
 mod paging;
 mod personal_data;
 mod queue;
 mod quotas;
 mod retention;
 mod runs;
+mod schedules;
 mod schema;
+mod spaces;
 mod steps;
 mod surfaces;
 mod sweep;
 mod threads;
 mod urls;
+mod words;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,9 +49,9 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, Executor, PgPool};
 
 use crate::bus::Bus;
-use crate::config::{Allow, Config, Limits};
+use crate::config::Config;
 
-pub use accept::{Request, Target};
+pub use accept::{Accepted, Request, Target};
 pub use attempts::{Change, Completion, Lease, Write};
 pub use context::{PastEntry, RunContext};
 pub use credentials::{SecretHash, Token};
@@ -54,6 +61,8 @@ pub use events::{KeptEvents, RunSpan};
 pub use fleet::{KnownWorker, QueueStatus, WorkerReport};
 pub use idempotency::IdempotencyKey;
 pub use inspect::{AttemptRecord, RunFilter, RunReport, RunSummary};
+pub use memories::{Keepsakes, NewMemory};
+pub use outbox::{Letter, Recipient};
 pub use paging::PageRequest;
 pub use queue::{Claim, Claimant, Claimed, JobListener};
 pub use retention::{Cutoffs, Pruned};
@@ -66,9 +75,7 @@ type Result<T, E = StoreError> = std::result::Result<T, E>;
 pub struct Store {
     pool: PgPool,
     bus: Bus,
-    limits: Arc<Limits>,
-    /// Who may use each agent.
-    allowed: Arc<BTreeMap<String, Allow>>,
+    config: Arc<Config>,
     catalogs: Arc<catalogs::Compiled>,
     backlog: Arc<quotas::Backlog>,
     outage: Arc<outage::Outage>,
@@ -77,14 +84,12 @@ pub struct Store {
 impl Store {
     /// Connects when first used.
     pub fn new(database: PgConnectOptions, bus: Bus, config: &Config) -> Self {
-        let allowed = config.agents.iter().map(|(name, agent)| (name.clone(), agent.allow.clone()));
         let outage = Arc::default();
         Self {
             pool: pool(database, config.database.connections.get(), Arc::clone(&outage)),
             outage,
             bus,
-            limits: Arc::new(config.limits.clone()),
-            allowed: Arc::new(allowed.collect()),
+            config: Arc::new(config.clone()),
             catalogs: Arc::default(),
             backlog: Arc::default(),
         }
@@ -102,14 +107,20 @@ impl Store {
     }
 }
 
+/// The timeout frees the locks of a frozen process. Planning cost more than running, so each
+/// statement is planned once; and by its indexes, since its table may be empty now and large soon.
+const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s';
+    SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off;
+    SELECT set_config(name, 'lz4', false) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)";
+
 fn pool(database: PgConnectOptions, connections: u32, outage: Arc<outage::Outage>) -> PgPool {
     PgPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(Duration::from_secs(3))
         .after_connect(|connection, _| {
             Box::pin(async move {
-                // Frees the locks of a frozen process.
-                connection.execute("SET idle_in_transaction_session_timeout = '5s'").await?;
+                connection.execute(SESSION).await?;
                 Ok(())
             })
         })

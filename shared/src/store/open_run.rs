@@ -1,25 +1,24 @@
 //! A run under its dialog's lock, and the moves between its states.
 
-use std::time::Duration;
-
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 use sqlx::types::Json;
-use surfaced_catalog::Touched;
+use surfaced_catalog::{Touched, addresses_in};
 use uuid::Uuid;
 
 use super::journal::Journal;
-use super::{Result, Store, Tx, optional_json, queue, steps, surfaces};
+use super::urls::{self, Origin};
+use super::{Result, Store, Tx, handoff, optional_json, outbox, queue, steps, surfaces};
 use crate::json::word;
 use crate::telemetry::{KeyValue, METRICS, agent_label};
 use crate::{
-    DiscardReason, Event, Outcome, PlanItem, RunError, RunResult, RunStatus, Step, StepStatus,
-    Usage,
+    Approval, DiscardReason, Event, Identity, Outcome, PlanItem, RunError, RunResult, RunStatus,
+    Step, StepStatus, Usage,
 };
 
 /// Changes gather here, and [`OpenRun::commit`] writes the run's row once.
 pub(super) struct OpenRun<'s> {
-    store: &'s Store,
+    pub store: &'s Store,
     pub tx: Tx,
     pub journal: Journal,
     pub id: Uuid,
@@ -32,8 +31,25 @@ pub(super) struct OpenRun<'s> {
     /// The database's clock.
     pub now: DateTime<Utc>,
     pub changes: Changes,
-    agent: String,
+    pub who: Identity,
+    pub agent: String,
+    /// The runs that wait for this one, the user's own first.
+    pub ancestors: Vec<Uuid>,
+    /// What this change adds to other dialogs.
+    pub others: Vec<Journal>,
     has_open_steps: bool,
+}
+
+/// A run whose row is written, and whose events wait for the commit.
+pub(super) struct Saved {
+    pub id: Uuid,
+    pub dialog_id: Uuid,
+    pub parent: Option<Uuid>,
+    pub status: RunStatus,
+    pub changes: Changes,
+    journals: Vec<Journal>,
+    agent: String,
+    ran_for: f64,
 }
 
 /// Columns that stay as they are unless set here.
@@ -46,7 +62,14 @@ pub(super) struct Changes {
     pub cause: Option<String>,
     /// The attempt is being taken from a silent worker.
     pub is_lease_lost: bool,
-    error: Option<RunError>,
+    /// An approval of this run, or of one below it, has been asked for or has closed.
+    pub approval: Option<Approval>,
+    /// A delegated run whose answer is no longer wanted.
+    pub abandoned_child: Option<Uuid>,
+    pub error: Option<RunError>,
+    /// Whether `approval` is another run's, and open.
+    pub is_relaying: bool,
+    is_job_done: bool,
     final_seq: Option<i64>,
 }
 
@@ -59,6 +82,9 @@ pub(super) enum Ending {
 #[derive(sqlx::FromRow)]
 struct Row {
     dialog_id: Uuid,
+    #[sqlx(flatten)]
+    who: Identity,
+    ancestors: Vec<Uuid>,
     agent: String,
     last_seq: i64,
     status: RunStatus,
@@ -76,6 +102,7 @@ impl<'s> OpenRun<'s> {
     pub async fn read(store: &'s Store, mut tx: Tx, id: Uuid) -> Result<Option<Self>> {
         let row: Option<Row> = sqlx::query_as(
             "SELECT r.dialog_id, d.agent, d.last_seq, r.status, r.attempt, r.writes, r.leases_lost,
+                    r.tenant, r.user_name, r.roles, NULL AS name, r.ancestors,
                     r.draft, r.expires_at, clock_timestamp() AS now,
                     EXISTS (SELECT FROM steps WHERE run_id = r.id AND is_open) AS has_open_steps
              FROM runs r JOIN dialogs d ON d.id = r.dialog_id WHERE r.id = $1",
@@ -96,7 +123,10 @@ impl<'s> OpenRun<'s> {
             expires_at: row.expires_at,
             now: row.now,
             changes: Changes::default(),
+            who: row.who,
             agent: row.agent,
+            ancestors: row.ancestors,
+            others: Vec::new(),
             has_open_steps: row.has_open_steps,
         }))
     }
@@ -137,6 +167,7 @@ impl<'s> OpenRun<'s> {
         }
         let mut doubt = None;
         for step in steps::open(&mut self.tx, self.id).await?.into_iter().filter(|s| which(s)) {
+            self.changes.abandoned_child = self.changes.abandoned_child.or(step.child_run_id);
             let step = if step.is_write_under_way() {
                 doubt = Some(RunError::outcome_unknown(&step.tool));
                 step.closed(StepStatus::OutcomeUnknown, Outcome::Unknown, None)
@@ -153,30 +184,43 @@ impl<'s> OpenRun<'s> {
         match ending {
             Ending::Cancelled => {
                 self.discard_draft(DiscardReason::Cancelled).await?;
-                self.finish(RunStatus::Cancelled, Event::RunCancelled).await
+                self.finish(RunStatus::Cancelled, Event::RunCancelled)
             }
             Ending::Failed(error) => {
-                let error = doubt.unwrap_or(error);
+                let mut error = doubt.unwrap_or(error);
+                if error.retryable
+                    && let Some(tool) = steps::write_made(&mut self.tx, self.id).await?
+                {
+                    error.retryable = false;
+                    error.message +=
+                        &format!(" `{tool}` has already run, and asking again may repeat it.");
+                }
                 self.discard_draft(DiscardReason::Failed).await?;
                 self.changes.error = Some(error.clone());
-                self.finish(RunStatus::Failed, Event::RunFailed { error }).await
+                self.finish(RunStatus::Failed, Event::RunFailed { error })
             }
         }
     }
 
     /// Records the terminal event. The job goes with the run's last write.
-    pub async fn finish(&mut self, status: RunStatus, event: Event) -> Result<()> {
+    pub fn finish(&mut self, status: RunStatus, event: Event) -> Result<()> {
         self.changes.final_seq = Some(self.record(event)?);
         (self.status, self.expires_at, self.draft) = (status, None, None);
-        queue::remove(&mut self.tx, self.id).await
+        self.changes.is_job_done = true;
+        Ok(())
     }
 
-    /// Frees the worker until the owner decides, for at most `patience`.
-    pub async fn pause(&mut self, patience: Duration) -> Result<DateTime<Utc>> {
-        let expires_at = self.now + patience;
-        (self.status, self.expires_at) = (RunStatus::WaitingApproval, Some(expires_at));
-        queue::remove(&mut self.tx, self.id).await?;
-        Ok(expires_at)
+    /// Frees the worker until the owner decides, or another run ends.
+    pub fn pause(&mut self, status: RunStatus, until: Option<DateTime<Utc>>) {
+        (self.status, self.expires_at, self.changes.is_job_done) = (status, until, true);
+    }
+
+    pub async fn start_step(&mut self, step: &Step) -> Result<i64> {
+        let seq = self.record(Event::StepStarted { step: step.clone() })?;
+        steps::insert(&mut self.tx, self.id, seq, step).await?;
+        let written = addresses_in(&step.arguments);
+        urls::record(&mut self.tx, self.journal.dialog_id, seq, Origin::Agent, &written).await?;
+        Ok(seq)
     }
 
     /// Offers the run to any worker, unless a write is in doubt: that is never sent again.
@@ -186,13 +230,30 @@ impl<'s> OpenRun<'s> {
         }
         self.discard_draft(DiscardReason::Requeued).await?;
         self.status = RunStatus::Queued;
-        self.expires_at = Some(self.now + self.store.limits.queued_seconds.duration());
+        self.changes.is_job_done = false;
+        self.expires_at = Some(self.now + self.store.config.limits.queued_seconds.duration());
         // A new row, because only an insert wakes the workers.
         queue::remove(&mut self.tx, self.id).await?;
         queue::push(&mut self.tx, &self.agent, self.id).await
     }
 
-    pub async fn commit(mut self) -> Result<()> {
+    /// Also moves the runs above and below this one, if the change concerns them.
+    pub async fn commit(self) -> Result<()> {
+        let store = self.store;
+        let (tx, saved) = self.save().await?;
+        let (tx, mut family) = handoff::tell_family(store, tx, saved).await?;
+        let journals = family.iter_mut().flat_map(|run| run.journals.drain(..)).collect();
+        store.commit(tx, journals).await?;
+        for run in family {
+            run.changes.measure(&run.agent, run.status, run.ran_for);
+            if run.status == RunStatus::Cancelled {
+                store.bus.stops.publish(run.id);
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn save(mut self) -> Result<(Tx, Saved)> {
         let changes = &self.changes;
         let attempt_ended_as = match self.status {
             _ if changes.is_lease_lost => "lease_lost".into(),
@@ -200,7 +261,9 @@ impl<'s> OpenRun<'s> {
             status => word(&status),
         };
         let ran_for: f64 = sqlx::query_scalar(
-            "UPDATE runs SET status = $2, writes = $3, leases_lost = $4, draft = $5::json, expires_at = $6,
+            "WITH job AS (DELETE FROM apalis.jobs WHERE id = $17)
+             UPDATE runs SET status = $2, relayed_approval = $16::json,
+                 writes = $3, leases_lost = $4, draft = $5::json, expires_at = $6,
                  input_tokens = input_tokens + $7, output_tokens = output_tokens + $8,
                  plan = coalesce($9::json, plan), task_state = coalesce($10::json, task_state),
                  result = $11::json, error = $12::json,
@@ -230,12 +293,16 @@ impl<'s> OpenRun<'s> {
         .bind(changes.final_seq)
         .bind(attempt_ended_as)
         .bind(optional_json(changes.cause.as_ref())?)
+        .bind(optional_json(changes.approval.as_ref().filter(|_| changes.is_relaying))?)
+        .bind(changes.is_job_done.then(|| self.id.to_string()))
         .fetch_one(&mut *self.tx)
         .await?;
         self.store.spend_tokens(&mut self.tx, self.id, changes.usage).await?;
-        self.store.commit(self.tx, vec![self.journal]).await?;
-        self.changes.measure(&self.agent, self.status, ran_for);
-        Ok(())
+        outbox::notify(&mut self).await?;
+        let Self { tx, journal, id, status, changes, agent, ancestors, mut others, .. } = self;
+        let (dialog_id, parent) = (journal.dialog_id, ancestors.last().copied());
+        others.push(journal);
+        Ok((tx, Saved { id, dialog_id, parent, status, changes, journals: others, agent, ran_for }))
     }
 }
 

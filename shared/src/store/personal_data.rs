@@ -25,6 +25,18 @@ const TABLES: &[(&str, &str, &str, &str)] = &[
     ("rejected_replies", "*", IN_RUNS, "run_id, created_at"),
     ("events", "*", IN_DIALOGS, "dialog_id, seq"),
     ("dialog_urls", "dialog_id, encode(url, 'escape') AS url", IN_DIALOGS, "dialog_id, seq"),
+    ("memories", "id, dialog_id, kind, text, importance, created_at", OWNED, "id"),
+    ("files", "dialog_id, name, encode(content, 'base64') AS base64", OWNED, "dialog_id, name"),
+    ("schedules", "*", OWNED, "id"),
+    ("outbox", "*", IN_DIALOGS, "id"),
+    ("nodes", "id, space_id, name, kind, dialog_id", OWNED, "id"),
+    (
+        "space_messages",
+        "space_id, (SELECT data FROM events e
+                    WHERE (e.dialog_id, e.seq) = (space_id, space_messages.seq))",
+        OWNED,
+        "id",
+    ),
     ("idempotency_keys", "key, made, created_at", OWNED, "created_at"),
     ("quotas", "*", OWNED, "since"),
 ];
@@ -73,20 +85,19 @@ impl Store {
     /// Signs the user out, stops their runs and deletes all their data. Safe to run again.
     pub async fn erase_user(&self, owner: &Owner) -> Result<()> {
         // Credentials go first, so that they make nothing new meanwhile.
-        self.delete_owned(owner, ["tokens", "sessions"]).await?;
-        let sql = "SELECT id FROM dialogs WHERE tenant = $1 AND user_name = $2";
+        self.delete_owned(owner, &["tokens", "sessions", "nodes"]).await?;
+        let sql =
+            "SELECT id FROM dialogs WHERE tenant = $1 AND user_name = $2 AND parent_run_id IS NULL";
         let ids = sqlx::query_scalar(sql).bind(&owner.tenant).bind(&owner.user);
         let ids: Vec<Uuid> = ids.fetch_all(&self.pool).await?;
         for id in ids {
-            let mut tx = self.begin_locked(id).await?;
-            let sql = "SELECT id FROM runs WHERE dialog_id = $1 AND finished_at IS NULL";
-            let active_run = sqlx::query_scalar(sql).bind(id).fetch_optional(&mut *tx).await?;
-            self.remove_dialog(tx, id, active_run).await?;
+            self.remove_dialog(self.begin_locked(id).await?, id).await?;
         }
-        self.delete_owned(owner, ["idempotency_keys", "quotas"]).await
+        self.erase_space_messages(owner).await?;
+        self.delete_owned(owner, &["idempotency_keys", "quotas"]).await
     }
 
-    async fn delete_owned(&self, owner: &Owner, tables: [&'static str; 2]) -> Result<()> {
+    async fn delete_owned(&self, owner: &Owner, tables: &[&'static str]) -> Result<()> {
         for table in tables {
             let sql = AssertSqlSafe(format!("DELETE FROM {table} WHERE {OWNED}"));
             sqlx::query(sql).bind(&owner.tenant).bind(&owner.user).execute(&self.pool).await?;

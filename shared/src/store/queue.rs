@@ -117,14 +117,17 @@ impl Store {
         take_suspect: bool,
     ) -> Result<Claimed> {
         let mut tx = self.pool.begin().await?;
+        // The head of each agent's queue, so that another's backlog costs nothing.
         let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
-            "SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
-                 LATERAL (SELECT id, dialog_id, leases_lost FROM runs WHERE id = j.id::uuid OFFSET 0) r
-             WHERE j.status = 'Pending' AND ($3 OR r.leases_lost + 1 < $4)
-               AND j.job_type = ANY(ARRAY(
-                   SELECT served FROM unnest($1) AS served
-                   WHERE NOT EXISTS (SELECT FROM paused_agents WHERE agent IN (served, '*'))))
-             ORDER BY j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED",
+            "SELECT head.* FROM unnest($1) AS served, LATERAL (
+                 SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
+                     LATERAL (SELECT id, dialog_id, leases_lost FROM runs
+                              WHERE id = j.id::uuid OFFSET 0) r
+                 WHERE j.status = 'Pending' AND j.job_type = served AND ($3 OR r.leases_lost + 1 < $4)
+                 ORDER BY j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED) head
+             WHERE served <> ALL(ARRAY(SELECT agent FROM paused_agents))
+               AND NOT EXISTS (SELECT FROM paused_agents WHERE agent = '*')
+             ORDER BY head.id LIMIT $2",
         )
         .bind(&worker.agents)
         .bind(i64::try_from(slots).unwrap_or(i64::MAX))

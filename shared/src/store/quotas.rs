@@ -32,7 +32,7 @@ impl Backlog {
             _ => {}
         }
         // The caller's own run is not admitted yet.
-        let sql = "SELECT count(*) - 1 FROM runs WHERE finished_at IS NULL";
+        let sql = "SELECT count(*) - 1 FROM runs WHERE finished_at IS NULL AND ancestors = '{}'";
         let unfinished = sqlx::query_scalar(sql).fetch_one(&mut **tx).await?;
         *self.count() = Some(Count { at: Instant::now(), unfinished, admitted_since: 0 });
         Ok(unfinished < most)
@@ -63,7 +63,7 @@ impl Store {
     pub(super) async fn admit(&self, tx: &mut Tx, owner: &Owner) -> Result<()> {
         let refuse = |detail, retry_after| Err(StoreError::QuotaExceeded { detail, retry_after });
         let seconds = |seconds: i32| Duration::from_secs(seconds.max(1).unsigned_abs().into());
-        let limits = &self.limits;
+        let limits = &self.config.limits;
         let per_tenant = limits.unfinished_runs_per_tenant;
 
         if !self.backlog.has_room(tx, limits.unfinished_runs.into()).await? {
@@ -86,8 +86,10 @@ impl Store {
         // A statement of its own, so that it sees what the last holder of the locks committed.
         let (of_user, of_tenant): (i64, Option<i64>) = sqlx::query_as(
             "SELECT count(*), CASE WHEN $3 THEN
-                 (SELECT count(*) FROM runs WHERE tenant = $1 AND finished_at IS NULL) END
-             FROM runs WHERE tenant = $1 AND user_name = $2 AND finished_at IS NULL",
+                 (SELECT count(*) FROM runs
+                  WHERE tenant = $1 AND finished_at IS NULL AND ancestors = '{}') END
+             FROM runs
+             WHERE tenant = $1 AND user_name = $2 AND finished_at IS NULL AND ancestors = '{}'",
         )
         .bind(&owner.tenant)
         .bind(&owner.user)
@@ -110,10 +112,26 @@ impl Store {
         Ok(())
     }
 
+    pub(super) async fn admit_dialog(&self, tx: &mut Tx, owner: &Owner) -> Result<()> {
+        let most = self.config.limits.dialogs_per_minute;
+        let recent: i64 = sqlx::query_scalar(
+            "SELECT count(*) FROM dialogs WHERE tenant = $1 AND user_name = $2 AND listed
+             AND active_at > now() - interval '1 minute'",
+        )
+        .bind(&owner.tenant)
+        .bind(&owner.user)
+        .fetch_one(&mut **tx)
+        .await?;
+        if recent >= most.into() {
+            return Err(StoreError::full(format!("You may start {most} dialogs a minute.")));
+        }
+        Ok(())
+    }
+
     /// Counts model tokens against the run's owner, where deleting the dialog cannot undo it.
     pub(super) async fn spend_tokens(&self, tx: &mut Tx, run_id: Uuid, usage: Usage) -> Result<()> {
         let tokens = i64::from(usage.input_tokens) + i64::from(usage.output_tokens);
-        if tokens == 0 || self.limits.tokens_per_day.is_none() {
+        if tokens == 0 || self.config.limits.tokens_per_day.is_none() {
             return Ok(());
         }
         sqlx::query(

@@ -65,11 +65,12 @@ impl Cutoffs<'_> {
         let before = |age: Option<NonZeroU16>| {
             self.as_of.checked_sub_signed(TimeDelta::days(age?.get().into()))
         };
-        // An unfinished run has no `finished_at`, so no comparison here can take it.
+        // An unfinished run has no `finished_at`, so no comparison here can take it. A delegated
+        // run's dialog goes with its parent run.
         Ok(sqlx::query_as(
             "SELECT d.id, is_whole, runs_through, events_through,
-                 (is_whole AND listed)::int::bigint AS dialogs,
-                 (is_whole AND NOT listed)::int::bigint AS generations,
+                 (is_whole AND (listed OR is_space))::int::bigint AS dialogs,
+                 (is_whole AND NOT (listed OR is_space))::int::bigint AS generations,
                  (SELECT count(*) FROM runs WHERE dialog_id = d.id AND first_seq <= runs_through) AS runs,
                  events_through - pruned_seq AS events
              FROM dialogs d,
@@ -78,11 +79,17 @@ impl Cutoffs<'_> {
                               max(final_seq) FILTER (WHERE finished_at < $3) AS old_runs
                           FROM runs WHERE dialog_id = d.id) r,
                  LATERAL (SELECT (is_idle AND greatest(active_at, ended_at)
-                                  < CASE WHEN listed THEN $5 ELSE $4 END) IS TRUE AS is_whole) w,
+                                  < CASE WHEN listed OR is_space THEN $5 ELSE $4 END
+                     AND NOT EXISTS (SELECT FROM schedules WHERE dialog_id = d.id)
+                     AND NOT EXISTS (SELECT FROM outbox WHERE dialog_id = d.id)
+                     AND NOT EXISTS (SELECT FROM nodes n JOIN inbox i ON i.node_id = n.id
+                                     WHERE n.dialog_id = d.id OR n.space_id = d.id)
+                     ) IS TRUE AS is_whole) w,
                  LATERAL (SELECT CASE WHEN is_whole THEN last_seq WHEN listed THEN coalesce(old_runs, 0)
                                       ELSE 0 END AS runs_through) rt,
                  LATERAL (SELECT greatest(pruned_seq, old_events, runs_through) AS events_through) et
-             WHERE d.id = ANY($1) AND (is_whole OR runs_through > 0 OR events_through > pruned_seq)",
+             WHERE d.id = ANY($1) AND d.parent_run_id IS NULL
+               AND (is_whole OR runs_through > 0 OR events_through > pruned_seq)",
         )
         .bind(dialog_ids)
         .bind(before(self.policy.events_days))

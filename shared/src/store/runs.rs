@@ -17,6 +17,7 @@ macro_rules! run_columns {
     () => {
         "r.id, r.dialog_id, r.status, r.attempt, r.first_seq, r.result, r.error, r.plan,
          r.input_tokens, r.output_tokens, r.expires_at, r.created_at, r.finished_at,
+         r.relayed_approval,
          (SELECT json_agg(step ORDER BY seq) FROM steps WHERE run_id = r.id) AS steps,
          (SELECT json_agg(rejection ORDER BY created_at) FROM rejected_replies
           WHERE run_id = r.id) AS rejections"
@@ -39,6 +40,7 @@ pub(super) struct RunRow {
     expires_at: Option<DateTime<Utc>>,
     created_at: DateTime<Utc>,
     finished_at: Option<DateTime<Utc>>,
+    relayed_approval: Option<Json<Approval>>,
     steps: Option<Json<Vec<Step>>>,
     rejections: Option<Json<Vec<Rejection>>>,
 }
@@ -47,6 +49,7 @@ impl From<RunRow> for Run {
     fn from(row: RunRow) -> Self {
         let steps = row.steps.unwrap_or_default().0;
         let waiting = steps.iter().find(|step| step.status == StepStatus::WaitingApproval);
+        let own = waiting.zip(row.expires_at).map(|(step, end)| Approval::of(step, end, None));
         let tokens = |count| u32::try_from(count).unwrap_or(u32::MAX);
         Self {
             id: row.id,
@@ -56,7 +59,7 @@ impl From<RunRow> for Run {
             result: row.result.map(|result| result.0),
             error: row.error.map(|error| error.0),
             plan: row.plan.unwrap_or_default().0,
-            approval: waiting.zip(row.expires_at).map(|(step, end)| Approval::of(step, end, None)),
+            approval: own.or(row.relayed_approval.map(|approval| approval.0)),
             steps,
             rejections: row.rejections.unwrap_or_default().0,
             usage: Usage {
@@ -115,7 +118,6 @@ impl Store {
         } else {
             run.end(Ending::Cancelled).await?;
             run.commit().await?;
-            self.bus.stops.publish(id);
         }
         self.run(owner, id).await
     }

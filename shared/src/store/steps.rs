@@ -3,7 +3,7 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::{Result, Store, Tx, json, optional_json};
-use crate::{Effect, Step, StepRecord};
+use crate::{Effect, Outcome, Step, StepRecord};
 
 pub(super) async fn insert(tx: &mut Tx, run_id: Uuid, seq: i64, step: &Step) -> Result<()> {
     sqlx::query(
@@ -40,6 +40,24 @@ pub(super) async fn open(tx: &mut Tx, run_id: Uuid) -> Result<Vec<Step>> {
     let sql = "SELECT step FROM steps WHERE run_id = $1 AND is_open ORDER BY seq";
     let steps: Vec<Json<Step>> = sqlx::query_scalar(sql).bind(run_id).fetch_all(&mut **tx).await?;
     Ok(steps.into_iter().map(|step| step.0).collect())
+}
+
+/// A tool that has changed something elsewhere, in this run or one that it delegated to.
+pub(super) async fn write_made(tx: &mut Tx, run_id: Uuid) -> Result<Option<String>> {
+    let writes: Vec<Json<Step>> = sqlx::query_scalar(
+        "WITH RECURSIVE family (id) AS (
+             SELECT $1 UNION ALL SELECT r.id FROM family
+                 JOIN dialogs d ON d.parent_run_id = family.id JOIN runs r ON r.dialog_id = d.id)
+         SELECT step FROM steps WHERE run_id = ANY(ARRAY(SELECT id FROM family)) AND is_write",
+    )
+    .bind(run_id)
+    .fetch_all(&mut **tx)
+    .await?;
+    let was_made = |step: &Step| {
+        step.is_outside_write()
+            && matches!(step.outcome, Some(Outcome::Data | Outcome::Empty | Outcome::Unknown))
+    };
+    Ok(writes.into_iter().map(|step| step.0).find(was_made).map(|step| step.tool))
 }
 
 impl Store {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use surfaced_catalog::spellings;
 use uuid::Uuid;
 
 use super::{Result, Store, Tx};
@@ -54,10 +55,13 @@ impl Store {
              AND digest = ANY(ARRAY(SELECT sha256(url) FROM unnest($2) AS url))",
         )
         .bind(dialog_id)
-        .bind(urls.iter().map(String::as_bytes).collect::<Vec<_>>())
+        .bind(
+            urls.iter().flat_map(|url| spellings(url)).map(String::into_bytes).collect::<Vec<_>>(),
+        )
         .fetch_all(&self.pool)
         .await?;
         let written: HashSet<_> = written.into_iter().collect();
-        Ok(urls.iter().filter(|url| !written.contains(url.as_bytes())).cloned().collect())
+        let is_ours = |url: &&String| spellings(url).iter().any(|s| written.contains(s.as_bytes()));
+        Ok(urls.iter().filter(|url| !is_ours(url)).cloned().collect())
     }
 }

@@ -12,23 +12,20 @@ use surfaced_catalog::Sketch;
 use surfaced_shared::{Approval, Decision, Input};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
-use url::Url;
 use uuid::Uuid;
 
-use super::variable;
-use crate::conversation::{Conversation, Endpoint, Snapshot};
+use super::remote::{Remote, with_advice};
+use crate::conversation::{Conversation, Snapshot};
 use screen::Screen;
 
-/// A variable, since a flag would show in the list of processes.
-const TOKEN: &str = "SURFACED_TOKEN";
+pub(super) use screen::harmless;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// Send this, print the answer and exit [default: each line of standard input]
     message: Option<String>,
-    /// The server. Its token, if it needs one, goes in SURFACED_TOKEN
-    #[arg(long, env = "SURFACED_URL", default_value = "http://127.0.0.1:3100", value_parser = http)]
-    url: Url,
+    #[command(flatten)]
+    remote: Remote,
     /// [default: the server's default agent]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -37,25 +34,13 @@ pub(super) struct Options {
     dialog: Option<Uuid>,
 }
 
-/// Takes `localhost:3100` as well as a whole URL.
-fn http(text: &str) -> Result<Url> {
-    let url: Url =
-        if text.contains("://") { text.parse() } else { format!("http://{text}").parse() }?;
-    anyhow::ensure!(matches!(url.scheme(), "http" | "https"), "it must be http:// or https://");
-    Ok(url)
-}
-
 pub(super) async fn run(options: Options) -> Result<()> {
-    let endpoint = Endpoint::new(options.url, variable(TOKEN).map(|token| token.trim().into()))?;
+    let endpoint = options.remote.endpoint()?;
     let opened = match options.dialog {
         Some(id) => Conversation::resume(endpoint, id).await,
         None => Conversation::start(endpoint, options.agent.as_deref()).await,
     };
-    let dialog = opened.map_err(|error| match error.to_string() {
-        text if text.starts_with("unauthenticated") => error.context(format!("check {TOKEN}")),
-        text if text.starts_with("no server") => error.context("run `surfaced dev`, or pass --url"),
-        _ => error,
-    })?;
+    let dialog = opened.map_err(with_advice)?;
     let mut chat = Chat {
         shown: (dialog.snapshot().await?, Sketch::default()),
         dialog,

@@ -126,7 +126,7 @@ fn write_out(text: &str) -> Result<()> {
 }
 
 /// An agent's words may come from anyone, and a terminal obeys control characters.
-pub(super) fn harmless(text: &str) -> String {
+pub(in crate::cli) fn harmless(text: &str) -> String {
     let is_harmful = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     text.replace("\r\n", "\n").replace(is_harmful, "\u{fffd}")
 }

@@ -22,7 +22,7 @@ use uuid::Uuid;
 use crate::mcp::McpEndpoint;
 use crate::tools::Toolbox;
 
-pub use prompt::{Passage, Prompt, Repair};
+pub use prompt::{Passage, Picture, Prompt, Repair};
 pub use scripted::Scripted;
 
 pub(crate) use direct::Direct;

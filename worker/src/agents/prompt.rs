@@ -1,4 +1,5 @@
 use std::fmt::Write;
+use std::sync::Arc;
 
 use surfaced_shared::{Role, StepRecord};
 
@@ -13,6 +14,8 @@ pub struct Prompt {
     pub history: Vec<Passage>,
     /// Task state, surfaces, the date, and this message or action.
     pub request: String,
+    /// The latest pictures that the user has attached.
+    pub pictures: Vec<Picture>,
     /// The tool calls that this run has already made, all finished, with what the agent was told.
     pub steps: Vec<(StepRecord, Observation)>,
     /// Whether an earlier attempt's reply was cut short and taken back.
@@ -26,6 +29,12 @@ pub struct Passage {
     pub text: String,
 }
 
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub media_type: String,
+    pub base64: Arc<str>,
+}
+
 /// A reply that was refused, and why.
 #[derive(Clone, Debug)]
 pub struct Repair {
@@ -36,7 +45,8 @@ pub struct Repair {
 impl Prompt {
     /// Said to an agent whose run was interrupted.
     pub const RESUMED: &str = "You were interrupted, and anything you had written for this \
-        request was discarded. Give your whole answer now.";
+        request was discarded. Only the tool calls shown here were made: make any others that you \
+        still need, and then give your whole answer.";
 
     /// The steps so far as text, for agents that cannot take them as tool messages.
     pub fn steps_text(&self) -> Option<String> {

@@ -192,6 +192,11 @@ impl Writer {
         self.take_back();
     }
 
+    /// Whether anything has been written since [`Self::keep`].
+    pub fn has_news(&self) -> bool {
+        self.text.len() > self.kept
+    }
+
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }

@@ -16,9 +16,10 @@ use surfaced_shared::{DiscardReason, FailureCode, RunError, RunResult};
 use tracing::Instrument;
 
 use crate::agents::{AgentError, Repair, Turn};
+use crate::builtins::{Background, keepsakes};
 use crate::leases::Held;
 use crate::roster::Profile;
-use crate::tools::Executor;
+use crate::tools::{Executor, Progress};
 use crate::{Worker, spans};
 
 pub(crate) use recorder::Recorder;
@@ -45,11 +46,13 @@ pub(crate) async fn attempt(worker: &Worker, held: Held) {
 }
 
 async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
-    let context = match recorder.patiently(|| worker.store.run_context(held.claim.lease)).await {
-        Ok(context) => context,
-        Err(StoreError::LeaseLost | StoreError::Unavailable(_)) => return,
-        Err(error) => return recorder.send(recorder::our_fault(&error)),
-    };
+    let (mut context, mut background) =
+        match recorder.patiently(|| read(worker, held.claim.lease)).await {
+            Ok(read) => read,
+            Err(StoreError::LeaseLost | StoreError::Unavailable(_)) => return,
+            Err(error) => return recorder.send(recorder::our_fault(&error)),
+        };
+    context.trusted_urls.append(&mut background.trusted_urls);
     // Only jobs of this worker's own agents are claimed.
     let Some(profile) = worker.roster.get(&context.agent) else { return };
     let agent = worker.config.agents.get(&context.agent);
@@ -63,8 +66,16 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     let tools = Executor::new(worker, held, profile, &context, recorder.clone(), reply.clone());
     let time_limit = worker.config.limits.run_seconds.duration();
     let time_left = time_limit.saturating_sub(context.ran_for);
-    let attempt =
-        Attempt { worker, profile, lease: held.claim.lease, context, recorder, reply, tools };
+    let attempt = Attempt {
+        worker,
+        profile,
+        lease: held.claim.lease,
+        context,
+        background,
+        recorder,
+        reply,
+        tools,
+    };
 
     let until_ended = async {
         let ending = tokio::select! {
@@ -88,11 +99,19 @@ async fn work(worker: &Worker, held: &Held, recorder: Recorder) {
     attempt.tools.finish().await;
 }
 
+async fn read(worker: &Worker, lease: Lease) -> Result<(RunContext, Background), StoreError> {
+    let context = worker.store.run_context(lease).await?;
+    let builtins = &worker.roster.get(&context.agent).ok_or(StoreError::LeaseLost)?.builtins;
+    let background = builtins.background((&worker.config, &worker.store), &context, lease).await?;
+    Ok((context, background))
+}
+
 struct Attempt<'w> {
     worker: &'w Worker,
     profile: &'w Profile,
     lease: Lease,
     context: RunContext,
+    background: Background,
     recorder: Recorder,
     reply: Arc<CheckedReply>,
     tools: Executor,
@@ -130,8 +149,14 @@ impl Attempt<'_> {
         let context = &self.context;
         let progress = self.tools.begin_answer();
         let turn = Turn {
-            task_state: progress.task_state.clone(),
-            prompt: briefing::prompt(self.worker, self.profile, context, progress, repair),
+            task_state: progress.task_state.as_ref().unwrap_or(&context.task_state).clone(),
+            prompt: briefing::prompt(
+                self.worker,
+                self.profile,
+                (context, &self.background),
+                progress,
+                repair,
+            ),
             command: context.request.command.clone(),
             owner: context.caller.owner.clone(),
             dialog_id: self.lease.dialog_id,
@@ -142,6 +167,9 @@ impl Attempt<'_> {
             mcp: self.worker.mcp.clone(),
             reply: self.reply.clone(),
         };
+        if let Some(observe) = &self.worker.roster.observer {
+            observe(&turn);
+        }
         self.reply.begin();
         let agent = self.profile.agent_for(&context.request.command.input);
         let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();
@@ -166,7 +194,16 @@ impl Attempt<'_> {
     fn completion(&self, accepted: Accepted) -> Completion {
         self.recorder.stream(accepted.pieces);
         let a2ui = self.context.request.edits.iter().cloned().chain(accepted.a2ui).collect();
+        let Progress { steps, task_state, .. } = self.tools.progress();
+        let steps: Vec<_> = steps.iter().map(|(record, _)| record).collect();
         Completion {
+            keepsakes: keepsakes(
+                &self.worker.config,
+                (&self.context, self.lease),
+                &steps,
+                &accepted.text,
+            ),
+            task_state,
             result: RunResult { text: accepted.text, a2ui },
             surfaces: accepted.surfaces,
             changed: accepted.changed,

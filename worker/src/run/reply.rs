@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use surfaced_catalog::{
-    Accepted, Catalog, Draft, Limits, Rejection, Shorthand, Surfaces, UrlPolicy, urls_in_text,
+    Accepted, Catalog, Draft, Limits, Rejection, Shorthand, Surfaces, UrlPolicy, urls_from_tool,
+    urls_in_text,
 };
 use surfaced_shared::config::Config;
 use surfaced_shared::json::abridge;
@@ -82,6 +83,10 @@ impl CheckedReply {
         while !lock(&self.state).draft.as_ref().is_some_and(Draft::is_hopeless) {
             self.overflow.notified().await;
         }
+    }
+
+    pub fn urls_from_tool(&self, result: &Value, arguments: &[&Value]) -> Vec<String> {
+        urls_from_tool(result, arguments, &lock(&self.state).urls)
     }
 
     /// Lets the reply use the data and the URLs that a tool has just returned.

@@ -59,7 +59,7 @@ pub(super) async fn unless_cancelled(
 }
 
 /// A client for one address from the config, which it cannot be led away from.
-pub(super) fn http_client(
+pub(crate) fn http_client(
     setting: &str,
     url: &Url,
     build: impl FnOnce(reqwest::ClientBuilder) -> reqwest::ClientBuilder,

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use serde_json::Value;
-use surfaced_catalog::urls_from_tool;
 use surfaced_shared::config::Config;
 use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};
 use surfaced_shared::store::{Change, Lease, RunContext, Store};
@@ -18,14 +17,18 @@ use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 use uuid::Uuid;
 
+use super::delegation::Handoff;
 use super::ledger::Ledger;
 use super::notes::Note;
 use super::registry::Registered;
-use super::{Kit, Observation, ToolCall, ToolOffer, Toolbox, invoke};
+use super::{Delegates, Kit, Observation, ToolCall, ToolOffer, Toolbox, invoke};
 use crate::leases::Held;
 use crate::roster::Profile;
 use crate::run::{CheckedReply, Recorder};
 use crate::{Worker, lock, spans};
+
+const NOT_SENT: &str = "This run has made this very call before, so it was not sent again. \
+    This is its result from then.";
 
 #[derive(Clone)]
 pub(crate) struct Executor(Arc<Shared>);
@@ -34,7 +37,8 @@ pub(crate) struct Executor(Arc<Shared>);
 pub(crate) struct Progress {
     pub steps: Vec<(StepRecord, Observation)>,
     pub plan: Vec<PlanItem>,
-    pub task_state: Value,
+    /// What this run has set in place of the dialog's.
+    pub task_state: Option<Value>,
 }
 
 struct Shared {
@@ -43,6 +47,8 @@ struct Shared {
     kit: Arc<Kit>,
     lease: Lease,
     owner: Owner,
+    /// How many runs wait for this one.
+    depth: usize,
     recorder: Recorder,
     reply: Arc<CheckedReply>,
     ledger: Mutex<Ledger>,
@@ -73,6 +79,7 @@ impl Executor {
             kit: profile.kit.narrowed_to(&context.caller),
             lease: held.claim.lease,
             owner: context.caller.owner.clone(),
+            depth: context.request.source.ancestors().len(),
             recorder,
             reply,
             ledger: Mutex::new(Ledger::new(context, worker.config.limits.steps)),
@@ -95,8 +102,12 @@ impl Executor {
     }
 
     pub fn begin_answer(&self) -> Progress {
-        let mut ledger = lock(&self.0.ledger);
-        ledger.begin_answer();
+        lock(&self.0.ledger).begin_answer();
+        self.progress()
+    }
+
+    pub fn progress(&self) -> Progress {
+        let ledger = lock(&self.0.ledger);
         let finished = ledger.records.iter().filter(|record| record.step.status.is_finished());
         Progress {
             steps: finished
@@ -160,9 +171,10 @@ impl Shared {
     async fn call(&self, name: &str, mut arguments: Value) -> Option<Observation> {
         let tool = self.kit.tools.get(name);
         let effect = tool.map_or(Effect::Read, |tool| tool.spec.effect);
-        let _turn = match effect {
-            Effect::Read => (Some(self.gate.read().await), None),
-            Effect::Write => (None, Some(self.gate.write().await)),
+        let is_handoff = name == Delegates::TOOL && !self.kit.delegates.is_empty();
+        let _turn = match is_handoff || effect == Effect::Write {
+            true => (None, Some(self.gate.write().await)),
+            false => (Some(self.gate.read().await), None),
         };
         if self.closed.is_cancelled() {
             return None;
@@ -185,17 +197,33 @@ impl Shared {
             outcome: None,
             detail: None,
             verification: None,
+            builtin: is_handoff || tool.is_some_and(|tool| tool.is_builtin),
+            child_run_id: None,
         };
         {
             let mut ledger = lock(&self.ledger);
             self.within_budget(ledger.count_call(name, &step.arguments))?;
             if let Some(earlier) = ledger.answer_to(name, &step.arguments) {
-                return Some(self.observe(&ledger, earlier));
+                let mut observation = self.observe(&ledger, earlier);
+                if earlier.step.is_outside_write() {
+                    observation.json["note"] = NOT_SENT.into();
+                }
+                return Some(observation);
             }
             self.within_budget(ledger.start(&step))?;
         }
 
         let checked = match tool {
+            None if is_handoff => {
+                let so_far = (self.depth, lock(&self.ledger).delegations());
+                match self.kit.delegates.admit(&step.arguments, so_far, &self.config.limits) {
+                    Ok(Handoff { agent, task }) => {
+                        let step = Step { intent: format!("Ask {agent}"), ..step };
+                        return self.end(Change::Delegate { step, agent, task });
+                    }
+                    Err(problem) => Err(problem),
+                }
+            }
             None => Err(format!("There is no tool `{name}`.")),
             Some(_) if too_deep => Err(format!("Arguments may nest {MAX_DEPTH} levels deep.")),
             Some(tool) => match tool.input.check(&step.arguments) {
@@ -241,10 +269,11 @@ impl Shared {
             owner: self.owner.clone(),
             dialog_id: self.lease.dialog_id,
             run_id: self.lease.run_id,
+            attempt: self.lease.attempt,
             step_id: step.id,
-            cancel: match step.effect {
-                Effect::Read => self.closed.child_token(),
-                Effect::Write => CancellationToken::new(),
+            cancel: match step.is_outside_write() {
+                true => CancellationToken::new(),
+                false => self.closed.child_token(),
             },
         };
         let record = spans::tool_call(step, |step| invoke::perform(tool, step, call)).await;
@@ -261,7 +290,7 @@ impl Shared {
     async fn conclude(&self, record: StepRecord) -> Option<Observation> {
         let urls = self.urls_of(&record).await;
         if self.recorder.commit(Change::FinishStep(record.clone(), urls.clone())).await.is_err() {
-            if record.step.effect == Effect::Write
+            if record.step.is_outside_write()
                 && let Err(error) = self.store.correct_step(&record).await
             {
                 tracing::warn!(%error, step_id = %record.step.id, "a late result was not stored");
@@ -274,15 +303,16 @@ impl Shared {
         Some(self.observe(&ledger, &record))
     }
 
-    /// The URLs in a result that the agent did not put there itself.
+    /// The URLs in a result that the agent did not put there itself. A built-in gives back what
+    /// agents have written, so it brings none.
     async fn urls_of(&self, record: &StepRecord) -> Vec<String> {
-        let Some(result) = &record.result else { return Vec::new() };
+        let Some(result) = record.result.as_ref().filter(|_| !record.step.builtin) else {
+            return Vec::new();
+        };
         let found = {
             let ledger = lock(&self.ledger);
-            urls_from_tool(
-                result,
-                &ledger.records.iter().map(|r| &r.step.arguments).collect::<Vec<_>>(),
-            )
+            let written: Vec<_> = ledger.records.iter().map(|r| &r.step.arguments).collect();
+            self.reply.urls_from_tool(result, &written)
         };
         let sourced = || self.store.without_agent_urls(self.lease.dialog_id, &found);
         self.recorder.patiently(sourced).await.unwrap_or_default()
@@ -296,7 +326,7 @@ impl Shared {
         };
         match &change {
             Change::Plan(plan) => lock(&self.ledger).plan.clone_from(plan),
-            Change::TaskState(state) => lock(&self.ledger).task_state.clone_from(state),
+            Change::TaskState(state) => lock(&self.ledger).task_state = Some(state.clone()),
             _ => {}
         }
         self.recorder.commit(change).await.ok()?;

@@ -1,13 +1,9 @@
 //! A tool behind an HTTP endpoint: `[tools.NAME]`.
 
 use async_trait::async_trait;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use hmac::{Hmac, KeyInit, Mac};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{RequestBuilder, Response};
 use serde_json::json;
-use sha2::Sha256;
 use surfaced_shared::Effect;
 use surfaced_shared::config::{ConfigError, HttpToolConfig};
 use surfaced_shared::telemetry::Span;
@@ -17,6 +13,7 @@ use super::configured::{
     REPLY_BYTES, Secrets, context_of, http_client, timeout_of, unless_cancelled,
 };
 use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+use crate::signature::Signer;
 
 pub(super) struct HttpTool {
     spec: ToolSpec,
@@ -31,15 +28,7 @@ impl HttpTool {
         let setting = format!("tools.{name}");
         let mut secrets = Secrets::default();
         let headers = secrets.headers(&setting, &tool.headers_env)?;
-        let signer = tool.secret_env.as_ref().map(|variable| {
-            let setting = format!("{setting}.secret_env");
-            Signer::new(&secrets.read(&setting, variable)?).ok_or_else(|| {
-                ConfigError(format!(
-                    "{setting}: {variable} must be base64, with or without `whsec_` before it; \
-                     `openssl rand -base64 32` makes one"
-                ))
-            })
-        });
+        let signer = tool.secret_env.as_ref().map(|name| Signer::new(&setting, name, &mut secrets));
         let signer = signer.transpose()?;
         let timeout = timeout_of(tool.timeout_seconds);
         let client = http_client(&setting, &tool.url, |client| {
@@ -68,11 +57,7 @@ impl HttpTool {
         let body = json!({ "arguments": call.arguments, "context": context_of(call) }).to_string();
         let mut request = self.client.post(self.url.clone());
         if let Some(signer) = &self.signer {
-            let now = chrono::Utc::now().timestamp();
-            request = request
-                .header("webhook-id", &id)
-                .header("webhook-timestamp", now)
-                .header("webhook-signature", signer.sign(&id, now, &body));
+            request = signer.sign(request, &id, &body);
         }
         if let Some(traceparent) = Span::current().traceparent() {
             request = request.header("traceparent", traceparent);
@@ -88,6 +73,10 @@ impl HttpTool {
             let reason =
                 if reason.is_empty() { format!("The tool answered {status}.") } else { reason };
             return Err(ToolError::Refused(reason));
+        }
+        // A proxy says so when it has lost the tool, which may well go on.
+        if matches!(status.as_u16(), 502 | 504) {
+            return Err(ToolError::NoAnswer(format!("The tool's gateway answered {status}.")));
         }
         if !status.is_success() {
             // The body stays unread: an error page can hold a stack trace.
@@ -140,21 +129,5 @@ impl Tool for HttpTool {
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
         let output = unless_cancelled(&call, self.spec.effect, self.exchange(&call)).await?;
         Ok(self.secrets.hide(output))
-    }
-}
-
-/// Signs requests as <https://www.standardwebhooks.com> lays down.
-struct Signer(Hmac<Sha256>);
-
-impl Signer {
-    fn new(secret: &str) -> Option<Self> {
-        let secret = secret.trim();
-        let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret)).ok();
-        Hmac::new_from_slice(&key.filter(|key| !key.is_empty())?).ok().map(Self)
-    }
-
-    fn sign(&self, id: &str, timestamp: i64, body: &str) -> String {
-        let mac = self.0.clone().chain_update(format!("{id}.{timestamp}.{body}"));
-        format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};
-use surfaced_shared::{Effect, Outcome, Step, StepRecord, StepStatus};
+use surfaced_shared::{Outcome, Step, StepRecord, StepStatus};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -22,7 +22,7 @@ pub(super) async fn perform(tool: &Registered, step: Step, call: ToolCall) -> St
     let output = match answer(tool, call.clone()).await {
         Ok(output) => output,
         Err(error) => {
-            let is_write = step.effect == Effect::Write;
+            let is_write = step.is_outside_write();
             let (status, outcome) = match error {
                 ToolError::NoAnswer(_) | ToolError::Cancelled if is_write => {
                     tracing::warn!(tool = step.tool, %error, "a write's outcome is unknown");

@@ -11,7 +11,8 @@ pub(super) struct Ledger {
     /// In the order they started.
     pub records: Vec<StepRecord>,
     pub plan: Vec<PlanItem>,
-    pub task_state: Value,
+    /// What this run has set in place of the dialog's.
+    pub task_state: Option<Value>,
     /// How many of `records` come from earlier attempts.
     inherited: usize,
     calls: Vec<(String, Value)>,
@@ -24,7 +25,7 @@ impl Ledger {
         Self {
             records: context.steps.clone(),
             plan: context.plan.clone(),
-            task_state: context.task_state.clone(),
+            task_state: context.new_task_state.clone(),
             inherited: context.steps.len(),
             calls: Vec::new(),
             notes: 0,
@@ -59,13 +60,15 @@ impl Ledger {
     }
 
     /// The finished step that answers this call, so that it need not be made again: any equal
-    /// write, or an equal read of an earlier attempt that no write has outdated.
+    /// write, or an equal read of an earlier attempt that no write has outdated. A built-in write
+    /// is safe to repeat, so it is made again if it failed or this attempt has written since.
     pub fn answer_to(&self, tool: &str, arguments: &Value) -> Option<&StepRecord> {
-        let mut is_outdated = false;
+        let (mut is_outdated, mut has_written) = (false, false);
         for (index, record) in self.records.iter().enumerate().rev() {
             let step = &record.step;
             let has_answered = matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
             let stands = match step.effect {
+                Effect::Write if step.builtin => has_answered && !has_written,
                 Effect::Write => step.status.is_finished() && step.status != StepStatus::Cancelled,
                 Effect::Read => has_answered && index < self.inherited && !is_outdated,
             };
@@ -73,6 +76,7 @@ impl Ledger {
                 return Some(record);
             }
             is_outdated |= step.effect == Effect::Write && step.status != StepStatus::Denied;
+            has_written |= step.effect == Effect::Write && index >= self.inherited;
         }
         None
     }
@@ -90,6 +94,10 @@ impl Ledger {
         }
         self.records.push(StepRecord { step: step.clone(), result: None });
         Ok(())
+    }
+
+    pub fn delegations(&self) -> usize {
+        self.records.iter().filter(|record| record.step.child_run_id.is_some()).count()
     }
 
     pub fn finish(&mut self, finished: &StepRecord) {

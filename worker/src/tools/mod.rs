@@ -1,6 +1,7 @@
 //! Tools: the trait that a project implements, and what an agent sees of them.
 
 mod configured;
+mod delegation;
 mod executor;
 mod http;
 mod invoke;
@@ -25,8 +26,10 @@ use uuid::Uuid;
 pub use configured::Secrets;
 pub use observation::Observation;
 
-pub(crate) use configured::configured;
+pub(crate) use configured::{configured, http_client};
+pub(crate) use delegation::Delegates;
 pub(crate) use executor::{Executor, Progress};
+pub(crate) use notes::is_note;
 pub(crate) use registry::{Kit, Registry};
 
 /// Something an agent can call. It never sees the store.
@@ -117,6 +120,8 @@ pub struct ToolCall {
     pub owner: Owner,
     pub dialog_id: Uuid,
     pub run_id: Uuid,
+    /// Counts from 1.
+    pub attempt: i32,
     /// Stable for this call on any worker: use it as an idempotency key.
     pub step_id: Uuid,
     /// Fires when nobody waits for the result any more. A read is dropped soon after; a write

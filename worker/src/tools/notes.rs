@@ -17,6 +17,10 @@ pub(super) enum Note {
     TaskState,
 }
 
+pub(crate) fn is_note(tool: &str) -> bool {
+    Note::ALL.iter().any(|note| note.name() == tool)
+}
+
 impl Note {
     pub const ALL: [Self; 2] = [Self::Plan, Self::TaskState];
 

@@ -9,8 +9,8 @@ use surfaced_shared::config::{AgentConfig, ConfigError, WritesConfig};
 use surfaced_shared::json::abridge;
 use surfaced_shared::{Effect, Identity};
 
-use super::notes::Note;
-use super::{Tool, ToolOffer, ToolSpec};
+use super::notes::{Note, is_note};
+use super::{Delegates, Tool, ToolOffer, ToolSpec, verify};
 
 /// The argument in which an agent says why it calls. The tool never sees it.
 const INTENT: &str = "intent";
@@ -27,16 +27,28 @@ pub(super) struct Registered {
     pub result: Option<Schema>,
     pub read_back: Option<Arc<Registered>>,
     pub needs_approval: bool,
+    pub is_builtin: bool,
 }
 
 /// What one agent may call.
 pub(crate) struct Kit {
     pub(super) tools: BTreeMap<String, Arc<Registered>>,
     pub(super) notes: Vec<Note>,
+    pub(super) delegates: Delegates,
     pub(super) offers: Vec<ToolOffer>,
 }
 
 impl Kit {
+    fn new(
+        tools: BTreeMap<String, Arc<Registered>>,
+        notes: Vec<Note>,
+        delegates: Delegates,
+    ) -> Self {
+        let offers = tools.values().map(|tool| tool.offer()).chain(delegates.offer());
+        let offers = offers.chain(notes.iter().map(|note| note.offer())).collect();
+        Self { tools, notes, delegates, offers }
+    }
+
     pub fn has_tools(&self) -> bool {
         !self.tools.is_empty()
     }
@@ -44,13 +56,12 @@ impl Kit {
     /// Without the tools whose `allow` rule leaves the caller out.
     pub(super) fn narrowed_to(self: &Arc<Self>, who: &Identity) -> Arc<Self> {
         let is_allowed = |tool: &Arc<Registered>| tool.spec.allow.admits(who);
-        if self.tools.values().all(is_allowed) {
+        if self.tools.values().all(is_allowed) && self.delegates.all_admit(who) {
             return self.clone();
         }
-        let (mut tools, mut offers) = (self.tools.clone(), self.offers.clone());
-        offers.retain(|offer| tools.get(&offer.name).is_none_or(is_allowed));
+        let mut tools = self.tools.clone();
         tools.retain(|_, tool| is_allowed(tool));
-        Arc::new(Self { tools, notes: self.notes.clone(), offers })
+        Arc::new(Self::new(tools, self.notes.clone(), self.delegates.narrowed_to(who)))
     }
 }
 
@@ -84,7 +95,7 @@ impl Registry {
         if !(1..=64).contains(&name.len()) || !name.chars().all(is_plain) {
             return Err("a name is up to 64 letters, digits, `_` and `-`".into());
         }
-        if self.tools.contains_key(name) || Note::ALL.iter().any(|note| note.name() == name) {
+        if self.tools.contains_key(name) || is_note(name) {
             return Err("another tool has that name".into());
         }
         if spec.input_schema["type"] != "object" {
@@ -98,6 +109,7 @@ impl Registry {
             );
         }
         let read_back = checks.read_back.as_ref().map(|read_back| {
+            verify::examine(read_back)?;
             let reader = self.tools.get(&read_back.tool).filter(|r| r.spec.effect == Effect::Read);
             reader
                 .cloned()
@@ -112,29 +124,49 @@ impl Registry {
                 .transpose()?,
             read_back: read_back.transpose()?,
             needs_approval: is_write && !writes.without_approval.contains(name),
+            is_builtin: false,
             tool,
             spec,
         })
     }
 
-    pub fn kit(&self, name: &str, agent: &AgentConfig) -> Result<Kit, ConfigError> {
+    pub fn kit(
+        &self,
+        (name, agent): (&str, &AgentConfig),
+        builtins: Vec<Arc<dyn Tool>>,
+        delegates: Delegates,
+    ) -> Result<Kit, ConfigError> {
+        let key = format!("agents.{name}.tools");
         let mut tools = BTreeMap::new();
         for tool_name in &agent.tools {
-            let tool = self.named(&format!("agents.{name}.tools"), tool_name)?;
-            if self.writes_enabled || tool.spec.effect == Effect::Read {
-                tools.insert(tool_name.clone(), tool.clone());
+            tools.insert(tool_name.clone(), self.named(&key, tool_name)?.clone());
+        }
+        let taken = |name: &str| ConfigError(format!("{key}: a built-in has the name `{name}`"));
+        if !delegates.is_empty() && tools.contains_key(Delegates::TOOL) {
+            return Err(taken(Delegates::TOOL));
+        }
+        for tool in builtins {
+            let spec = tool.spec();
+            let (name, input) = (spec.name.clone(), Schema::new(&spec.name, &spec.input_schema));
+            let builtin = Registered {
+                input: input.map_err(ConfigError)?,
+                result: None,
+                read_back: None,
+                needs_approval: false,
+                is_builtin: true,
+                tool,
+                spec,
+            };
+            if tools.insert(name.clone(), Arc::new(builtin)).is_some() {
+                return Err(taken(&name));
             }
         }
+        tools.retain(|_, tool| self.writes_enabled || tool.spec.effect == Effect::Read);
         let notes: Vec<Note> = [(Note::Plan, agent.plan), (Note::TaskState, agent.task_state)]
             .into_iter()
             .filter_map(|(note, wanted)| wanted.unwrap_or(!tools.is_empty()).then_some(note))
             .collect();
-        let offers = tools
-            .values()
-            .map(|tool| tool.offer())
-            .chain(notes.iter().map(|n| n.offer()))
-            .collect();
-        Ok(Kit { tools, notes, offers })
+        Ok(Kit::new(tools, notes, delegates))
     }
 
     fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {

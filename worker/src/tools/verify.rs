@@ -38,6 +38,10 @@ pub(super) async fn verify(
     for method in [Method::ResultSchema, Method::ReadBack, Method::Code] {
         let finding = match method {
             Method::ResultSchema => tool.result.as_ref().map(|schema| match schema.check(result) {
+                // `required` alone holds for whatever is not an object.
+                Ok(()) if !result.is_object() && wants_fields(tool) => {
+                    (Verdict::Contradicted, "The result is not an object.".into())
+                }
                 Ok(()) => (Verdict::Passed, "The result fits its schema.".into()),
                 Err(problems) => (Verdict::Contradicted, problems),
             }),
@@ -58,6 +62,26 @@ pub(super) async fn verify(
         }
     }
     report
+}
+
+fn wants_fields(tool: &Registered) -> bool {
+    let schema = tool.spec.checks.result_schema.as_ref();
+    schema.is_some_and(|schema| schema.get("required").is_some() && schema.get("type").is_none())
+}
+
+/// Refuses a read-back that could never pass, and so would call every write a failure.
+pub(super) fn examine(check: &ReadBack) -> Result<(), String> {
+    if let Some(key) = check.expect.keys().find(|key| !key.is_empty() && !key.starts_with('/')) {
+        return Err(format!("read_back.expect has JSON pointers for keys: write \"/{key}\""));
+    }
+    let mistyped = |root: &str, _: &str| {
+        let is_near =
+            ["result", "arguments"].iter().any(|known| root != *known && root.starts_with(known));
+        is_near.then(|| {
+            Err(format!("read_back names a part by a pointer, as in $result/id, not ${root}"))
+        })
+    };
+    template::fill(&json!([check.arguments, check.expect]), &mistyped).map(drop)
 }
 
 async fn by_code(tool: &Registered, call: &ToolCall, output: &ToolOutput) -> Finding {
@@ -87,8 +111,10 @@ async fn read_back(
     // A step id of its own, or a tool server would answer with the checked call's stored reply.
     let read = ToolCall { arguments, step_id: Uuid::now_v7(), ..call.clone() };
     let found = match invoke::answer(reader, read).await {
-        Ok(ToolOutput::Data(found)) => found,
-        Ok(ToolOutput::Empty) => return (Verdict::Contradicted, format!("{asked} found nothing.")),
+        Ok(ToolOutput::Data(found)) if ![json!(null), json!([]), json!({})].contains(&found) => {
+            found
+        }
+        Ok(_) => return (Verdict::Contradicted, format!("{asked} found nothing.")),
         Err(error) => return (Verdict::Unknown, format!("{asked} failed: {error}")),
     };
     for (pointer, wanted) in expected.as_object().into_iter().flatten() {

@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use surfaced_shared::a2a::{A2UI_EXTENSION, A2UI_MEDIA_TYPE, CARD_PATH, Version};
 use surfaced_shared::config::Config;
+use surfaced_shared::path_segment;
 
 use crate::app::App;
 use crate::auth;
@@ -46,7 +47,8 @@ fn no_card() -> Problem {
 }
 
 async fn serve(app: &App, name: &str, headers: &HeaderMap) -> Result<Response, Problem> {
-    let allow = &app.config.agents.get(name).ok_or_else(no_card)?.allow;
+    let agent = app.config.agents.get(name).filter(|agent| !agent.delegate_only);
+    let allow = &agent.ok_or_else(no_card)?.allow;
     if !allow.is_open() {
         match auth::identify(app, &Method::GET, headers).await {
             Ok((who, _)) if allow.admits(&who) => {}
@@ -77,7 +79,7 @@ async fn serve(app: &App, name: &str, headers: &HeaderMap) -> Result<Response, P
 
 /// Where a server has this agent's card.
 pub fn card_path(agent: &str) -> String {
-    format!("/agents/{}{CARD_PATH}", segment(agent))
+    format!("/agents/{}{CARD_PATH}", path_segment(agent))
 }
 
 /// An agent's A2A 1.0 card. Strangers may read it, so it names no tools and quotes no instructions.
@@ -86,7 +88,7 @@ pub fn agent_card(config: &Config, name: &str, catalog_ids: &[&str], reached_at:
     let description = config.agents.get(name).and_then(|agent| agent.description.as_deref());
     let description = description.unwrap_or("Answers in text and A2UI.");
     let base = config.api.public_url.as_ref().map_or(reached_at, |url| url.as_str());
-    let url = format!("{}/v1/agents/{}/a2a", base.trim_end_matches('/'), segment(name));
+    let url = format!("{}/v1/agents/{}/a2a", base.trim_end_matches('/'), path_segment(name));
     let interfaces = [Version::V1, Version::V03].map(|version| {
         json!({ "url": url, "protocolBinding": "JSONRPC", "protocolVersion": version.number() })
     });
@@ -111,9 +113,4 @@ pub fn agent_card(config: &Config, name: &str, catalog_ids: &[&str], reached_at:
         "defaultOutputModes": ["text/plain", A2UI_MEDIA_TYPE],
         "skills": [{ "id": name, "name": name, "description": description, "tags": ["a2ui"] }],
     })
-}
-
-fn segment(name: &str) -> String {
-    // A form writes a space as `+`, which in a path is itself.
-    url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20")
 }

@@ -80,8 +80,7 @@ impl Codex {
         let mut progress = Progress::new(reply, most_requests(&self.limits));
         let grant = mcp.grant(Arc::new(HeldWrites::new(tools, progress.counted_calls())));
         let process = self.start(provider, &grant, &prompt.system).await.map_err(broken)?;
-        let text = prompt.conversation_text();
-        let mut codex = Connection::start_turn(process, &text).await.map_err(broken)?;
+        let mut codex = Connection::start_turn(process, prompt).await.map_err(broken)?;
         while progress.follow(&codex.receive().await.map_err(broken)?)?.is_continue() {}
         Ok(())
     }

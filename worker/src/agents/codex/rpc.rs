@@ -14,6 +14,7 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::ReaderStream;
 
 use super::process::{Lifeline, Process};
+use crate::agents::{Picture, Prompt};
 
 /// A line can hold a whole prompt, tool result or answer, escaped.
 const LINE_BYTES: usize = 32 << 20;
@@ -40,7 +41,7 @@ pub(super) struct Message {
 
 impl Connection {
     /// Shakes hands and starts one turn, whose notifications [`Self::receive`] then gives.
-    pub async fn start_turn(process: Process, text: &str) -> anyhow::Result<Self> {
+    pub async fn start_turn(process: Process, prompt: &Prompt) -> anyhow::Result<Self> {
         let mut codex = Self {
             input: process.stdin,
             output: FramedRead::new(process.stdout, LinesCodec::new_with_max_length(LINE_BYTES)),
@@ -59,7 +60,10 @@ impl Connection {
             "experimentalRawEvents": true,
         });
         let started = codex.call("thread/start", thread).await?;
-        let input = json!([{ "type": "text", "text": text }]);
+        let mut input = vec![json!({ "type": "text", "text": prompt.conversation_text() })];
+        input.extend(prompt.pictures.iter().map(|Picture { media_type, base64 }| {
+            json!({ "type": "image", "url": format!("data:{media_type};base64,{base64}") })
+        }));
         // Not awaited: the turn's first notifications may overtake the reply.
         codex
             .request("turn/start", json!({ "threadId": started["thread"]["id"], "input": input }))

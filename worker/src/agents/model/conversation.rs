@@ -11,7 +11,7 @@ use surfaced_shared::config::ToolCalling;
 
 use super::client::{Model, Response};
 use super::{Call, Exchange, text_calls};
-use crate::agents::{Passage, Prompt, Repair};
+use crate::agents::{Passage, Picture, Prompt, Repair};
 use crate::tools::ToolOffer;
 
 /// genai swaps a tool of one of these names for the provider's own, so they travel with a prefix.
@@ -55,6 +55,15 @@ impl Conversation {
             this.say(if *role == Role::User { ChatRole::User } else { ChatRole::Assistant }, text);
         }
         this.say(ChatRole::User, &prompt.request);
+        if let Some(request) = this.messages.last_mut() {
+            for Picture { media_type, base64 } in &prompt.pictures {
+                request.content.push(ContentPart::from_binary_base64(
+                    media_type,
+                    base64.clone(),
+                    None,
+                ));
+            }
+        }
         // Anthropic and Gemini want each call back with the signed thinking that led to it, which
         // is not stored. They get earlier calls as text.
         let is_native = model.kind == AdapterKind::OpenAI && !this.tools.is_empty();

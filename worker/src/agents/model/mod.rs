@@ -12,7 +12,7 @@ use surfaced_shared::config::{AgentConfig, Config, ConfigError};
 
 use super::remote::{Trouble, Writer, most_requests};
 use super::{Agent, AgentError, Turn};
-use crate::tools::Toolbox;
+use crate::tools::{Toolbox, is_note};
 use client::{Failure, Model};
 use conversation::{Conversation, Next};
 
@@ -65,14 +65,19 @@ impl ModelAgent {
         made: &mut Vec<Exchange>,
     ) -> Result<(), Failure> {
         let mut conversation = Conversation::open(model, &turn.prompt, turn.tools.offers(), made);
-        let mut breaches = 0;
+        let (mut breaches, mut owes_answer) = (0, false);
         for _ in 0..self.most_requests {
             let response = model.ask(&conversation, writer, &*turn.reply).await?;
             match conversation.hear(response) {
-                Next::Finish if writer.is_empty() => return Err(Trouble::Empty.into()),
+                Next::Finish if writer.is_empty() || (owes_answer && !writer.has_news()) => {
+                    return Err(Trouble::Empty.into());
+                }
                 Next::Finish => return Ok(()),
                 Next::Call(calls) => {
                     breaches = 0;
+                    // "Let me look" is no answer, but a last note may well follow one.
+                    let has_asked = calls.iter().any(|call| !is_note(&call.tool));
+                    owes_answer = has_asked || (owes_answer && !writer.has_news());
                     writer.keep();
                     let exchanges = call_all(&*turn.tools, calls).await;
                     conversation.report(&exchanges);
@@ -97,10 +102,18 @@ impl ModelAgent {
 
 #[async_trait]
 impl Agent for ModelAgent {
-    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+    async fn answer(&self, mut turn: Turn) -> Result<(), AgentError> {
         let mut writer = Writer::new(turn.reply.clone());
         let mut made = Vec::new();
-        let first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
+        let mut first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
+        // Only its provider knows whether a model takes pictures.
+        if first.as_ref().is_err_and(|failure| failure.trouble == Trouble::Rejected)
+            && !std::mem::take(&mut turn.prompt.pictures).is_empty()
+        {
+            turn.prompt.request.insert_str(0, "(You cannot see the attached pictures.)\n\n");
+            writer.take_back_all();
+            first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
+        }
         match (first, &self.fallback) {
             // A second model is for outages, and no way around the first one's refusal.
             (Err(failure), Some(fallback)) if failure.trouble != Trouble::Declined => {

@@ -98,8 +98,15 @@ impl Server {
     pub async fn session(&self, patience: Duration) -> anyhow::Result<Session> {
         let find = async {
             let known = self.current.lock().await.clone();
+            // A program that takes one call at a time cannot answer a ping while it works. Each
+            // call holds the session, as do `current` and `known`.
+            let is_busy = |session| {
+                matches!(self.transport, Transport::Stdio { .. }) && Arc::strong_count(session) > 2
+            };
             if let Some(session) = &known
-                && timeout(patience / 2, answers(session)).await == Ok(true)
+                && timeout(patience / 2, answers(session))
+                    .await
+                    .unwrap_or_else(|_| is_busy(session))
             {
                 return Ok(session.clone());
             }

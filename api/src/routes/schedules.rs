@@ -1,0 +1,52 @@
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use surfaced_shared::{Input, NewSchedule, Page, Schedule};
+use uuid::Uuid;
+
+use super::{Reply, check_sizes};
+use crate::app::App;
+use crate::auth::{Caller, SignedIn};
+use crate::extract::{Id, Keyed};
+use crate::problem::Problem;
+
+/// Schedule a message
+#[utoipa::path(post, path = "/v1/dialogs/{id}/schedules", tag = "Schedules", request_body = NewSchedule,
+    params(("id" = Uuid, Path), ("Idempotency-Key" = Option<String>, Header)),
+    responses(
+        (status = 201, body = Schedule, description = "The schedule"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+pub(super) async fn create_schedule(
+    State(app): State<App>,
+    Extension(who): SignedIn,
+    Id(id): Id<Uuid>,
+    Keyed(new, key): Keyed<NewSchedule>,
+) -> Result<(StatusCode, Json<Schedule>), Problem> {
+    check_sizes(&Input::Message { text: new.text.clone() }.into())?;
+    Ok((StatusCode::CREATED, Json(app.store.create_schedule(&who, id, &new, key.as_ref()).await?)))
+}
+
+/// List a dialog's schedules
+#[utoipa::path(get, path = "/v1/dialogs/{id}/schedules", tag = "Schedules", params(("id" = Uuid, Path)),
+    responses((status = 200, body = Page<Schedule>, description = "All that have a tick to come")))]
+pub(super) async fn list_schedules(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id(id): Id<Uuid>,
+) -> Reply<Page<Schedule>> {
+    Ok(Json(Page { items: app.store.schedules(&owner, id).await?, next: None }))
+}
+
+/// Delete a schedule
+#[utoipa::path(delete, path = "/v1/dialogs/{id}/schedules/{schedule_id}", tag = "Schedules",
+    params(("id" = Uuid, Path), ("schedule_id" = Uuid, Path)),
+    responses((status = 204, description = "Deleted")))]
+pub(super) async fn delete_schedule(
+    State(app): State<App>,
+    Extension(owner): Caller,
+    Id((id, schedule_id)): Id<(Uuid, Uuid)>,
+) -> Result<StatusCode, Problem> {
+    app.store.delete_schedule(&owner, id, schedule_id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,223 @@
+use axum::Json;
+use axum::extract::{FromRequestParts, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::Response;
+use futures::StreamExt;
+use serde::Deserialize;
+use surfaced_shared::spaces::{Member, NewNode, Node, Post, Space, SpaceEvent, SpaceMessage};
+use surfaced_shared::store::KeptEvents;
+use surfaced_shared::{Identity, Page};
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use uuid::Uuid;
+
+use super::Reply;
+use super::events::{After, AfterQuery};
+use crate::app::App;
+use crate::extract::{Id, Keyed, PageQuery, Paging};
+use crate::problem::{Code, Problem};
+use crate::streams;
+
+type Created<T> = Result<(StatusCode, Json<T>), Problem>;
+
+pub(super) fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create_space, list_spaces))
+        .routes(routes!(get_space, delete_space))
+        .routes(routes!(add_node, list_nodes))
+        .routes(routes!(remove_node))
+        .routes(routes!(post_message, list_space_messages))
+        .routes(routes!(get_thread))
+        .routes(routes!(follow_space))
+}
+
+/// The caller where spaces are on: any [`Member`], or for an [`Identity`] only a user in person.
+struct As<T>(T);
+
+impl<T: Clone + Send + Sync + 'static> FromRequestParts<App> for As<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        app.spaces()?;
+        let refusal =
+            || Problem::new(Code::Forbidden, "Only a user may do this, not a node's token.");
+        parts.extensions.get().cloned().map(Self).ok_or_else(refusal)
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewSpace {
+    name: String,
+    /// Your own name in it. By default, `owner`.
+    you: Option<String>,
+}
+
+/// Make a space
+#[utoipa::path(post, path = "/v1/spaces", tag = "Spaces", request_body = NewSpace,
+    params(("Idempotency-Key" = Option<String>, Header)),
+    responses(
+        (status = 201, body = Space, description = "The space, with you as its first node"),
+        (status = 404, description = "`not_found`: spaces are off"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+async fn create_space(
+    State(app): State<App>,
+    As(who): As<Identity>,
+    Keyed(new, key): Keyed<NewSpace>,
+) -> Created<Space> {
+    let you = new.you.as_deref().unwrap_or("owner");
+    Ok((
+        StatusCode::CREATED,
+        Json(app.store.create_space(&who, &new.name, you, key.as_ref()).await?),
+    ))
+}
+
+/// List the spaces that you are in
+#[utoipa::path(get, path = "/v1/spaces", tag = "Spaces", params(PageQuery),
+    responses(
+        (status = 200, body = Page<Space>, description = "Newest first"),
+        (status = 404, description = "`not_found`: spaces are off"),
+    ))]
+async fn list_spaces(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Paging(page): Paging,
+) -> Reply<Page<Space>> {
+    Ok(Json(app.store.spaces(&member, &page).await?))
+}
+
+/// Read a space
+#[utoipa::path(get, path = "/v1/spaces/{id}", tag = "Spaces", params(("id" = Uuid, Path)),
+    responses((status = 200, body = Space, description = "The space")))]
+async fn get_space(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id(id): Id<Uuid>,
+) -> Reply<Space> {
+    Ok(Json(app.store.space(&member, id).await?))
+}
+
+/// Delete a space that you made
+#[utoipa::path(delete, path = "/v1/spaces/{id}", tag = "Spaces", params(("id" = Uuid, Path)),
+    responses((status = 204, description = "Deleted, with its nodes and messages")))]
+async fn delete_space(
+    State(app): State<App>,
+    As(who): As<Identity>,
+    Id(id): Id<Uuid>,
+) -> Result<StatusCode, Problem> {
+    app.store.delete_space(&who.owner, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Add a node
+#[utoipa::path(post, path = "/v1/spaces/{id}/nodes", tag = "Spaces", request_body = NewNode,
+    params(("id" = Uuid, Path), ("Idempotency-Key" = Option<String>, Header)),
+    responses(
+        (status = 201, body = Node, description = "The node; an outside one with its token"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+async fn add_node(
+    State(app): State<App>,
+    As(who): As<Identity>,
+    Id(id): Id<Uuid>,
+    Keyed(new, key): Keyed<NewNode>,
+) -> Created<Node> {
+    Ok((StatusCode::CREATED, Json(app.store.add_node(&who, id, &new, key.as_ref()).await?)))
+}
+
+/// List a space's nodes
+#[utoipa::path(get, path = "/v1/spaces/{id}/nodes", tag = "Spaces", params(("id" = Uuid, Path)),
+    responses((status = 200, body = Page<Node>, description = "All of them, oldest first")))]
+async fn list_nodes(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id(id): Id<Uuid>,
+) -> Reply<Page<Node>> {
+    Ok(Json(Page { items: app.store.nodes(&member, id).await?, next: None }))
+}
+
+/// Remove a node
+///
+/// Its token is revoked. A user goes with their agents and tokens.
+#[utoipa::path(delete, path = "/v1/spaces/{id}/nodes/{node_id}", tag = "Spaces",
+    params(("id" = Uuid, Path), ("node_id" = Uuid, Path)),
+    responses(
+        (status = 204, description = "Removed"),
+        (status = 422, description = "`invalid_request`: its maker cannot leave a space"),
+    ))]
+async fn remove_node(
+    State(app): State<App>,
+    As(who): As<Identity>,
+    Id((id, node_id)): Id<(Uuid, Uuid)>,
+) -> Result<StatusCode, Problem> {
+    app.store.remove_node(&who.owner, id, node_id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Post a message
+#[utoipa::path(post, path = "/v1/spaces/{id}/messages", tag = "Spaces", request_body = Post,
+    params(("id" = Uuid, Path), ("Idempotency-Key" = Option<String>, Header)),
+    responses(
+        (status = 201, body = SpaceMessage, description = "The message"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`: also for a full inbox"),
+    ))]
+async fn post_message(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id(id): Id<Uuid>,
+    Keyed(post, key): Keyed<Post>,
+) -> Created<SpaceMessage> {
+    Ok((StatusCode::CREATED, Json(app.store.post(&member, id, post, app.spaces()?, key).await?)))
+}
+
+/// Read a space's messages
+#[utoipa::path(get, path = "/v1/spaces/{id}/messages", tag = "Spaces", params(("id" = Uuid, Path), PageQuery),
+    responses((status = 200, body = Page<SpaceMessage>, description = "Newest first")))]
+async fn list_space_messages(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id(id): Id<Uuid>,
+    Paging(page): Paging,
+) -> Reply<Page<SpaceMessage>> {
+    Ok(Json(app.store.space_messages(&member, id, &page).await?))
+}
+
+/// Follow a message's references
+#[utoipa::path(get, path = "/v1/spaces/{id}/messages/{seq}/thread", tag = "Spaces",
+    params(("id" = Uuid, Path), ("seq" = i64, Path)),
+    responses((status = 200, body = Page<SpaceMessage>, description = "It and its nearest 199 forebears, oldest first")))]
+async fn get_thread(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id((id, seq)): Id<(Uuid, i64)>,
+) -> Reply<Page<SpaceMessage>> {
+    Ok(Json(Page { items: app.store.thread(&member, id, seq).await?, next: None }))
+}
+
+/// Stream a space's messages
+#[utoipa::path(get, path = "/v1/spaces/{id}/events", tag = "Spaces",
+    params(("id" = Uuid, Path), ("Last-Event-ID" = Option<u64>, Header), AfterQuery),
+    responses(
+        (status = 200, body = SpaceEvent, content_type = "text/event-stream", description = "The stream"),
+        (status = 410, description = "`cursor_expired`"),
+        (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
+    ))]
+async fn follow_space(
+    State(app): State<App>,
+    As(member): As<Member>,
+    Id(id): Id<Uuid>,
+    after: After,
+) -> Result<Response, Problem> {
+    let (space, maker) = app.store.space_and_maker(&member, id).await?;
+    let after = after.within(KeptEvents { pruned_seq: 0, last_seq: space.last_seq })?;
+    let (seat, store) = (app.seats.take(&member.owner)?, app.store.clone());
+    // Whoever has been removed gets no message that came after the stream began.
+    let events = streams::of_dialog(&app, &maker, id, after).take_while(move |event| {
+        let (store, member, is_old) = (store.clone(), member.clone(), event.seq <= space.last_seq);
+        async move { is_old || store.in_time(store.space(&member, id)).await.is_ok() }
+    });
+    Ok(streams::respond(&app, seat, events))
+}

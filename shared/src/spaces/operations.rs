@@ -1,0 +1,137 @@
+//! A space's operations as tools: the same for our agents, and for outside ones over MCP.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{Member, Post};
+use crate::Effect;
+use crate::skills::Skills;
+use crate::store::{IdempotencyKey, PageRequest, Store, StoreError};
+
+const PAGE: u16 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    ListSpaces,
+    ListNodes,
+    PostMessage,
+    ReadMessages,
+    ReadThread,
+}
+
+impl Operation {
+    pub const ALL: [Self; 5] = [
+        Self::ListSpaces,
+        Self::ListNodes,
+        Self::PostMessage,
+        Self::ReadMessages,
+        Self::ReadThread,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ListSpaces => "list_spaces",
+            Self::ListNodes => "list_nodes",
+            Self::PostMessage => "post_message",
+            Self::ReadMessages => "read_messages",
+            Self::ReadThread => "read_thread",
+        }
+    }
+
+    pub fn effect(self) -> Effect {
+        if self == Self::PostMessage { Effect::Write } else { Effect::Read }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::ListSpaces => "Lists the spaces that you are in, with your name in each.",
+            Self::ListNodes => "Lists the members of a space.",
+            Self::PostMessage => {
+                "Posts to a space. It wakes the agents in `to`, or else all. Every member can read it."
+            }
+            Self::ReadMessages => {
+                "Reads up to 50 messages, oldest first: those after `after`, or else the latest."
+            }
+            Self::ReadThread => "Reads a message, with all the earlier ones that it leads back to.",
+        }
+    }
+
+    pub fn input_schema(self) -> Value {
+        let (mut properties, required) = match self {
+            Self::ListSpaces => return json!({ "type": "object", "properties": {} }),
+            Self::ListNodes => (json!({}), None),
+            Self::PostMessage => (
+                json!({
+                    "content": { "anyOf": [{ "type": "string" }, { "type": "object" }] },
+                    "type": { "type": "string", "description": "A skill's name, if it follows one." },
+                    "to": { "type": "array", "items": { "type": "string" } },
+                    "references": { "type": "array", "items": { "type": "integer" } },
+                    "key": { "type": "string", "description": "The same key posts only once." },
+                }),
+                Some("content"),
+            ),
+            Self::ReadMessages => (json!({ "after": { "type": "integer", "minimum": 0 } }), None),
+            Self::ReadThread => (json!({ "seq": { "type": "integer" } }), Some("seq")),
+        };
+        properties["space_id"] =
+            json!({ "type": "string", "description": "Not needed if you are in one space only." });
+        json!({ "type": "object", "properties": properties, "required": Vec::from_iter(required) })
+    }
+}
+
+/// The arguments that are not those of a [`Post`].
+#[derive(Deserialize)]
+struct Arguments {
+    space_id: Option<Uuid>,
+    key: Option<String>,
+    after: Option<u32>,
+    seq: Option<i64>,
+    #[serde(flatten)]
+    rest: Value,
+}
+
+pub async fn perform(
+    operation: Operation,
+    arguments: &Value,
+    member: &Member,
+    (store, skills): (&Store, &Skills),
+) -> Result<Value, StoreError> {
+    let invalid = |error: serde_json::Error| StoreError::Invalid(error.to_string());
+    let Arguments { space_id, key, after, seq, rest } =
+        Arguments::deserialize(arguments).map_err(invalid)?;
+    let all = PageRequest { limit: 200, cursor: None };
+    let space = async || match space_id {
+        Some(id) => store.space(member, id).await,
+        None => match <[_; 1]>::try_from(store.spaces(member, &all).await?.items) {
+            Ok([only]) => Ok(only),
+            Err(_) => Err(StoreError::Invalid("Give a space_id from list_spaces.".into())),
+        },
+    };
+    Ok(match operation {
+        Operation::ListSpaces => json!({ "spaces": store.spaces(member, &all).await?.items }),
+        Operation::ListNodes => json!({ "nodes": store.nodes(member, space().await?.id).await? }),
+        Operation::PostMessage => {
+            let (space_id, post) = (space().await?.id, Post::deserialize(rest).map_err(invalid)?);
+            let name = match (key, member.part) {
+                (Some(key), _) => Some(json!([space_id, key])),
+                // A later attempt at the run may make the call again.
+                (None, super::Part::Agent(lease)) => Some(json!([lease.run_id, arguments])),
+                (None, _) => None,
+            };
+            let key = name.map(|name| IdempotencyKey::derived(name, json!(post)));
+            json!(store.post(member, space_id, post, skills, key).await?)
+        }
+        Operation::ReadMessages => {
+            let (space, page) = (space().await?, i64::from(PAGE));
+            let after = after.map_or(space.last_seq - page, i64::from);
+            let messages =
+                store.space_messages_in(member, space.id, after + 1..=after + page).await?;
+            json!({ "messages": messages, "last_seq": space.last_seq })
+        }
+        Operation::ReadThread => {
+            let seq = seq.ok_or_else(|| StoreError::Invalid("Give a message's seq.".into()))?;
+            json!({ "messages": store.thread(member, space().await?.id, seq).await? })
+        }
+    })
+}

@@ -1,0 +1,204 @@
+//! What agents remember of a user.
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::open_run::OpenRun;
+use super::{
+    Lease, PageRequest, Recipient, Result, Store, StoreError, Tx, journal, json, outbox, words,
+};
+use crate::{Memory, MemoryKind, Owner, Page, Usage};
+
+#[derive(Clone, Debug)]
+pub struct NewMemory {
+    pub kind: MemoryKind,
+    pub text: String,
+    pub importance: f64,
+}
+
+/// What a completed run leaves for later dialogs.
+#[derive(Debug, Default)]
+pub struct Keepsakes {
+    pub episode: Option<NewMemory>,
+    /// What the agent is to draw a lesson from, once the user has the answer.
+    pub study: Option<Value>,
+}
+
+impl Keepsakes {
+    pub(super) async fn store(&self, run: &mut OpenRun<'_>) -> Result<()> {
+        let dialog_id = run.journal.dialog_id;
+        if let Some(episode) = &self.episode {
+            insert(&mut run.tx, &run.who.owner, (dialog_id, run.id), episode).await?;
+        }
+        if let Some(study) = &self.study {
+            outbox::put(&mut run.tx, dialog_id, Recipient::Learner(&run.agent), study).await?;
+        }
+        Ok(())
+    }
+}
+
+/// A word of the owner's own in each memory, so that the one index narrows by user too.
+fn mark_of(owner: &Owner) -> String {
+    format!("_{}", hex::encode(&Sha256::digest(format!("{}\0{}", owner.tenant, owner.user))[..8]))
+}
+
+async fn insert(
+    tx: &mut Tx,
+    owner: &Owner,
+    (dialog_id, run_id): (Uuid, Uuid),
+    new: &NewMemory,
+) -> Result<Uuid> {
+    let id = Uuid::now_v7();
+    sqlx::query(
+        "INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, importance, words)
+         VALUES ($1, $2, $3, $4, $5, $6, $7::json, $8, to_tsvector('russian', $9) || $10::tsvector)",
+    )
+    .bind(id)
+    .bind(&owner.tenant)
+    .bind(&owner.user)
+    .bind(dialog_id)
+    .bind(run_id)
+    .bind(new.kind)
+    .bind(json(&new.text)?)
+    .bind(new.importance)
+    .bind(words::document(&new.text))
+    .bind(mark_of(owner))
+    .execute(&mut **tx)
+    .await?;
+    Ok(id)
+}
+
+/// The episode and lesson of its run go too: they would tell the same.
+async fn delete(db: impl sqlx::PgExecutor<'_>, owner: &Owner, id: Uuid) -> Result<()> {
+    let deleted = sqlx::query(
+        "DELETE FROM memories m USING memories named
+         WHERE named.id = $1 AND named.tenant = $2 AND named.user_name = $3
+           AND (m.dialog_id, m.run_id) = (named.dialog_id, named.run_id)
+           AND (m.id = $1 OR (named.kind = 'fact' AND m.kind <> 'fact'))",
+    );
+    let deleted = deleted.bind(id).bind(&owner.tenant).bind(&owner.user).execute(db).await?;
+    if deleted.rows_affected() == 0 { Err(StoreError::NotFound) } else { Ok(()) }
+}
+
+impl Store {
+    /// The statement behind [`Store::recall`]. Age takes a memory down to a quarter of its rank.
+    pub const RECALL: &str = "
+        WITH found AS MATERIALIZED (
+            SELECT * FROM memories WHERE words @@ ($3::tsquery && to_tsquery('russian', $4)))
+        SELECT id, kind, text, importance, dialog_id, created_at FROM found, to_tsquery('russian', $4) q
+        WHERE tenant = $1 AND user_name = $2 AND words @@ q AND (kind <> 'episode' OR dialog_id <> $5)
+        ORDER BY ts_rank(words, q) * (0.5 + importance) * (0.25 + 0.75
+            * power(0.5, least(extract(epoch FROM now() - created_at)::float8 / 86400 / $6, 64))) DESC,
+            id DESC
+        LIMIT $7";
+
+    /// The memories that best match the question, but for the episodes of the dialog `except`.
+    pub async fn recall(
+        &self,
+        owner: &Owner,
+        question: &str,
+        except: Option<Uuid>,
+        most: u16,
+    ) -> Result<Vec<Memory>> {
+        let query = words::query(question);
+        // Words such as "the" are dropped, and with none left the owner's mark would match all.
+        let sql = "SELECT numnode(to_tsquery('russian', $1)) > 0";
+        if !sqlx::query_scalar::<_, bool>(sql).bind(&query).fetch_one(&self.pool).await? {
+            return Ok(Vec::new());
+        }
+        Ok(sqlx::query_as(Self::RECALL)
+            .bind(&owner.tenant)
+            .bind(&owner.user)
+            .bind(mark_of(owner))
+            .bind(query)
+            .bind(except.unwrap_or_default())
+            .bind(f64::from(self.config.memory.half_life_days.get()))
+            .bind(i64::from(most))
+            .fetch_all(&self.pool)
+            .await?)
+    }
+
+    /// Stores a fact, in place of an equal one from the same dialog.
+    pub async fn remember(&self, lease: Lease, owner: &Owner, fact: &NewMemory) -> Result<Uuid> {
+        let mut tx = self.pool.begin().await?;
+        lease.fence(&mut tx).await?;
+        journal::lock_owner(&mut tx, owner).await?;
+        let kept: i64 = sqlx::query_scalar(
+            "WITH equal AS (DELETE FROM memories
+                            WHERE dialog_id = $3 AND kind = 'fact' AND text::text = $4 RETURNING id)
+             SELECT count(*) - (SELECT count(*) FROM equal) FROM memories
+             WHERE tenant = $1 AND user_name = $2 AND kind = 'fact'",
+        )
+        .bind(&owner.tenant)
+        .bind(&owner.user)
+        .bind(lease.dialog_id)
+        .bind(json(&fact.text)?)
+        .fetch_one(&mut *tx)
+        .await?;
+        let most = self.config.memory.facts_per_user;
+        if kept >= most.into() {
+            return Err(StoreError::full(format!("A user may have {most} facts. Forget some.")));
+        }
+        let id = insert(&mut tx, owner, (lease.dialog_id, lease.run_id), fact).await?;
+        tx.commit().await?;
+        Ok(id)
+    }
+
+    /// Ends a letter to a learner. The lesson is kept only if the run's episode still is.
+    pub async fn learn(
+        &self,
+        letter_id: Uuid,
+        (owner, dialog_id, run_id): (&Owner, Uuid, Uuid),
+        lesson: Option<&NewMemory>,
+        usage: Usage,
+    ) -> Result<()> {
+        let mut tx = self.begin_locked(dialog_id).await?;
+        let is_wanted: Option<bool> = sqlx::query_scalar(
+            "DELETE FROM outbox WHERE id = $1 RETURNING EXISTS (
+                 SELECT FROM memories WHERE dialog_id = $2 AND run_id = $3 AND kind = 'episode')",
+        )
+        .bind(letter_id)
+        .bind(dialog_id)
+        .bind(run_id)
+        .fetch_optional(&mut *tx)
+        .await?;
+        if let Some(lesson) = lesson.filter(|_| is_wanted == Some(true)) {
+            insert(&mut tx, owner, (dialog_id, run_id), lesson).await?;
+        }
+        self.spend_tokens(&mut tx, run_id, usage).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn forget(&self, lease: Lease, owner: &Owner, id: Uuid) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        lease.fence(&mut tx).await?;
+        delete(&mut *tx, owner, id).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn delete_memory(&self, owner: &Owner, id: Uuid) -> Result<()> {
+        delete(&self.pool, owner, id).await
+    }
+
+    pub async fn has_memory(&self, owner: &Owner, id: Uuid) -> Result<bool> {
+        let sql = "SELECT FROM memories WHERE id = $1 AND tenant = $2 AND user_name = $3";
+        let found = sqlx::query(sql).bind(id).bind(&owner.tenant).bind(&owner.user);
+        Ok(found.fetch_optional(&self.pool).await?.is_some())
+    }
+
+    /// Newest first.
+    pub async fn memories(&self, owner: &Owner, request: &PageRequest) -> Result<Page<Memory>> {
+        let rows: Vec<Memory> = sqlx::query_as(
+            "SELECT id, kind, text, importance, dialog_id, created_at FROM memories
+             WHERE tenant = $1 AND user_name = $2 AND id < $3 ORDER BY id DESC LIMIT $4",
+        )
+        .bind(&owner.tenant)
+        .bind(&owner.user)
+        .bind(request.after()?.unwrap_or(Uuid::max()))
+        .bind(request.rows())
+        .fetch_all(&self.pool)
+        .await?;
+        request.page(rows, |row| row.id)
+    }
+}

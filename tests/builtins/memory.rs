@@ -1,0 +1,204 @@
+//! Facts, episodes, lessons and a project's own documents.
+
+use surfaced_shared::store::Store;
+
+use crate::adapters::stage::each;
+use crate::support::*;
+
+const MEMORY: &str = "builtins = ['memory']\n";
+
+/// Has the agent remember each of `facts` in a new dialog.
+async fn tell(app: &TestApp, user: &User, facts: &[Value]) -> Dialog {
+    let dialog = user.dialog().await;
+    let run = dialog.say("Note").await;
+    let agent = app.agent.asked().await;
+    for fact in facts {
+        assert_eq!(agent.call("remember", fact.clone()).await.json["verification"]["passed"], true);
+    }
+    agent.answer("Noted");
+    run.completed().await;
+    dialog
+}
+
+/// What the agent reads for this question in a new dialog. The run leaves no episode.
+async fn context_for(app: &TestApp, user: &User, question: &str) -> String {
+    let run = user.dialog().await.say(question).await;
+    let request = app.agent.asked().await.prompt.request.clone();
+    run.cancel().await;
+    request
+}
+
+async fn memories(user: &User) -> Value {
+    user.get("/v1/memories").await.expect(200)["items"].take()
+}
+
+#[tokio::test]
+async fn a_fact_is_recalled_in_the_next_dialog_and_for_nobody_else() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("acme/ada").await;
+    let facts =
+        ["The user's cats are called Whisk and Tom.", "Живёт в Таллине, любит зелёные лампы."];
+    tell(&app, &ada, &facts.map(|text| json!({ "text": text }))).await;
+
+    let (english, russian) =
+        ("What did I say that my cat was called?", "Какую ЛАМПУ мне купить? Зеленую?");
+    let seen = context_for(&app, &ada, english).await;
+    assert!(seen.contains("Whisk") && !seen.contains("Таллине"), "{seen}");
+    assert_mentions(context_for(&app, &ada, russian).await, &["Таллине", "(data)"]);
+    assert!(!context_for(&app, &ada, "Is it so?").await.contains("remember"));
+    for other in [app.user("acme/bob").await, app.user("other/ada").await] {
+        assert!(!context_for(&app, &other, english).await.contains("Whisk"));
+        assert_eq!(memories(&other).await, json!([]));
+    }
+}
+
+#[tokio::test]
+async fn a_one_shot_generation_neither_reads_nor_writes_memory() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("ada").await;
+    tell(&app, &ada, &[json!({ "text": "Her cat is Whisk." })]).await;
+    let before = memories(&ada).await;
+
+    let run = ada.generate("My cat?").await;
+    let agent = app.agent.asked().await;
+    assert!(!agent.prompt.request.contains("Whisk"));
+    assert_eq!(agent.call("recall", json!({ "query": "cat" })).await.json["outcome"], "empty");
+    assert!(agent.call("remember", json!({ "text": "More" })).await.is_error);
+    agent.answer("No idea");
+    run.completed().await;
+
+    assert_eq!(memories(&ada).await, before);
+}
+
+#[tokio::test]
+async fn ranking_follows_relevance_importance_and_age_which_deletes_nothing() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("ada").await;
+    // The loser of each pair is the newer, which would win a tie.
+    let facts = [
+        ("brass desk", 0.5),
+        ("brass hall", 0.5),
+        ("linen shade", 0.9),
+        ("linen cord", 0.1),
+        ("oak base", 0.5),
+        ("oak stem", 0.5),
+    ];
+    tell(
+        &app,
+        &ada,
+        &facts.map(|(text, importance)| json!({ "text": text, "importance": importance })),
+    )
+    .await;
+    app.database
+        .execute("UPDATE memories SET created_at = '2001-01-01' WHERE text::text LIKE '%stem%'")
+        .await;
+
+    ada.dialog().await.say("Hi").await;
+    let agent = app.agent.asked().await;
+    for (query, pair) in ["a brass desk", "linen", "oak"].into_iter().zip(facts.chunks(2)) {
+        let found = agent.call("recall", json!({ "query": query })).await.json;
+        assert_eq!(each(&found["data"]["memories"], "text"), json!([pair[0].0, pair[1].0]));
+    }
+}
+
+#[tokio::test]
+async fn memories_go_when_deleted_forgotten_or_their_dialog_is() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("ada").await;
+    let mut dialogs = Vec::new();
+    for text in ["one", "two", "three"] {
+        dialogs.push(tell(&app, &ada, &[json!({ "text": text })]).await);
+    }
+    let all = memories(&ada).await;
+    assert_eq!(each(&all, "kind"), json!([["episode", "fact"]; 3].concat()));
+
+    let path = format!("/v1/memories/{}", all[1]["id"].as_str().unwrap());
+    ada.request("DELETE", &path).send().await.expect(204);
+    let run = dialogs[0].say("Forget two").await;
+    let agent = app.agent.asked().await;
+    assert!(!agent.call("forget", json!({ "id": all[3]["id"] })).await.is_error);
+    agent.answer("Forgotten");
+    run.completed().await;
+    assert_eq!(each(&memories(&ada).await, "text"), json!(["Note → Noted", "one"]));
+
+    dialogs[0].request("DELETE", "").send().await.expect(204);
+    assert_eq!(memories(&ada).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_lesson_is_drawn_after_the_user_has_the_answer() {
+    let find = FnTool::read("find", |_| surfaced::ToolOutput::data("found"));
+    let app =
+        Project::with_puppet(&format!("{MEMORY}tools = ['find']")).await.tool(find).start().await;
+    let ada = app.user("ada").await;
+    let run = ada.dialog().await.say("Compare two lamps").await;
+    let agent = app.agent.asked().await;
+    for lamp in ["wren", "bell"] {
+        agent.call("find", json!({ "lamp": lamp })).await;
+    }
+    agent.answer("Wren is smaller");
+    run.completed().await;
+
+    let learner = app.agent.asked().await;
+    assert_mentions(&learner.prompt.request, &["Compare two lamps", "bell"]);
+    learner.answer("LESSON: Fetch both before comparing.");
+
+    eventually("the lesson", async || memories(&ada).await[0]["kind"] == "lesson").await;
+    assert_mentions(
+        context_for(&app, &ada, "Please compare these").await,
+        &["Fetch both", "Wren is smaller"],
+    );
+}
+
+#[tokio::test]
+async fn a_projects_documents_are_recalled_with_their_source_and_follow_its_files() {
+    let project = Project::with_puppet("knowledge_dir = 'docs'").await;
+    let text =
+        "\u{feff}# Care\r\nDust weekly.\r\n## Returns\r\nSend lamps back within 30 days.\r\n";
+    let app = project.file("docs/shop/rules.md", text).start().await;
+    let question = "Can I return it?";
+
+    let seen = context_for(&app, &app.user("ada").await, question).await;
+    assert!(
+        seen.contains("shop/rules.md: Returns")
+            && seen.contains("30 days")
+            && !seen.contains("Dust"),
+        "{seen}"
+    );
+
+    app.write("docs/shop/rules.md", "Returns take 60 days.");
+    let app = app.restart().await;
+    let seen = context_for(&app, &app.user("other/bob").await, question).await;
+    assert!(seen.contains("60 days") && !seen.contains("30 days"), "{seen}");
+}
+
+#[tokio::test]
+async fn recall_stays_on_its_index_among_100_000_memories() {
+    let app = TestApp::new(MEMORY).await;
+    tell(&app, &app.user("ada").await, &[json!({ "text": "A zebra lamp" })]).await;
+    // All are this user's, and have her mark.
+    let copies = "INSERT INTO memories SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind,
+                      text, importance, ts_delete(words, 'zebra') || ('w' || n % 100)::tsvector
+                  FROM memories, generate_series(1, 100000) n WHERE kind = 'fact'; ANALYZE memories";
+    app.database.execute(copies).await;
+
+    let mut connection = app.database.connect().await;
+    let mark = "SELECT lexeme FROM memories, unnest(words) WHERE lexeme LIKE '\\_%' LIMIT 1";
+    let mark: String = sqlx::query_scalar(mark).fetch_one(&mut connection).await.unwrap();
+    let explain = sqlx::AssertSqlSafe(format!("EXPLAIN (ANALYZE, FORMAT JSON) {}", Store::RECALL));
+    let plan = sqlx::query_scalar(explain).bind("default").bind("ada").bind(mark).bind("zebra");
+    let plan: Value = plan
+        .bind(uuid::Uuid::nil())
+        .bind(14.0)
+        .bind(6_i64)
+        .fetch_one(&mut connection)
+        .await
+        .unwrap();
+
+    let read = &plan[0]["Plan"]["Plans"][0];
+    assert_eq!(
+        (&read["Plans"][0]["Index Name"], read["Actual Rows"].as_f64()),
+        (&json!("memories_by_word"), Some(1.0)),
+        "{plan:#}"
+    );
+}

@@ -1,0 +1,5 @@
+mod files;
+mod memory;
+mod python;
+mod schedules;
+mod webhooks;

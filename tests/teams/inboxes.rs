@@ -1,0 +1,98 @@
+//! Messages that wake our agents.
+
+use futures::future::join_all;
+
+use super::room::{Room, SPACES};
+use crate::adapters::stage::each;
+use crate::support::*;
+
+#[tokio::test]
+async fn messages_posted_with_no_worker_are_handled_once_and_in_order() {
+    let project = Project::with_puppet(&format!("{SPACES}[spaces]\ninbox = 3")).await;
+    let api = project.api().await;
+    let room = Room::of(project.user_at(&api.url, "ada").await).await;
+    let dialog = room.add_agent("helper").await;
+    for content in ["one", "two", "three"] {
+        room.tell("helper", content).await;
+    }
+    room.post(json!({ "content": "four" })).await.refused(429, "quota_exceeded");
+    room.tell("ada", "Not for the agent").await;
+    let mut events = dialog.watch().await;
+
+    let _workers = join_all([(); 3].map(|()| project.worker())).await;
+
+    for content in ["one", "two", "three"] {
+        let agent = project.agent.asked().await;
+        assert_mentions(
+            &agent.prompt.request,
+            &["not from your user", &format!(r#""content":"{content}""#)],
+        );
+        agent.answer("Seen");
+        events.until("run.completed").await;
+    }
+    assert_eq!(
+        (project.database.count("inbox").await, project.database.count("runs").await),
+        (0, 3)
+    );
+    assert_eq!(room.items("/messages").await.as_array().unwrap().len(), 4);
+}
+
+#[tokio::test]
+async fn a_peers_message_runs_as_the_dialogs_owner_and_vouches_for_no_url() {
+    let app = TestApp::new(SPACES).await;
+    let room = Room::of(app.user("ada").await).await;
+    room.add(json!({ "kind": "user", "name": "Bob", "user": "bob" })).await.expect(201);
+    room.as_seen_by(app.user("bob").await).add_agent("his").await;
+    let url = "https://elsewhere.example/a.png";
+
+    room.tell("his", &format!("Show {url} now")).await;
+
+    let agent = app.agent.asked().await;
+    assert_eq!(agent.owner.user, "bob");
+    agent.answer(&a2ui::surface(
+        "s",
+        json!([{ "id": "root", "component": "Image", "url": url }]),
+        json!({}),
+    ));
+    assert!(app.agent.asked().await.prompt.repair.is_some());
+}
+
+/// Agents that answer every message to all. Returns the senders, oldest first.
+async fn chatter(agents: &[&str], limits: &str) -> Vec<Value> {
+    let echo = surfaced::Scripted::new(|turn| async move {
+        let posted = turn.tools.call("post_message", json!({ "content": "And you?" })).await;
+        turn.reply.write(&posted.json["outcome"].to_string());
+        Ok(())
+    });
+    let project =
+        Project::new(&format!("[agents.a]\nadapter = 'echo'\n{SPACES}[spaces]\n{limits}")).await;
+    let app = project.rust(|rust| rust.adapter("echo", echo)).start().await;
+    let room = Room::of(app.user("ada").await).await;
+    join_all(agents.iter().map(|name| room.add_agent(name))).await;
+
+    room.tell(agents[0], "Begin").await;
+
+    let astir = "(SELECT FROM inbox UNION ALL SELECT FROM runs WHERE finished_at IS NULL) work";
+    eventually("silence", async || app.database.count(astir).await == 0).await;
+    each(&room.items("/messages").await, "sender")
+        .as_array()
+        .unwrap()
+        .iter()
+        .rev()
+        .cloned()
+        .collect()
+}
+
+#[tokio::test]
+async fn a_ping_pong_stops_and_no_agent_wakes_itself() {
+    assert_eq!(
+        chatter(&["ping", "pong"], "hops = 4").await,
+        ["ada", "ping", "pong", "ping", "pong"]
+    );
+    assert_eq!(chatter(&["alone"], "").await, ["ada", "alone"]);
+}
+
+#[tokio::test]
+async fn a_group_stops_long_before_its_hops_have_multiplied() {
+    assert_eq!(chatter(&["a", "b", "c"], "messages_per_chain = 8").await.len(), 8);
+}

@@ -1,0 +1,5 @@
+mod delegation;
+mod inboxes;
+mod room;
+mod skills;
+mod spaces;
