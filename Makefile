@@ -5,7 +5,7 @@
 export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 
-.PHONY: run test test-components chaos check-deploy bench bench-catalog lint types
+.PHONY: run test test-components chaos check-deploy check-install bench bench-catalog lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -15,7 +15,7 @@ run:
 	exec "$${CARGO_TARGET_DIR:-target}/debug/lamp-shop" dev --config demo/surfaced.toml --listen 127.0.0.1:3100
 
 test:
-	@scripts/setup $(BASICS) postgres redis ps python chromium schemathesis
+	@scripts/setup $(BASICS) postgres redis ps python sandbox chromium schemathesis
 	npm run --silent build
 	cargo test --locked --workspace
 	cargo build --locked --workspace
@@ -29,7 +29,7 @@ test-components:
 
 # Each fault in its full form, and a random mix of them over 5,000 runs. SEED picks the mix.
 chaos:
-	@scripts/setup cargo cc postgres redis
+	@scripts/setup $(BASICS) postgres redis
 	FAULTS=full cargo test --locked --workspace --test system -- --test-threads 1 faults::
 
 # The files in deploy/, through kube-apiserver, docker-compose, hadolint and Prometheus.
@@ -38,9 +38,16 @@ check-deploy:
 	cargo build --locked --workspace
 	scripts/check-deploy
 
+# From git, from cargo's packages, as a dependency, and from npm's tarball.
+check-install:
+	@scripts/setup $(BASICS) postgres chromium
+	npm run --silent build
+	node scripts/check-install.mjs
+
 # The server beside Aegra, for about ten minutes. Keep the machine quiet.
 bench:
 	@scripts/setup $(BASICS) postgres redis
+	npm run --silent build
 	cargo build --locked --release
 	node bench/main.mjs
 
@@ -51,6 +58,7 @@ bench-catalog:
 
 lint:
 	@scripts/setup $(BASICS)
+	npm run --silent build
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 catalog/fuzz/reader.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings

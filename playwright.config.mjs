@@ -10,6 +10,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 960 },
+    actionTimeout: 30_000,
     screenshot: "only-on-failure",
     launchOptions,
   },

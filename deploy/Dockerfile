@@ -4,9 +4,10 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
+# With no console, which only `dev` serves.
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo build --release --locked --bin surfaced && cp target/release/surfaced /surfaced
+    cargo build --release --locked --no-default-features && cp target/release/surfaced /surfaced
 
 # The native program alone, which needs no Node. Keep the version in step with package.json.
 FROM node:22-bookworm-slim AS codex-package

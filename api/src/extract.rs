@@ -103,8 +103,12 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Id<T> {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let ids = Path::from_request_parts(parts, state).await;
-        ids.map(|Path(ids)| Self(ids))
-            .map_err(|_| Problem::new(Code::NotFound, "An id in the path is not well formed."))
+        ids.map(|Path(ids)| Self(ids)).map_err(|_| {
+            Problem::new(
+                Code::NotFound,
+                "An id in the path is not well formed. That of a dialog or a run is a UUID.",
+            )
+        })
     }
 }
 

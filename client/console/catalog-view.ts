@@ -24,7 +24,10 @@ export class CatalogView extends View {
     const components = Object.entries(catalog.schemas);
     return html`${picker("Catalog", ids, catalog.id, (id) => (this.chosen = id))}
       <ul class="cards gallery">
-        ${keyed(catalog, components.map(([name, schema]) => card(catalog, name, schema)))}
+        ${keyed(
+          catalog,
+          components.map(([name, schema]) => card(catalog, name, schema)),
+        )}
       </ul>`;
   }
 }
@@ -35,10 +38,11 @@ function card(catalog: Drawable, name: string, schema: ComponentSchema): unknown
     <h2>${name}</h2>
     ${quiet(schema.description ?? "")}
     ${examples?.valid?.map(
-      (example) => html`<figure>
-        ${drawn(catalog, name, example)}
-        <figcaption>${code(JSON.stringify(example))}</figcaption>
-      </figure>`,
+      (example) =>
+        html`<figure>
+          ${drawn(catalog, name, example)}
+          <figcaption>${code(JSON.stringify(example))}</figcaption>
+        </figure>`,
     )}
     <details>
       <summary>Schema</summary>

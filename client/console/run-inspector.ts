@@ -65,7 +65,12 @@ export class RunInspector extends View {
         ${fact("Tokens out", run?.usage.output_tokens)}
       </dl>
       <surfaced-activity .turn=${this.turn}></surfaced-activity>
-      ${children.length ? html`<h2>Delegations</h2>${delegations(children)}` : nothing}
+      ${
+        children.length
+          ? html`<h2>Delegations</h2>
+              ${delegations(children)}`
+          : nothing
+      }
       <h2>Validation</h2>
       ${problems.map((problem) => html`<p class="problem">${problem}</p>`)}
       ${problems.length ? nothing : quiet("No reply was refused.")}

@@ -45,7 +45,9 @@ export class SpacesView extends View {
     const submit = (event: Event): Promise<void> => {
       event.preventDefault();
       const form = event.target as HTMLFormElement;
-      return this.attempt(() => work(String(new FormData(form).get("text"))).then(() => form.reset()));
+      return this.attempt(() =>
+        work(String(new FormData(form).get("text"))).then(() => form.reset()),
+      );
     };
     return html`<form class="toolbar" @submit=${submit}>
       <input name="text" aria-label=${label} placeholder=${label} required />
@@ -64,7 +66,8 @@ export class SpacesView extends View {
   protected override render(): unknown {
     const spaces = this.spaces.map(({ id, name }) => [id, name] as const);
     const open = (id: string): unknown => (location.hash = `spaces/${id}`);
-    const create = async (name: string): Promise<unknown> => open((await client.createSpace(name)).id);
+    const create = async (name: string): Promise<unknown> =>
+      open((await client.createSpace(name)).id);
     return html`<div class="toolbar">
         ${picker("Space", [["", "Choose one"], ...spaces], this.spaceId ?? "", open)}
         ${this.#form("A new space's name", "Create", create)}
@@ -78,7 +81,8 @@ export class SpacesView extends View {
         ${dialog_id ? html`<a href="#chat/${dialog_id}">${name}</a>` : name} <small>${kind}</small>
       </li>`;
     const absent = this.agents.filter(
-      ({ name, builtins }) => builtins.includes("spaces") && !this.nodes.some((n) => n.name === name),
+      ({ name, builtins }) =>
+        builtins.includes("spaces") && !this.nodes.some((n) => n.name === name),
     );
     return html`<h2>Nodes</h2>
       <ul class="chips" aria-label="Nodes">

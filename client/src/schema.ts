@@ -49,6 +49,7 @@ export interface components {
         AgUiResumeStatus: "resolved" | "cancelled";
         Agent: {
             adapter: string;
+            builtins: components["schemas"]["Builtin"][];
             /** @description The preferred one first. */
             catalog_ids: string[];
             /** @description Whether a dialog that names no agent gets this one. */
@@ -70,6 +71,11 @@ export interface components {
             intent: string;
             tool: string;
         };
+        /**
+         * @description A name in an agent's `builtins`.
+         * @enum {string}
+         */
+        Builtin: "memory" | "files" | "python" | "schedules" | "spaces";
         Catalog: {
             document: unknown;
             id: string;
@@ -143,7 +149,7 @@ export interface components {
             title?: string | null;
         };
         /** @enum {string} */
-        DiscardReason: "repair" | "retry" | "approval" | "requeued" | "failed" | "cancelled";
+        DiscardReason: "repair" | "retry" | "approval" | "delegation" | "requeued" | "failed" | "cancelled";
         /** @enum {string} */
         Effect: "read" | "write";
         /** @description An A2UI `error` message, as the renderer gives it. */
@@ -221,6 +227,23 @@ export interface components {
         };
         /** @enum {string} */
         FailureCode: "invalid_json" | "invalid_a2ui" | "agent_failed" | "timed_out" | "step_limit" | "repeated_step" | "queue_expired" | "approval_expired" | "outcome_unknown" | "worker_lost";
+        /** @description A file of a dialog, without its content. */
+        File: {
+            /** @description By its name's extension. */
+            media_type: string;
+            name: string;
+            /** @description Of the content, in hex. */
+            sha256: string;
+            /** Format: int64 */
+            size: number;
+            /** Format: date-time */
+            updated_at: string;
+            /** @description Where its owner can fetch it. It changes with the content. */
+            url: string;
+            written_by: components["schemas"]["Role"];
+        };
+        /** Format: binary */
+        FileContent: string;
         Generate: {
             agent?: string | null;
             context?: {
@@ -251,6 +274,27 @@ export interface components {
             /** @enum {string} */
             type: "action";
         };
+        /** @description Something that agents know of a user across dialogs. */
+        Memory: {
+            /** Format: date-time */
+            created_at: string;
+            /**
+             * Format: uuid
+             * @description The dialog that it came from, and goes with.
+             */
+            dialog_id: string;
+            /** Format: uuid */
+            id: string;
+            /**
+             * Format: double
+             * @description From 0 to 1.
+             */
+            importance: number;
+            kind: components["schemas"]["MemoryKind"];
+            text: string;
+        };
+        /** @enum {string} */
+        MemoryKind: "episode" | "fact" | "lesson";
         /** @description An entry in a dialog's history. */
         Message: components["schemas"]["MessageContent"] & {
             /** Format: date-time */
@@ -269,6 +313,57 @@ export interface components {
             /** @description Empty for an action. */
             text: string;
         };
+        NewNode: {
+            /** @enum {string} */
+            kind: "user";
+            name: string;
+            user: string;
+        } | {
+            /** Format: uuid */
+            dialog_id: string;
+            /** @enum {string} */
+            kind: "agent";
+            name: string;
+        } | {
+            /** @enum {string} */
+            kind: "outside";
+            name: string;
+        };
+        /** @description Either `at`, or `cron` with its `time_zone`. */
+        NewSchedule: {
+            /**
+             * Format: date-time
+             * @description A time that has passed means now.
+             */
+            at?: string | null;
+            /** @example 0 9 * * MON-FRI */
+            cron?: string | null;
+            text: string;
+            /** @example Europe/Berlin */
+            time_zone?: string | null;
+        };
+        NewSpace: {
+            name: string;
+            /** @description Your own name in it. By default, `owner`. */
+            you?: string | null;
+        };
+        /** @description A member of a space. */
+        Node: {
+            /**
+             * Format: uuid
+             * @description An agent's dialog. Only its owner is told.
+             */
+            dialog_id?: string | null;
+            /** Format: uuid */
+            id: string;
+            kind: components["schemas"]["NodeKind"];
+            /** @description How messages name it. */
+            name: string;
+            /** @description An outside agent's bearer token. It is shown once, when the node is made. */
+            token?: string | null;
+        };
+        /** @enum {string} */
+        NodeKind: "user" | "agent" | "outside";
         /** @enum {string} */
         Outcome: "data" | "empty" | "refused" | "source_error" | "cancelled" | "denied" | "unknown";
         /** @description A verified user. Every store call made for a caller takes one, and tools get it from the run. */
@@ -282,6 +377,7 @@ export interface components {
         Page_Agent: {
             items: {
                 adapter: string;
+                builtins: components["schemas"]["Builtin"][];
                 /** @description The preferred one first. */
                 catalog_ids: string[];
                 /** @description Whether a dialog that names no agent gets this one. */
@@ -318,6 +414,48 @@ export interface components {
             next: string | null;
         };
         /** @description Part of a list. */
+        Page_File: {
+            items: {
+                /** @description By its name's extension. */
+                media_type: string;
+                name: string;
+                /** @description Of the content, in hex. */
+                sha256: string;
+                /** Format: int64 */
+                size: number;
+                /** Format: date-time */
+                updated_at: string;
+                /** @description Where its owner can fetch it. It changes with the content. */
+                url: string;
+                written_by: components["schemas"]["Role"];
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_Memory: {
+            items: {
+                /** Format: date-time */
+                created_at: string;
+                /**
+                 * Format: uuid
+                 * @description The dialog that it came from, and goes with.
+                 */
+                dialog_id: string;
+                /** Format: uuid */
+                id: string;
+                /**
+                 * Format: double
+                 * @description From 0 to 1.
+                 */
+                importance: number;
+                kind: components["schemas"]["MemoryKind"];
+                text: string;
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
         Page_Message: {
             items: (components["schemas"]["MessageContent"] & {
                 /** Format: date-time */
@@ -328,6 +466,25 @@ export interface components {
                 run_id: string;
                 run_status: components["schemas"]["RunStatus"];
             })[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_Node: {
+            items: {
+                /**
+                 * Format: uuid
+                 * @description An agent's dialog. Only its owner is told.
+                 */
+                dialog_id?: string | null;
+                /** Format: uuid */
+                id: string;
+                kind: components["schemas"]["NodeKind"];
+                /** @description How messages name it. */
+                name: string;
+                /** @description An outside agent's bearer token. It is shown once, when the node is made. */
+                token?: string | null;
+            }[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
@@ -360,6 +517,62 @@ export interface components {
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
+        /** @description Part of a list. */
+        Page_Schedule: {
+            items: {
+                cron?: string | null;
+                /** Format: uuid */
+                id: string;
+                /** Format: uuid */
+                last_run_id?: string | null;
+                /** Format: date-time */
+                next_at: string;
+                text: string;
+                time_zone?: string | null;
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_Space: {
+            items: {
+                /** Format: date-time */
+                created_at: string;
+                /** Format: uuid */
+                id: string;
+                /**
+                 * Format: int64
+                 * @description The number of its latest message.
+                 */
+                last_seq: number;
+                name: string;
+                /** @description The caller's name in it. */
+                you: string;
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_SpaceMessage: {
+            items: {
+                content: unknown;
+                /** Format: date-time */
+                created_at: string;
+                references: number[];
+                /** @description A node's name, taken from the credential. */
+                sender: string;
+                sender_kind: components["schemas"]["NodeKind"];
+                /**
+                 * Format: int64
+                 * @description Counts from 1 in each space, without gaps.
+                 */
+                seq: number;
+                to: string[];
+                type?: string | null;
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
         /** @description One line of the plan that an agent publishes. It is the agent's word, where a step is a record. */
         PlanItem: {
             status: components["schemas"]["PlanStatus"];
@@ -367,6 +580,17 @@ export interface components {
         };
         /** @enum {string} */
         PlanStatus: "pending" | "in_progress" | "done";
+        /** @description What a sender chooses of a message. */
+        Post: {
+            /** @description Text, or any JSON. */
+            content: unknown;
+            /** @description The numbers of earlier messages. */
+            references?: number[];
+            /** @description The nodes that it is for, by name; with none, all. Every member can read it. */
+            to?: string[];
+            /** @description If a skill of this name has a schema, the content must fit it. */
+            type?: string | null;
+        };
         Problem: {
             code: components["schemas"]["ProblemCode"];
             /** @description What happened, and what to do about it. */
@@ -452,10 +676,67 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        RunStatus: "queued" | "running" | "waiting_approval" | "completed" | "failed" | "cancelled";
+        RunStatus: "queued" | "running" | "waiting_approval" | "waiting_child" | "completed" | "failed" | "cancelled";
+        /** @description A message that is sent to a dialog as its owner, once or again and again. */
+        Schedule: {
+            cron?: string | null;
+            /** Format: uuid */
+            id: string;
+            /** Format: uuid */
+            last_run_id?: string | null;
+            /** Format: date-time */
+            next_at: string;
+            text: string;
+            time_zone?: string | null;
+        };
+        Space: {
+            /** Format: date-time */
+            created_at: string;
+            /** Format: uuid */
+            id: string;
+            /**
+             * Format: int64
+             * @description The number of its latest message.
+             */
+            last_seq: number;
+            name: string;
+            /** @description The caller's name in it. */
+            you: string;
+        };
+        /** @description The `data` of a frame in a space's stream. */
+        SpaceEvent: {
+            message: components["schemas"]["SpaceMessage"];
+            /** Format: int64 */
+            seq: number;
+            /** @description `space.message` */
+            type: string;
+        };
+        SpaceMessage: {
+            content: unknown;
+            /** Format: date-time */
+            created_at: string;
+            references: number[];
+            /** @description A node's name, taken from the credential. */
+            sender: string;
+            sender_kind: components["schemas"]["NodeKind"];
+            /**
+             * Format: int64
+             * @description Counts from 1 in each space, without gaps.
+             */
+            seq: number;
+            to: string[];
+            type?: string | null;
+        };
         /** @description One tool call. */
         Step: {
             arguments: unknown;
+            /** @description Whether the tool is the server's own. Those change only what the user keeps here. */
+            builtin: boolean;
+            /**
+             * Format: uuid
+             * @description The run that `delegate` started.
+             */
+            child_run_id?: string | null;
             /** @description Why there is no data: the refusal, the error or the user's reason for a denial. */
             detail?: string | null;
             effect: components["schemas"]["Effect"];
@@ -472,7 +753,7 @@ export interface components {
             verification?: components["schemas"]["Verification"] | null;
         };
         /** @enum {string} */
-        StepStatus: "waiting_approval" | "approved" | "running" | "verified" | "unverified" | "failed" | "denied" | "cancelled" | "outcome_unknown";
+        StepStatus: "waiting_approval" | "approved" | "running" | "waiting_child" | "verified" | "unverified" | "failed" | "denied" | "cancelled" | "outcome_unknown";
         SurfaceRevision: {
             id: string;
             /**

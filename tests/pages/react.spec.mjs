@@ -25,8 +25,11 @@ test("the React example draws its own component, sends a click and restores", as
 
   await expect(page.locator("mark")).toHaveText("Drawn by React");
   await picture(page, "react");
-  const [, clicked] = (await (await page.request.get(
-    `${server.url}/v1/dialogs/${page.url().slice(-36)}/messages`)).json()).items;
+  const [, clicked] = (
+    await (
+      await page.request.get(`${server.url}/v1/dialogs/${page.url().slice(-36)}/messages`)
+    ).json()
+  ).items;
   expect(clicked.action.context).toEqual({ city: "Tartu" });
   expect(await runs(page)).toHaveLength(2);
 });

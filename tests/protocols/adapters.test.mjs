@@ -58,7 +58,10 @@ const a2aAgent = {
     bus.publish(AgentEvent.task(Task.fromJSON(working)));
     const answer = answerTo(userMessage.parts[0].content.value);
     if (answer) {
-      const parts = [{ text: answer.text }, { data: answer.a2ui, mediaType: "application/a2ui+json" }];
+      const parts = [
+        { text: answer.text },
+        { data: answer.a2ui, mediaType: "application/a2ui+json" },
+      ];
       const update = { taskId, contextId, artifact: { artifactId: "answer", parts } };
       bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON(update)));
     } else {
@@ -78,7 +81,10 @@ function serveA2a(app, url, path, streaming) {
     capabilities: { streaming },
   });
   const requestHandler = new DefaultRequestHandler(card, new InMemoryTaskStore(), a2aAgent);
-  app.use(`${path}/.well-known/agent-card.json`, agentCardHandler({ agentCardProvider: requestHandler }));
+  app.use(
+    `${path}/.well-known/agent-card.json`,
+    agentCardHandler({ agentCardProvider: requestHandler }),
+  );
   app.use(path, jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
 }
 
@@ -95,7 +101,9 @@ describe("an agent that runs elsewhere", { timeout: 120_000 }, () => {
     const tables = Object.entries(adapters).map(
       ([name, adapter]) => `[agents.${name}]\nadapter = '${adapter}'\nbase_url = '${url}/${name}'`,
     );
-    server = await DevServer.of({ "surfaced.toml": ["default_agent = 'a2a'", ...tables].join("\n") });
+    server = await DevServer.of({
+      "surfaced.toml": ["default_agent = 'a2a'", ...tables].join("\n"),
+    });
     client = new SurfacedClient({ baseUrl: server.url });
   });
   after(async () => {

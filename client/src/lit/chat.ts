@@ -321,7 +321,10 @@ export class SurfacedChat extends LitElement {
     const run = active && (RUN_STATES[active.status] ?? RUN_STATES.running);
     const label =
       connection === "reconnecting" ? "Reconnecting…" : connection === "loading" ? "Loading…" : run;
-    if (!label) return this.attached.length ? html`<span>Attached: ${this.attached.join(", ")}</span>` : nothing;
+    if (!label)
+      return this.attached.length
+        ? html`<span>Attached: ${this.attached.join(", ")}</span>`
+        : nothing;
     return html`<span>${active?.approval ? nothing : html`<i class="spinner"></i>`}${label}</span>`;
   }
 }

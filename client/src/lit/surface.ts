@@ -5,6 +5,9 @@ import { customElement, property } from "lit/decorators.js";
 
 import { markdownToHtml } from "./markdown.js";
 
+const UNNAMED_INPUTS = ".a2ui-textfield, .a2ui-slider, .a2ui-date-time-input";
+const LABELLED = ":has(> .a2ui-textfield), .a2ui-slider-container, .a2ui-date-time-container";
+
 /** The official surface element, with safe Markdown and room for a project's styles. */
 @customElement("surfaced-surface")
 export class SurfacedSurface extends A2uiSurface {
@@ -39,6 +42,19 @@ export class SurfacedSurface extends A2uiSurface {
     super();
     const initialValue = async (text: string): Promise<string> => markdownToHtml(text);
     this.addController(new ContextProvider(this, { context: Context.markdown, initialValue }));
+  }
+
+  protected override firstUpdated(): void {
+    const changes = { subtree: true, childList: true, characterData: true };
+    new MutationObserver(() => this.#nameInputs()).observe(this.renderRoot, changes);
+  }
+
+  // The official elements draw a label beside an input, and do not tie the two together.
+  #nameInputs(): void {
+    for (const input of this.renderRoot.querySelectorAll(UNNAMED_INPUTS)) {
+      const label = input.closest(LABELLED)?.querySelector("label, .a2ui-slider-label");
+      input.ariaLabel = label?.textContent || input.getAttribute("type");
+    }
   }
 
   protected override update(changed: PropertyValues): void {

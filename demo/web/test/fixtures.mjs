@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { test as base } from "../../../scripts/pages.mjs";
 import { DevServer, root } from "../../../scripts/programs.mjs";
 
-export { ask, button, lastTurn, picture, press, runs, turn, type } from "../../../scripts/pages.mjs";
+export {
+  ask,
+  button,
+  lastTurn,
+  picture,
+  press,
+  runs,
+  turn,
+  type,
+} from "../../../scripts/pages.mjs";
 
 const SHOP = join(root, "demo/surfaced.toml");
 
@@ -23,4 +32,3 @@ export const test = base.extend({
 export const cards = (page) => page.locator("a2ui-list a2ui-card");
 export const cardNames = (page) => cards(page).getByRole("heading", { level: 3 });
 export const steps = (page) => page.getByRole("complementary").locator(".step");
-

@@ -14,7 +14,9 @@ const renderer: Renderer = {
   apply: (message) => processor.processMessages([message as never]),
   reset: () => model.surfacesMap.forEach(({ id }) => model.deleteSurface(id)),
   dataModels: () =>
-    Object.fromEntries([...model.surfacesMap].map(([id, { dataModel }]) => [id, dataModel.get("/")])),
+    Object.fromEntries(
+      [...model.surfacesMap].map(([id, { dataModel }]) => [id, dataModel.get("/")]),
+    ),
 };
 
 function Chat({ id }: { id: string }): ReactNode {

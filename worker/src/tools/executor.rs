@@ -205,7 +205,7 @@ impl Shared {
             self.within_budget(ledger.count_call(name, &step.arguments))?;
             if let Some(earlier) = ledger.answer_to(name, &step.arguments) {
                 let mut observation = self.observe(&ledger, earlier);
-                if earlier.step.is_outside_write() {
+                if earlier.step.is_outside_write() && earlier.step.status != StepStatus::Denied {
                     observation.json["note"] = NOT_SENT.into();
                 }
                 return Some(observation);
