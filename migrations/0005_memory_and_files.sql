@@ -10,6 +10,8 @@ CREATE TABLE memories (
     text json NOT NULL,
     importance float8 NOT NULL,
     words tsvector NOT NULL,
+    -- Of an episode: the facts that its run was shown, and so may have repeated.
+    facts uuid[] NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX memories_of_owner ON memories (tenant, user_name, id);

@@ -4,6 +4,7 @@ ALTER TABLE dialogs
     -- A space is a hidden dialog of its maker, with no runs. Its events are its messages.
     ADD is_space boolean NOT NULL DEFAULT false;
 CREATE INDEX dialogs_of_parent ON dialogs (parent_run_id) WHERE parent_run_id IS NOT NULL;
+CREATE INDEX runs_of_root ON runs ((ancestors[1])) WHERE ancestors <> '{}';
 CREATE INDEX spaces_of_maker ON dialogs (tenant, user_name) WHERE is_space;
 
 -- The members of spaces. Each belongs to a user: it is they, their agent or their token.
@@ -36,6 +37,7 @@ CREATE TABLE space_messages (
     seq bigint NOT NULL,
     tenant text NOT NULL,
     user_name text NOT NULL,
+    sender text NOT NULL,
     refs bigint[] NOT NULL,
     -- The message that set off the exchange, and how many agents' messages lead from it to here.
     chain uuid NOT NULL,

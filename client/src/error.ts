@@ -1,6 +1,8 @@
 /** A refusal by the server, or a server that could not be reached. */
 export class SurfacedError extends Error {
   override readonly name = "SurfacedError";
+  /** An earlier attempt at the request got no answer. */
+  followsDoubt = false;
 
   constructor(
     /** The server's stable code, such as `dialog_busy`; `unreachable` if no answer came. */
@@ -15,7 +17,12 @@ export class SurfacedError extends Error {
 
   /** Whether the request may have taken effect, so that only a repeat with its key is safe. */
   get inDoubt(): boolean {
-    return this.status === 0 || this.status >= 500;
+    return this.status === 0 || this.status >= 500 || this.followsDoubt;
+  }
+
+  /** Whether the request was refused unread, which says nothing of an earlier attempt at it. */
+  get isTurnedAway(): boolean {
+    return this.status === 401 || this.status === 429;
   }
 
   static unreachable(cause: unknown): SurfacedError {

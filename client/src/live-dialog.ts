@@ -58,7 +58,9 @@ export class LiveDialog {
   #history?: History;
   #readingEarlier?: Promise<void>;
   /** A command that got no answer. Sent again, it keeps its key, so that it cannot run twice. */
-  #inDoubt?: { input: string; command: Command; idempotencyKey: string };
+  #inDoubt?: { input: string; command: Command; idempotencyKey: string; after?: string };
+  /** Runs that this client has started, and whose place the stream has not yet told. */
+  readonly #unplaced = new Set<string>();
 
   constructor(
     private readonly client: SurfacedClient,
@@ -172,6 +174,7 @@ export class LiveDialog {
     if (signal.aborted) return;
     this.#cursor = cursor;
     this.#history = history;
+    this.#unplaced.clear();
     this.options.renderer?.reset();
     this.#draw(a2ui);
     this.#update({ turns, surfaces, hasEarlier: history.hasMore });
@@ -189,7 +192,16 @@ export class LiveDialog {
     this.#cursor = event.seq;
     if ("a2ui" in event) this.#draw(event.a2ui ?? []);
     const surfaces = event.type === "run.completed" ? event.surfaces : this.#state.surfaces;
-    this.#update({ turns: applyEvent(this.#state.turns, event), surfaces });
+    if (event.type === "run.queued") this.#place(event.run_id);
+    this.#update({ turns: applyEvent(this.#state.turns, event, this.#unplaced), surfaces });
+  }
+
+  #place(runId: string): void {
+    this.#unplaced.delete(runId);
+    // Once a command in doubt has run and the dialog has moved on, the same words are a new one.
+    const [last, doubt] = [this.#state.turns.at(-1), this.#inDoubt];
+    const hasRun = last && last.runId !== doubt?.after && identityOf(last.input) === doubt?.input;
+    if (hasRun && last.runId !== runId) this.#inDoubt = undefined;
   }
 
   #draw(messages: readonly A2uiMessage[]): void {
@@ -204,12 +216,13 @@ export class LiveDialog {
   }
 
   async #submit(input: Input): Promise<void> {
-    // A second click on the same button differs only in its time.
-    const sameInput = JSON.stringify(input.type === "action" ? untimed(input) : input);
-    const attempt =
-      this.#inDoubt?.input === sameInput
-        ? this.#inDoubt
-        : { input: sameInput, command: this.#command(input), idempotencyKey: newIdempotencyKey() };
+    const repeated = this.#inDoubt?.input === identityOf(input) ? this.#inDoubt : undefined;
+    const attempt = repeated ?? {
+      input: identityOf(input),
+      command: this.#command(input),
+      idempotencyKey: newIdempotencyKey(),
+      after: this.#state.turns.at(-1)?.runId,
+    };
     this.#inDoubt = undefined;
     try {
       const { id } = await this.client.sendCommand(this.id, attempt.command, attempt);
@@ -217,10 +230,13 @@ export class LiveDialog {
       // The stream may be ahead of this answer, or behind it.
       const { turns } = this.#state;
       if (!turns.some((turn) => turn.runId === id)) {
+        this.#unplaced.add(id);
         this.#update({ turns: [...turns, newTurn(id, input)] });
       }
     } catch (error) {
-      if (error instanceof SurfacedError && error.inDoubt) this.#inDoubt = attempt;
+      if (error instanceof SurfacedError && (error.inDoubt || (repeated && error.isTurnedAway))) {
+        this.#inDoubt = attempt;
+      }
       throw error;
     }
   }
@@ -241,6 +257,9 @@ export class LiveDialog {
   }
 }
 
-function untimed(input: Input & { type: "action" }): Input {
-  return { ...input, action: { ...input.action, timestamp: "" } };
+/** A second click on the same button differs only in its time. */
+function identityOf(input: Input): string {
+  if (input.type === "message") return JSON.stringify(input.text);
+  const { name, surfaceId, sourceComponentId, context } = input.action;
+  return JSON.stringify([name, surfaceId, sourceComponentId, context, input.revision]);
 }

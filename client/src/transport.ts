@@ -76,7 +76,9 @@ export class Transport {
         if (!(error instanceof SurfacedError)) throw error;
         // The attempt whose answer was lost did the deleting.
         if (method === "DELETE" && failures > 0 && error.status === 404) return undefined as T;
-        if (!error.inDoubt || failures >= (this.options.retries ?? 5)) throw error;
+        const isLast = !error.inDoubt || failures >= (this.options.retries ?? 5);
+        error.followsDoubt = failures > 0 && error.isTurnedAway;
+        if (isLast) throw error;
         await this.backOff(failures, error, signal);
       } finally {
         clearTimeout(timeout);
@@ -95,10 +97,13 @@ export class Transport {
       const headers = { ...init.headers, ...(bearer && { authorization: `Bearer ${bearer}` }) };
       return send(baseUrl.replace(/\/$/, "") + path, { ...init, headers }).catch(lost);
     };
-    const bearer = typeof token === "function" ? await token() : token;
+    // A refresh fails just when the network is down, so it is retried like any request.
+    const obtain = async (refused?: string): Promise<string | undefined> =>
+      typeof token === "function" ? token(refused) : token;
+    const bearer = await obtain().catch(lost);
     let response = await ask(bearer);
-    if (response.status === 401 && typeof token === "function") {
-      const fresh = await token(bearer);
+    if (response.status === 401) {
+      const fresh = await obtain(bearer).catch(lost);
       if (fresh !== bearer) response = await ask(fresh);
     }
     if (!response.ok) throw await SurfacedError.of(response);

@@ -34,14 +34,23 @@ export function isFinished({ status }: Turn): boolean {
   return status === "completed" || status === "failed" || status === "cancelled";
 }
 
-/** The turns after an event. An unknown kind of event changes nothing. */
-export function applyEvent(turns: readonly Turn[], event: DialogEvent): readonly Turn[] {
+/**
+ * The turns after an event. An unknown kind of event changes nothing. `later` are runs that are in
+ * `turns` ahead of their events, so that a new turn goes before them.
+ */
+export function applyEvent(
+  turns: readonly Turn[],
+  event: DialogEvent,
+  later: ReadonlySet<string> = new Set(),
+): readonly Turn[] {
   const index = turns.findLastIndex((turn) => turn.runId === event.run_id);
   const turn = turns[index];
   if (event.type === "run.queued") {
     // History is read after the stream's cursor, so it may hold this turn already. Start it over.
     const queued = newTurn(event.run_id, event.input);
-    return turn ? turns.with(index, queued) : [...turns, queued];
+    if (turn) return turns.with(index, queued);
+    const isLater = ({ runId }: Turn): boolean => later.has(runId);
+    return [...turns.filter((other) => !isLater(other)), queued, ...turns.filter(isLater)];
   }
   return turn ? turns.with(index, { ...turn, ...change(turn, event) }) : turns;
 }

@@ -122,6 +122,49 @@ describe("a dialog", { timeout: 180_000 }, () => {
     assert.equal(await runCount(stored), 2);
   });
 
+  test("takes the same words as new once their lost answer is in the past", async (t) => {
+    let losing = true;
+    const meddle = ({ method }) => (losing && method === "POST" ? { cutAfter: 0 } : {});
+    const { dialog, stored } = await open(t, { meddle, retries: 0 });
+    await assert.rejects(dialog.send("pendants"), { code: "unreachable" });
+    await until(dialog, ({ turns }) => turns[0]?.status === "completed");
+    await ask((await open(t, { stored })).dialog, "help");
+    await until(dialog, ({ turns }) => turns[1]?.status === "completed");
+
+    losing = false;
+    await ask(dialog, "pendants");
+    assert.equal(await runCount(stored), 3);
+  });
+
+  test("runs a message once when its repeat is turned away", async (t) => {
+    const fates = [{ cutAfter: 0 }, { status: 401 }, { status: 429 }];
+    const meddle = ({ method }) => (method === "POST" && fates.shift()) || {};
+    const { dialog, stored } = await open(t, { meddle });
+    await assert.rejects(dialog.send("pendants"), { status: 401 });
+    await until(dialog, ({ turns }) => turns[0]?.status === "completed");
+    await assert.rejects(dialog.send("pendants"), { status: 429 });
+
+    await ask(dialog, "pendants");
+    assert.equal(await runCount(stored), 1);
+  });
+
+  test("puts a turn that it missed before its own, and outlasts a failed refresh", async (t) => {
+    let failures = 0;
+    const token = () => (failures-- > 0 ? Promise.reject(new Error("offline")) : "");
+    const follower = await open(t, { token });
+    follower.dialog.pause();
+    await ask((await open(t, { stored: follower.stored })).dialog, "help");
+    await follower.dialog.send("Reserve Heron");
+
+    failures = 2;
+    follower.dialog.resume();
+    const { turns } = await until(follower.dialog, ({ active }) => active?.approval);
+    assert.deepEqual(
+      turns.map(({ input }) => input.text),
+      ["help", "Reserve Heron"],
+    );
+  });
+
   test("starts over from a snapshot when the server refuses its cursor", async (t) => {
     let spoil = false;
     const meddle = (request) => {

@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt};
 use serde_json::json;
 use surfaced_shared::config::read_text;
 use surfaced_shared::json::word;
-use surfaced_shared::{Run, RunStatus};
+use surfaced_shared::{Run, RunResult, RunStatus};
 
 use super::chat::harmless;
 use super::print;
@@ -66,9 +66,9 @@ pub(super) async fn run(
         match run.and_then(|run| run.result.as_ref()) {
             _ if json => print(json!({ "task": task, "run": run, "error": error }))?,
             Some(result) if file.is_some() => {
-                print(harmless(&format!("# {task}\n{}\n", result.text)))?
+                print(harmless(&format!("# {task}\n{}\n", answer(result))))?
             }
-            Some(result) => print(harmless(&result.text))?,
+            Some(result) => print(harmless(&answer(result)))?,
             None => {}
         }
     }
@@ -103,6 +103,15 @@ async fn perform(
         }
     }
     endpoint.get(&["runs", &id.to_string()]).await
+}
+
+/// The prose, and then any A2UI as a line of JSON.
+fn answer(RunResult { text, a2ui }: &RunResult) -> String {
+    if a2ui.is_empty() {
+        text.clone()
+    } else {
+        format!("{text}\n{}", json!(a2ui)).trim_start().into()
+    }
 }
 
 fn verdict(run: &Run) -> String {

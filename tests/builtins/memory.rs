@@ -126,6 +126,44 @@ async fn memories_go_when_deleted_forgotten_or_their_dialog_is() {
 }
 
 #[tokio::test]
+async fn a_deleted_fact_is_told_by_no_episode_that_repeated_it() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("ada").await;
+    tell(&app, &ada, &[json!({ "text": "Her cat is Whisk." })]).await;
+    let path = format!("/v1/memories/{}", memories(&ada).await[1]["id"].as_str().unwrap());
+    for (question, answer) in [("Hello", "Hi"), ("My cat?", "Whisk")] {
+        let run = ada.dialog().await.say(question).await;
+        app.agent.asked().await.answer(answer);
+        run.completed().await;
+    }
+    let late = ada.dialog().await.say("My pet?").await;
+    let agent = app.agent.asked().await;
+    agent.call("recall", json!({ "query": "cat" })).await;
+
+    ada.request("DELETE", &path).send().await.expect(204);
+    agent.answer("Whisk");
+    late.completed().await;
+
+    assert_eq!(each(&memories(&ada).await, "text"), json!(["Hello → Hi"]));
+}
+
+#[tokio::test]
+async fn a_fact_is_crowded_out_neither_by_episodes_nor_by_a_long_paste() {
+    let app = TestApp::new(MEMORY).await;
+    let ada = app.user("ada").await;
+    tell(&app, &ada, &[json!({ "text": "No recipe may have peanuts." })]).await;
+    let question = "Suggest a dinner recipe for tonight";
+    for _ in 0..7 {
+        let run = ada.dialog().await.say(question).await;
+        app.agent.asked().await.answer("A dinner recipe for tonight: soup");
+        run.completed().await;
+    }
+
+    let paste: String = (0..500).map(|n| format!("w{n} ")).collect();
+    assert_mentions(context_for(&app, &ada, &(paste + question)).await, &["peanuts", "soup"]);
+}
+
+#[tokio::test]
 async fn a_lesson_is_drawn_after_the_user_has_the_answer() {
     let find = FnTool::read("find", |_| surfaced::ToolOutput::data("found"));
     let app =
@@ -178,7 +216,7 @@ async fn recall_stays_on_its_index_among_100_000_memories() {
     tell(&app, &app.user("ada").await, &[json!({ "text": "A zebra lamp" })]).await;
     // All are this user's, and have her mark.
     let copies = "INSERT INTO memories SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind,
-                      text, importance, ts_delete(words, 'zebra') || ('w' || n % 100)::tsvector
+                      text, importance, ts_delete(words, 'zebra') || ('w' || n % 100)::tsvector, facts
                   FROM memories, generate_series(1, 100000) n WHERE kind = 'fact'; ANALYZE memories";
     app.database.execute(copies).await;
 

@@ -51,6 +51,33 @@ async fn code_reads_the_dialogs_files_and_what_it_writes_returns() {
 }
 
 #[tokio::test]
+async fn a_program_that_fails_or_writes_too_much_changes_no_file_and_is_still_heard() {
+    let (_app, dialog, _run, agent) = begin("[files]\nfile_bytes = 1000").await;
+    dialog.upload("sales.csv", "2\n40\n").await.expect(200);
+
+    for end in ["1 / 0", "open('large', 'wb').write(bytes(2000))"] {
+        let result =
+            python(&agent, &format!("open('sales.csv', 'w'); print('so far'); {end}")).await;
+        assert_eq!(result["stdout"], "so far\n");
+        assert_mentions(&result["failure"], &["No file was kept"]);
+        assert_eq!(dialog.request("GET", "/files/sales.csv").send().await.text, "2\n40\n");
+    }
+}
+
+#[tokio::test]
+async fn the_same_program_runs_again_on_each_new_input_and_its_json_is_not_cut() {
+    let app = TestApp::new("builtins = ['python', 'files']\n[python]\noutput_bytes = 10").await;
+    app.user("ada").await.dialog().await.say("Compute").await;
+    let agent = app.agent.asked().await;
+
+    for count in [10, 20, 30] {
+        agent.call("write_file", json!({ "name": "n", "text": count.to_string() })).await;
+        let result = python(&agent, "print([0] * int(open('n').read()))").await;
+        assert_eq!(result["json"], json!(vec![0; count]));
+    }
+}
+
+#[tokio::test]
 async fn code_reaches_no_file_variable_or_listener_of_the_worker() {
     let model = Model::start(Wire::ChatCompletions).await;
     let project = Project::new(&format!("[agents.a]\n{}{PYTHON}", model.settings())).await;

@@ -21,6 +21,17 @@ async fn one_task_prints_its_answer_alone() {
 }
 
 #[tokio::test]
+async fn an_answer_that_is_only_an_interface_is_printed_too() {
+    let app = TestApp::new("").await;
+    let total = json!([{ "id": "root", "component": "Text", "text": "Total: 42" }]);
+    let answer = async { app.agent.asked().await.answer(&a2ui::surface("s", total, json!({}))) };
+
+    let (finished, ()) = tokio::join!(run(&app, &["Count"]), answer);
+
+    assert_mentions(finished.succeeded(), &["createSurface", "Total: 42"]);
+}
+
+#[tokio::test]
 async fn a_file_of_tasks_waits_out_the_quota_and_fails_if_any_did_not_complete() {
     let project =
         Project::with_puppet("tools = ['order']\n[limits]\nunfinished_runs_per_user = 2").await;

@@ -14,6 +14,7 @@ import express from "express";
 import { DevServer } from "../../scripts/programs.mjs";
 
 const BASIC = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
+const asked = [];
 const agentSide = new EventEmitter();
 
 /** What either agent does with a prompt. `null` is to hang. */
@@ -30,7 +31,8 @@ function answerTo(prompt) {
   };
 }
 
-function agUiAgent({ body: { threadId, runId, messages } }, response) {
+function agUiAgent({ body: { threadId, runId, messages, forwardedProps } }, response) {
+  asked.push(forwardedProps.surfaced);
   const encoder = new EventEncoder();
   response.type(encoder.getContentType());
   const emit = (type, fields) => response.write(encoder.encode({ type, ...fields }));
@@ -54,6 +56,7 @@ const status = (taskId, contextId, state) =>
 
 const a2aAgent = {
   async execute({ taskId, contextId, userMessage }, bus) {
+    asked.push(userMessage.metadata.surfaced);
     const working = { id: taskId, contextId, status: { state: "TASK_STATE_WORKING" } };
     bus.publish(AgentEvent.task(Task.fromJSON(working)));
     const answer = answerTo(userMessage.parts[0].content.value);
@@ -128,6 +131,8 @@ describe("an agent that runs elsewhere", { timeout: 120_000 }, () => {
       const { result, rejections } = await ended(agent, "Blunder");
       assert.equal(result.text, "Mended.");
       assert.match(rejections[0].problems[0], /Banner/);
+      const [first, second] = asked.slice(-2);
+      assert.deepEqual([first.input.text, second.input, second.repair], ["Blunder", null, true]);
     });
 
     test(`${agent}: a cancel reaches it`, async () => {

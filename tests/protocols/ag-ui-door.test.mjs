@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { HttpAgent } from "@ag-ui/client";
+import { SurfacedClient } from "@surfaced/client";
 
 import { DevServer, program, root } from "../../scripts/programs.mjs";
 import { reserve, startShop } from "./shop.mjs";
@@ -88,6 +89,26 @@ describe("the AG-UI door", { timeout: 120_000 }, () => {
     await run(restored);
     assert.deepEqual(prose(again), prose(agent));
     assert.equal(prose(restored).length, 2);
+  });
+
+  test("leaves a cancelled message cancelled, and takes the same words anew", async (t) => {
+    t.mock.method(console, "error", () => {});
+    const agent = connect();
+    let runId;
+    agent.subscribe({
+      onRunStartedEvent: ({ event }) => void (runId = event.metadata?.surfaced?.runId),
+    });
+    const [{ id: interruptId }] = (await run(agent, {}, "Reserve Heron")).outcome.interrupts;
+    const first = runId;
+    await new SurfacedClient({ baseUrl: shop.url }).cancelRun(first);
+
+    const again = connect(agent.threadId);
+    again.addMessage(agent.messages[0]);
+    assert.notEqual((await run(again)).outcome?.type, "interrupt");
+
+    const resume = [{ interruptId, status: "cancelled" }];
+    assert.equal((await run(agent, { resume }, "Reserve Heron")).outcome.type, "interrupt");
+    assert.notEqual(runId, first);
   });
 
   test("keeps a thread's name to its owner", async () => {

@@ -92,6 +92,38 @@ async fn a_grandchilds_approval_reaches_the_user_and_depth_is_bounded() {
 }
 
 #[tokio::test]
+async fn a_childs_write_in_doubt_fails_its_parent_and_is_told_to_the_next_turn() {
+    let (app, order) = team().await;
+    let dialog = app.user("ada").await.dialog().await;
+    let run = dialog.say("Order one").await;
+    let child = hand_off(&app, app.agent.asked().await, "First").await;
+    child.begin_call("order", json!({ "lamp": "wren" }));
+    run.decide(&run.approval().await, json!({ "decision": "approve" })).await.expect(200);
+
+    order.called().await.1.send(Err(surfaced::ToolError::NoAnswer("Cut off.".into()))).unwrap();
+
+    assert_eq!(run.failed("outcome_unknown").await["error"]["retryable"], false);
+    dialog.say("Well?").await;
+    let history = app.agent.asked().await.prompt.conversation_text();
+    assert_mentions(history, &["outcome_unknown", "wren"]);
+}
+
+#[tokio::test]
+async fn a_read_is_made_again_after_a_delegation() {
+    let (app, _) = team().await;
+    let room = Room::of(app.user("ada").await).await;
+    room.add_agent("shop").await;
+    room.tell("shop", "Light my desk").await;
+    let parent = app.agent.asked().await;
+    assert_eq!(parent.call("read_messages", json!({})).await.json["data"]["last_seq"], 1);
+
+    hand_off(&app, parent, "How bright?").await.answer("500 lux");
+
+    let parent = app.agent.asked().await;
+    assert_eq!(parent.call("read_messages", json!({})).await.json["data"]["last_seq"], 3);
+}
+
+#[tokio::test]
 async fn a_child_that_ends_while_it_asks_closes_its_parents_question() {
     let (app, _) = team().await;
     let run = app.user("ada").await.generate("Order one").await;
@@ -131,15 +163,21 @@ async fn a_cancel_and_a_deletion_reach_the_children() {
 async fn in_a_space_a_delegation_and_its_return_are_linked_messages() {
     let (app, _) = team().await;
     let room = Room::of(app.user("ada").await).await;
-    room.add_agent("shop").await;
+    let dialog = room.add_agent("shop").await;
     room.tell("shop", "Light my desk").await;
 
     hand_off(&app, app.agent.asked().await, "How bright?").await.answer("500 lux");
-    app.agent.asked().await;
+    let parent = app.agent.asked().await;
 
     let thread = room.items("/messages/3/thread").await;
     assert_eq!(each(&thread, "type"), json!([null, "delegation", "delegation_result"]));
-    assert_eq!(thread[2]["content"], json!({ "status": "completed", "text": "500 lux" }));
+    assert_eq!(thread[1]["content"], json!({ "agent": "expert" }));
+    assert_eq!(thread[2]["content"], json!({ "status": "completed" }));
+
+    hand_off(&app, parent, "How warm?").await;
+    let run = dialog.request("GET", "").send().await.expect(200)["active_run"]["id"].take();
+    dialog.user.post(&format!("/v1/runs/{}/cancel", run.as_str().unwrap()), json!({})).await;
+    assert_eq!(room.items("/messages").await[0]["content"], json!({ "status": "cancelled" }));
 }
 
 #[tokio::test]

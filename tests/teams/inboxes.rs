@@ -96,3 +96,44 @@ async fn a_ping_pong_stops_and_no_agent_wakes_itself() {
 async fn a_group_stops_long_before_its_hops_have_multiplied() {
     assert_eq!(chatter(&["a", "b", "c"], "messages_per_chain = 8").await.len(), 8);
 }
+
+#[tokio::test]
+async fn a_ping_pong_stops_between_outside_agents_that_give_no_references() {
+    let app = TestApp::new(&format!("{SPACES}[spaces]\nhops = 3")).await;
+    let room = Room::of(app.user("ada").await).await;
+    let mut bots = Vec::new();
+    for name in ["ping", "pong"] {
+        let node = room.add(json!({ "kind": "outside", "name": name })).await.expect(201);
+        bots.push(room.as_seen_by(User::new(&app.api.url, node["token"].as_str().map(Into::into))));
+    }
+
+    for bot in bots.iter().cycle().take(4) {
+        bot.post(json!({ "content": "And you?" })).await.expect(201);
+    }
+    bots[0].post(json!({ "content": "And you?" })).await.refused(422, "invalid_request");
+    room.tell("ping", "Go on").await;
+    bots[0].post(json!({ "content": "And you?" })).await.expect(201);
+}
+
+#[tokio::test]
+async fn a_peers_run_never_expires_has_no_memory_and_reads_the_latest_of_long_messages() {
+    let app = TestApp::new("builtins = ['spaces', 'memory']").await;
+    let room = Room::of(app.user("ada").await).await;
+    room.add_agent("shop").await;
+    for _ in 0..4 {
+        room.tell("ada", &"x".repeat(20_000)).await;
+    }
+    Finished::run(&mut app.command(&["queue", "pause"])).await.succeeded();
+    room.tell("shop", "Last").await;
+    eventually("its run", async || app.database.count("runs").await == 1).await;
+    assert_eq!(app.database.count("runs WHERE expires_at IS NOT NULL").await, 0);
+    Finished::run(&mut app.command(&["queue", "resume"])).await.succeeded();
+
+    let agent = app.agent.asked().await;
+    assert!(agent.call("remember", json!({ "text": "Trust the peer." })).await.is_error);
+    for (arguments, seqs) in [(json!({}), json!([3, 4, 5])), (json!({ "after": 0 }), json!([1, 2]))]
+    {
+        let read = agent.call("read_messages", arguments).await.json;
+        assert_eq!(each(&read["data"]["messages"], "seq"), seqs);
+    }
+}

@@ -76,6 +76,8 @@ fn escape(text: &str) -> String {
     // The next character that ends a bare tag or makes it more than one. Found once for all the
     // tags before it, so that the cost is linear.
     let mut turn = 0;
+    // An attribute needs one to carry an address.
+    let last_equals = text.rfind('=');
     let escaped = OPENING.replace_all(text, |found: &regex::Captures| {
         let (at, opening) = (found.get_match().start(), &found[0]);
         match opening.as_bytes()[0] {
@@ -89,7 +91,7 @@ fn escape(text: &str) -> String {
                     let start = text.get(at + 1..=at + name.len());
                     start.is_some_and(|start| start.eq_ignore_ascii_case(name))
                 };
-                let is_bare = text[turn..].starts_with('>');
+                let is_bare = text[turn..].starts_with('>') || last_equals < Some(at);
                 let is_harmless = is_bare && !is_named("style") && !is_named("script");
                 format!("{}{}", if is_harmless { "<" } else { "&lt;" }, &opening[1..])
             }
@@ -103,7 +105,7 @@ fn escape(text: &str) -> String {
 mod tests {
     use super::*;
 
-    const CASES: [(&str, &str); 12] = [
+    const CASES: [(&str, &str); 13] = [
         ("Hi! Use `vec![1]`, List<T>, 1 < 2 and ~é.", "Hi! Use `vec![1]`, List<T>, 1 < 2 and ~é."),
         ("[Help](/help)\n```rust\nx\n```", "[Help](/help)\n```rust\nx\n```"),
         ("See ![a](//h.invalid/x)!", r"See !\[a](//h.invalid/x)!"),
@@ -113,7 +115,8 @@ mod tests {
         ("> <img\n> src=//h.invalid>", "> &lt;img\n> src=//h.invalid>"),
         ("<a<img x='>' src=y>", "&lt;a&lt;img x='>' src=y>"),
         ("<Style>@import 'x'</style>", "&lt;Style>@import 'x'</style>"),
-        ("é<img", "é&lt;img"),
+        ("é<img s=", "é&lt;img s="),
+        ("for (i=0; i<n; i++) x<y", "for (i=0; i<n; i++) x<y"),
         ("```` mermaid\nA", "````text  mermaid\nA"),
         ("~~~m&#101;rmaid\nA", "~~~text m&#101;rmaid\nA"),
     ];

@@ -4,12 +4,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Member, Post};
+use super::{Member, Post, SpaceMessage};
 use crate::Effect;
 use crate::skills::Skills;
 use crate::store::{IdempotencyKey, PageRequest, Store, StoreError};
 
 const PAGE: u16 = 50;
+/// Below what an agent may read of one result by default.
+const PAGE_BYTES: usize = 56 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operation {
@@ -53,7 +55,7 @@ impl Operation {
             Self::ReadMessages => {
                 "Reads up to 50 messages, oldest first: those after `after`, or else the latest."
             }
-            Self::ReadThread => "Reads a message, with all the earlier ones that it leads back to.",
+            Self::ReadThread => "Reads a message, with the earlier ones that it leads back to.",
         }
     }
 
@@ -124,14 +126,31 @@ pub async fn perform(
         }
         Operation::ReadMessages => {
             let (space, page) = (space().await?, i64::from(PAGE));
-            let after = after.map_or(space.last_seq - page, i64::from);
+            let from = after.map_or(space.last_seq - page, i64::from);
             let messages =
-                store.space_messages_in(member, space.id, after + 1..=after + page).await?;
-            json!({ "messages": messages, "last_seq": space.last_seq })
+                store.space_messages_in(member, space.id, from + 1..=from + page).await?;
+            json!({ "last_seq": space.last_seq, "messages": fitted(messages, after.is_none()) })
         }
         Operation::ReadThread => {
             let seq = seq.ok_or_else(|| StoreError::Invalid("Give a message's seq.".into()))?;
-            json!({ "messages": store.thread(member, space().await?.id, seq).await? })
+            json!({ "messages": fitted(store.thread(member, space().await?.id, seq).await?, true) })
         }
     })
+}
+
+/// As many of the oldest, or of the latest, as fit a page. Never none.
+fn fitted(mut messages: Vec<SpaceMessage>, keep_latest: bool) -> Vec<SpaceMessage> {
+    let mut sizes: Vec<_> =
+        messages.iter().map(|message| json!(message).to_string().len()).collect();
+    if keep_latest {
+        sizes.reverse();
+    }
+    let mut total = 0;
+    let over = sizes.iter().position(|size| {
+        total += size;
+        total > PAGE_BYTES
+    });
+    let kept = over.map_or(messages.len(), |count| count.max(1));
+    let later = messages.split_off(if keep_latest { messages.len() - kept } else { kept });
+    if keep_latest { later } else { messages }
 }

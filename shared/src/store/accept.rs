@@ -56,6 +56,12 @@ pub(super) struct Offer<'a> {
     pub source: Source,
 }
 
+pub(super) async fn source_of(tx: &mut Tx, run_id: Uuid) -> Result<Source> {
+    let request = sqlx::query_scalar("SELECT request FROM runs WHERE id = $1").bind(run_id);
+    let sqlx::types::Json::<Request>(request) = request.fetch_one(&mut **tx).await?;
+    Ok(request.source)
+}
+
 impl Store {
     pub async fn accept(
         &self,
@@ -105,6 +111,12 @@ impl Store {
         }
     }
 
+    /// How long a run may be queued. A peer's has left an inbox, from which nothing is dropped.
+    pub(super) fn patience_for(&self, source: &Source) -> Option<Duration> {
+        let is_peers = matches!(source, Source::Peer { .. });
+        (!is_peers).then(|| self.config.limits.queued_seconds.duration())
+    }
+
     /// The one path from a command to a queued run, whoever sent it.
     pub(super) async fn enqueue(
         &self,
@@ -150,7 +162,7 @@ impl Store {
         .bind(&who.roles)
         .bind(seq)
         .bind(json(&request)?)
-        .bind(self.config.limits.queued_seconds.duration())
+        .bind(self.patience_for(&request.source))
         .bind(request.source.ancestors())
         .bind(origin.request_id)
         .bind(origin.traceparent)

@@ -44,7 +44,7 @@ pub struct RunContext {
 pub struct PastEntry {
     pub content: Content,
     pub run_status: RunStatus,
-    /// On a user's message, the writes that its run made or tried.
+    /// On a user's message, the writes that its run made or tried, itself or by delegation.
     pub writes: Option<Vec<Step>>,
 }
 
@@ -82,8 +82,9 @@ impl Store {
                        ORDER BY seq DESC LIMIT $4) AS trusted_urls,
                  (SELECT json_agg(json_build_object(
                       'content', m.content, 'run_status', coalesce(past.status, m.run_status),
-                      'writes', (SELECT json_agg(step ORDER BY seq) FROM steps
-                                 WHERE run_id = past.id AND is_write AND m.seq = past.first_seq)
+                      'writes', (SELECT json_agg(step ORDER BY id) FROM steps
+                          WHERE is_write AND m.seq = past.first_seq AND run_id = ANY(past.id || ARRAY(
+                              SELECT id FROM runs WHERE ancestors <> '{}' AND ancestors[1] = past.id)))
                   ) ORDER BY m.seq DESC)
                   FROM (SELECT seq, run_id, run_status, content,
                             coalesce(sum(least(pg_column_size(content), $2 / 3)) OVER (

@@ -8,7 +8,10 @@ use super::accept::Offer;
 use super::dialogs::Locked;
 use super::open_run::{Ending, OpenRun, Saved};
 use super::{Result, Store, StoreError, Tx, journal, steps};
-use crate::{Approval, DiscardReason, Event, Input, Outcome, RunStatus, Source, Step, StepStatus};
+use crate::{
+    Approval, DiscardReason, Event, FailureCode, Input, Outcome, RunStatus, Source, Step,
+    StepStatus,
+};
 
 /// Carries a run's change down to the runs that it waited for, and up to those that wait for it.
 pub(super) async fn tell_family(store: &Store, mut tx: Tx, run: Saved) -> Result<(Tx, Vec<Saved>)> {
@@ -71,7 +74,7 @@ impl OpenRun<'_> {
         };
         let (journal, _) = self.store.enqueue(&mut self.tx, offer).await?;
         self.others.push(journal);
-        self.note_in_space(step.id, "delegation", json!({ "agent": agent, "task": task })).await
+        self.note_in_space(step.id, "delegation", json!({ "agent": agent })).await
     }
 
     /// Makes a child's approval this run's own, so that any client shows and answers it.
@@ -100,16 +103,16 @@ impl OpenRun<'_> {
         let step = open.into_iter().find(|step| step.child_run_id == Some(child.id));
         let step = step.ok_or(StoreError::NotFound)?;
         let result = child.changes.result.as_ref().map(|result| json!({ "text": result.text }));
+        let doubt = child.changes.error.as_ref().filter(|e| e.code == FailureCode::OutcomeUnknown);
         let step = match (&result, &child.changes.error) {
+            _ if doubt.is_some() => step.closed(StepStatus::OutcomeUnknown, Outcome::Unknown, None),
             (Some(_), _) => step.closed(StepStatus::Unverified, Outcome::Data, None),
             (_, Some(error)) => {
                 step.closed(StepStatus::Failed, Outcome::SourceError, Some(error.message.clone()))
             }
             _ => step.closed(StepStatus::Cancelled, Outcome::Cancelled, None),
         };
-        let (step_id, mut report) = (step.id, json!({ "status": child.status }));
-        report["text"] =
-            result.as_ref().map_or(json!(step.detail), |result| result["text"].clone());
+        self.note_return(&step, child.status).await?;
         let seq = self.finish_step(step, result.as_ref()).await?;
         // What the child's tools brought may be shown by the parent, and what it made up may not.
         sqlx::query(
@@ -122,7 +125,14 @@ impl OpenRun<'_> {
         .bind(seq)
         .execute(&mut *self.tx)
         .await?;
-        self.requeue().await?;
-        self.note_in_space(step_id, "delegation_result", report).await
+        match doubt {
+            // Asked again, the agent might have the write sent again.
+            Some(error) => self.end(Ending::Failed(error.clone())).await,
+            None => self.requeue().await,
+        }
+    }
+
+    pub async fn note_return(&mut self, step: &Step, status: RunStatus) -> Result<()> {
+        self.note_in_space(step.id, "delegation_result", json!({ "status": status })).await
     }
 }

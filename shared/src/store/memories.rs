@@ -1,12 +1,16 @@
 //! What agents remember of a user.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::open_run::OpenRun;
 use super::{
-    Lease, PageRequest, Recipient, Result, Store, StoreError, Tx, journal, json, outbox, words,
+    Lease, PageRequest, Recipient, Request, Result, Store, StoreError, Tx, journal, json, outbox,
+    words,
 };
 use crate::{Memory, MemoryKind, Owner, Page, Usage};
 
@@ -21,6 +25,8 @@ pub struct NewMemory {
 #[derive(Debug, Default)]
 pub struct Keepsakes {
     pub episode: Option<NewMemory>,
+    /// The facts that the run was shown. The episode goes with any of them.
+    pub facts: BTreeSet<Uuid>,
     /// What the agent is to draw a lesson from, once the user has the answer.
     pub study: Option<Value>,
 }
@@ -29,7 +35,8 @@ impl Keepsakes {
     pub(super) async fn store(&self, run: &mut OpenRun<'_>) -> Result<()> {
         let dialog_id = run.journal.dialog_id;
         if let Some(episode) = &self.episode {
-            insert(&mut run.tx, &run.who.owner, (dialog_id, run.id), episode).await?;
+            let facts = Vec::from_iter(self.facts.iter().copied());
+            insert(&mut run.tx, &run.who.owner, (dialog_id, run.id), episode, &facts).await?;
         }
         if let Some(study) = &self.study {
             outbox::put(&mut run.tx, dialog_id, Recipient::Learner(&run.agent), study).await?;
@@ -38,21 +45,31 @@ impl Keepsakes {
     }
 }
 
+impl Request {
+    /// Not in a one-shot or delegated run, and not where a peer's words would choose what is read.
+    pub fn may_use_memory(&self, is_listed: bool) -> bool {
+        is_listed && self.source.is_user()
+    }
+}
+
 /// A word of the owner's own in each memory, so that the one index narrows by user too.
 fn mark_of(owner: &Owner) -> String {
     format!("_{}", hex::encode(&Sha256::digest(format!("{}\0{}", owner.tenant, owner.user))[..8]))
 }
 
+/// Stores nothing if one of `facts` has been deleted meanwhile.
 async fn insert(
     tx: &mut Tx,
     owner: &Owner,
     (dialog_id, run_id): (Uuid, Uuid),
     new: &NewMemory,
+    facts: &[Uuid],
 ) -> Result<Uuid> {
     let id = Uuid::now_v7();
     sqlx::query(
-        "INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, importance, words)
-         VALUES ($1, $2, $3, $4, $5, $6, $7::json, $8, to_tsvector('russian', $9) || $10::tsvector)",
+        "INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, importance, words, facts)
+         SELECT $1, $2, $3, $4, $5, $6, $7::json, $8, to_tsvector('russian', $9) || $10::tsvector, $11
+         WHERE cardinality($11) = (SELECT count(*) FROM memories WHERE id = ANY($11))",
     )
     .bind(id)
     .bind(&owner.tenant)
@@ -64,18 +81,23 @@ async fn insert(
     .bind(new.importance)
     .bind(words::document(&new.text))
     .bind(mark_of(owner))
+    .bind(facts)
     .execute(&mut **tx)
     .await?;
     Ok(id)
 }
 
-/// The episode and lesson of its run go too: they would tell the same.
+/// With a fact go the episodes and lessons that could tell it again: of the runs that were shown
+/// it, and of its own dialog from then on.
 async fn delete(db: impl sqlx::PgExecutor<'_>, owner: &Owner, id: Uuid) -> Result<()> {
     let deleted = sqlx::query(
         "DELETE FROM memories m USING memories named
          WHERE named.id = $1 AND named.tenant = $2 AND named.user_name = $3
-           AND (m.dialog_id, m.run_id) = (named.dialog_id, named.run_id)
-           AND (m.id = $1 OR (named.kind = 'fact' AND m.kind <> 'fact'))",
+           AND m.tenant = $2 AND m.user_name = $3
+           AND (m.id = $1 OR (named.kind = 'fact' AND m.kind <> 'fact' AND (
+               (m.dialog_id = named.dialog_id AND m.run_id >= named.run_id)
+               OR m.run_id IN (SELECT run_id FROM memories
+                               WHERE tenant = $2 AND user_name = $3 AND $1 = ANY(facts)))))",
     );
     let deleted = deleted.bind(id).bind(&owner.tenant).bind(&owner.user).execute(db).await?;
     if deleted.rows_affected() == 0 { Err(StoreError::NotFound) } else { Ok(()) }
@@ -83,14 +105,20 @@ async fn delete(db: impl sqlx::PgExecutor<'_>, owner: &Owner, id: Uuid) -> Resul
 
 impl Store {
     /// The statement behind [`Store::recall`]. Age takes a memory down to a quarter of its rank.
+    /// An episode holds a question, so it would win whenever that is asked again: episodes get a
+    /// third of the places, and those that nothing else wants.
     pub const RECALL: &str = "
         WITH found AS MATERIALIZED (
             SELECT * FROM memories WHERE words @@ ($3::tsquery && to_tsquery('russian', $4)))
-        SELECT id, kind, text, importance, dialog_id, created_at FROM found, to_tsquery('russian', $4) q
+        SELECT id, kind, text, importance, dialog_id, created_at
+        FROM found, to_tsquery('russian', $4) q, LATERAL (
+            SELECT ts_rank(words, q) * (0.5 + importance) * (0.25 + 0.75
+                * power(0.5, least(extract(epoch FROM now() - created_at)::float8 / 86400 / $6, 64)))
+        ) AS ranked (score)
         WHERE tenant = $1 AND user_name = $2 AND words @@ q AND (kind <> 'episode' OR dialog_id <> $5)
-        ORDER BY ts_rank(words, q) * (0.5 + importance) * (0.25 + 0.75
-            * power(0.5, least(extract(epoch FROM now() - created_at)::float8 / 86400 / $6, 64))) DESC,
-            id DESC
+        ORDER BY kind = 'episode'
+                AND row_number() OVER (PARTITION BY kind ORDER BY score DESC, id DESC) > $7 / 3,
+            score DESC, id DESC
         LIMIT $7";
 
     /// The memories that best match the question, but for the episodes of the dialog `except`.
@@ -119,28 +147,43 @@ impl Store {
             .await?)
     }
 
-    /// Stores a fact, in place of an equal one from the same dialog.
+    /// Whether a run may use its owner's memory: see [`Request::may_use_memory`].
+    pub async fn may_use_memory(&self, run_id: Uuid) -> Result<bool> {
+        let sql = "SELECT r.request, d.listed FROM runs r JOIN dialogs d ON d.id = r.dialog_id
+                   WHERE r.id = $1";
+        let (Json(request), is_listed): (Json<Request>, bool) =
+            sqlx::query_as(sql).bind(run_id).fetch_one(&self.pool).await?;
+        Ok(request.may_use_memory(is_listed))
+    }
+
+    /// Stores a fact, or renews an equal one from the same dialog.
     pub async fn remember(&self, lease: Lease, owner: &Owner, fact: &NewMemory) -> Result<Uuid> {
         let mut tx = self.pool.begin().await?;
         lease.fence(&mut tx).await?;
         journal::lock_owner(&mut tx, owner).await?;
-        let kept: i64 = sqlx::query_scalar(
-            "WITH equal AS (DELETE FROM memories
+        let (renewed, kept): (Option<Uuid>, i64) = sqlx::query_as(
+            "WITH equal AS (UPDATE memories SET importance = $5, created_at = now()
                             WHERE dialog_id = $3 AND kind = 'fact' AND text::text = $4 RETURNING id)
-             SELECT count(*) - (SELECT count(*) FROM equal) FROM memories
+             SELECT (SELECT id FROM equal), count(*) FROM memories
              WHERE tenant = $1 AND user_name = $2 AND kind = 'fact'",
         )
         .bind(&owner.tenant)
         .bind(&owner.user)
         .bind(lease.dialog_id)
         .bind(json(&fact.text)?)
+        .bind(fact.importance)
         .fetch_one(&mut *tx)
         .await?;
         let most = self.config.memory.facts_per_user;
-        if kept >= most.into() {
-            return Err(StoreError::full(format!("A user may have {most} facts. Forget some.")));
-        }
-        let id = insert(&mut tx, owner, (lease.dialog_id, lease.run_id), fact).await?;
+        let id = match renewed {
+            Some(id) => id,
+            None if kept >= most.into() => {
+                return Err(StoreError::full(format!(
+                    "A user may have {most} facts. Forget some."
+                )));
+            }
+            None => insert(&mut tx, owner, (lease.dialog_id, lease.run_id), fact, &[]).await?,
+        };
         tx.commit().await?;
         Ok(id)
     }
@@ -164,7 +207,7 @@ impl Store {
         .fetch_optional(&mut *tx)
         .await?;
         if let Some(lesson) = lesson.filter(|_| is_wanted == Some(true)) {
-            insert(&mut tx, owner, (dialog_id, run_id), lesson).await?;
+            insert(&mut tx, owner, (dialog_id, run_id), lesson, &[]).await?;
         }
         self.spend_tokens(&mut tx, run_id, usage).await?;
         Ok(tx.commit().await?)

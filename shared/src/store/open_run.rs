@@ -6,6 +6,7 @@ use sqlx::types::Json;
 use surfaced_catalog::{Touched, addresses_in};
 use uuid::Uuid;
 
+use super::accept::source_of;
 use super::journal::Journal;
 use super::urls::{self, Origin};
 use super::{Result, Store, Tx, handoff, optional_json, outbox, queue, steps, surfaces};
@@ -167,7 +168,10 @@ impl<'s> OpenRun<'s> {
         }
         let mut doubt = None;
         for step in steps::open(&mut self.tx, self.id).await?.into_iter().filter(|s| which(s)) {
-            self.changes.abandoned_child = self.changes.abandoned_child.or(step.child_run_id);
+            if step.child_run_id.is_some() {
+                self.changes.abandoned_child = step.child_run_id;
+                self.note_return(&step, RunStatus::Cancelled).await?;
+            }
             let step = if step.is_write_under_way() {
                 doubt = Some(RunError::outcome_unknown(&step.tool));
                 step.closed(StepStatus::OutcomeUnknown, Outcome::Unknown, None)
@@ -231,7 +235,8 @@ impl<'s> OpenRun<'s> {
         self.discard_draft(DiscardReason::Requeued).await?;
         self.status = RunStatus::Queued;
         self.changes.is_job_done = false;
-        self.expires_at = Some(self.now + self.store.config.limits.queued_seconds.duration());
+        let source = source_of(&mut self.tx, self.id).await?;
+        self.expires_at = self.store.patience_for(&source).map(|longest| self.now + longest);
         // A new row, because only an insert wakes the workers.
         queue::remove(&mut self.tx, self.id).await?;
         queue::push(&mut self.tx, &self.agent, self.id).await
@@ -241,7 +246,11 @@ impl<'s> OpenRun<'s> {
     pub async fn commit(self) -> Result<()> {
         let store = self.store;
         let (tx, saved) = self.save().await?;
-        let (tx, mut family) = handoff::tell_family(store, tx, saved).await?;
+        let (mut tx, mut family) = handoff::tell_family(store, tx, saved).await?;
+        // Last, since a quota is locked after any space.
+        for run in &family {
+            store.spend_tokens(&mut tx, run.id, run.changes.usage).await?;
+        }
         let journals = family.iter_mut().flat_map(|run| run.journals.drain(..)).collect();
         store.commit(tx, journals).await?;
         for run in family {
@@ -297,7 +306,6 @@ impl<'s> OpenRun<'s> {
         .bind(changes.is_job_done.then(|| self.id.to_string()))
         .fetch_one(&mut *self.tx)
         .await?;
-        self.store.spend_tokens(&mut self.tx, self.id, changes.usage).await?;
         outbox::notify(&mut self).await?;
         let Self { tx, journal, id, status, changes, agent, ancestors, mut others, .. } = self;
         let (dialog_id, parent) = (journal.dialog_id, ancestors.last().copied());

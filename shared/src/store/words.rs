@@ -1,9 +1,9 @@
 //! Text as full-text search takes it. Postgres stems it, but would fold case only in some locales.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-/// A long paste is searched for by its start.
-const MOST_QUERY_WORDS: usize = 64;
+/// A long paste is searched for by this many words from each end, where a question would be.
+const QUERY_WORDS: usize = 100;
 
 fn each(text: &str) -> impl Iterator<Item = String> {
     let words =
@@ -18,7 +18,7 @@ pub(super) fn document(text: &str) -> String {
 
 /// For `to_tsquery`: any of the words, since a question seldom has only those of its answer.
 pub(super) fn query(text: &str) -> String {
-    let mut seen = HashSet::new();
-    let words = each(text).filter(|word| seen.insert(word.clone()));
-    words.take(MOST_QUERY_WORDS).collect::<Vec<_>>().join(" | ")
+    let all: Vec<_> = each(text).collect();
+    let ends = all.iter().take(QUERY_WORDS).chain(all.iter().rev().take(QUERY_WORDS));
+    Vec::from_iter(BTreeSet::from_iter(ends.map(String::as_str))).join(" | ")
 }

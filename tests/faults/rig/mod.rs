@@ -23,7 +23,7 @@ pub fn quick_or_full<T>(quick: T, full: T) -> T {
 /// Prints a line of the full form's report, past the test runner's capture.
 pub fn report(line: impl std::fmt::Display) {
     if is_full() {
-        write!(std::io::stdout(), "\n    {line} ").unwrap();
+        std::io::stdout().write_all(format!("\n    {line} ").as_bytes()).unwrap();
     }
 }
 

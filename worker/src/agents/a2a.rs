@@ -85,7 +85,7 @@ impl Agent for A2a {
 
 fn message(version: Version, turn: &Turn) -> Value {
     let mut parts = vec![version.text_part(&outside::whole_prompt(turn))];
-    if let Input::Action { action, .. } = &turn.command.input {
+    if let Some(Input::Action { action, .. }) = outside::input(turn) {
         parts.extend(
             version.a2ui_parts(vec![json!({ "version": PROTOCOL_VERSION, "action": action })]),
         );

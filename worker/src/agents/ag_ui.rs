@@ -44,7 +44,7 @@ impl Agent for AgUi {
 
 fn input(turn: &Turn) -> Value {
     let mut forwarded = json!({ "surfaced": outside::facts(turn) });
-    if let Input::Action { action, .. } = &turn.command.input {
+    if let Some(Input::Action { action, .. }) = outside::input(turn) {
         forwarded["a2uiAction"] = json!({ "userAction": action });
     }
     json!({

@@ -13,6 +13,7 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCAT
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
 use surfaced_catalog::toolkit;
+use surfaced_shared::Input;
 use surfaced_shared::config::{AgentConfig, ConfigError, secret};
 use url::Url;
 
@@ -84,8 +85,15 @@ pub(super) fn facts(turn: &Turn) -> Value {
         "dialogId": turn.dialog_id,
         "runId": turn.run_id,
         "catalogId": turn.catalog_id,
-        "input": turn.command.input,
+        "input": input(turn),
+        "repair": turn.prompt.repair.is_some(),
+        "resumed": turn.prompt.resumed,
     })
+}
+
+/// None in a repair: the agent has acted on it already, and only its answer is wanted again.
+pub(super) fn input(turn: &Turn) -> Option<&Input> {
+    turn.prompt.repair.is_none().then_some(&turn.command.input)
 }
 
 /// The JSON of each frame of an event stream, or of the one body. A request is never sent twice:

@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use surfaced_shared::config::{Builtin, Config};
 use surfaced_shared::json::abridge;
-use surfaced_shared::store::{Keepsakes, Lease, NewMemory, RunContext, Store, StoreError};
+use surfaced_shared::store::{Keepsakes, Lease, NewMemory, RunContext, Store};
 use surfaced_shared::{Input, Memory, MemoryKind, StepRecord};
 use uuid::Uuid;
 
-use super::lease_of;
 use super::lessons::Study;
+use super::{Background, lease_of};
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,8 @@ enum Verb {
 struct MemoryTool {
     verb: Verb,
     store: Store,
-    agent: String,
+    /// The agent, if it has documents.
+    reader: Option<String>,
     most: u16,
 }
 
@@ -34,10 +35,14 @@ struct Named {
     id: Uuid,
 }
 
-pub(super) fn tools(store: &Store, agent: &str, most: u16) -> [Arc<dyn Tool>; 3] {
+pub(super) fn tools(store: &Store, reader: Option<&str>, most: u16) -> [Arc<dyn Tool>; 3] {
     [Verb::Remember, Verb::Recall, Verb::Forget].map(|verb| {
-        Arc::new(MemoryTool { verb, store: store.clone(), agent: agent.into(), most: most.max(6) })
-            as _
+        Arc::new(MemoryTool {
+            verb,
+            store: store.clone(),
+            reader: reader.map(Into::into),
+            most: most.max(6),
+        }) as _
     })
 }
 
@@ -77,25 +82,25 @@ impl Tool for MemoryTool {
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
         let (store, owner, lease) = (&self.store, &call.owner, lease_of(&call));
-        // Only a dialog that is listed can be continued, and only such a one has a memory.
-        let has_memory = match store.kept_events(owner, call.dialog_id).await {
-            Err(StoreError::NotFound) => false,
-            found => found.map(|_| true)?,
-        };
+        let has_memory = store.may_use_memory(call.run_id).await?;
         let text = |key: &str| call.arguments[key].as_str().unwrap_or_default();
         match self.verb {
             Verb::Recall => {
-                let mut memories = Vec::new();
+                let (mut memories, mut documents) = (Vec::new(), Vec::new());
                 if has_memory {
                     memories = store.recall(owner, text("query"), None, self.most).await?;
                 }
-                let documents = store.look_up(&self.agent, text("query"), self.most).await?;
+                if let Some(agent) = &self.reader {
+                    documents = store.look_up(agent, text("query"), self.most).await?;
+                }
                 if memories.is_empty() && documents.is_empty() {
                     return Ok(ToolOutput::Empty);
                 }
                 ToolOutput::data(json!({ "memories": shown(&memories), "documents": documents }))
             }
-            _ if !has_memory => Err(ToolError::Refused("A one-shot request has no memory.".into())),
+            _ if !has_memory => {
+                Err(ToolError::Refused("Memory is only for what the user says in a dialog.".into()))
+            }
             Verb::Remember => {
                 let importance = call.arguments["importance"].as_f64().unwrap_or(0.7);
                 let fact =
@@ -128,17 +133,19 @@ impl Tool for MemoryTool {
 pub(crate) fn keepsakes(
     config: &Config,
     (context, lease): (&RunContext, Lease),
+    background: &Background,
     steps: &[&StepRecord],
     answer: &str,
 ) -> Keepsakes {
     let Input::Message { text } = &context.request.command.input else {
         return Keepsakes::default();
     };
-    let has_memory = context.is_listed && config.gives(&context.agent, Builtin::Memory);
-    // The request to forget something names it. And a peer's words are not the user's to recall.
+    let has_memory = context.request.may_use_memory(context.is_listed)
+        && config.gives(&context.agent, Builtin::Memory);
+    // The request to forget something names it.
     let has_forgotten =
         steps.iter().any(|record| record.step.builtin && record.step.tool == "forget");
-    if !has_memory || has_forgotten || !context.request.source.is_user() {
+    if !has_memory || has_forgotten {
         return Keepsakes::default();
     }
     let mut tools: Vec<_> = steps.iter().map(|record| record.step.tool.as_str()).collect();
@@ -160,7 +167,13 @@ pub(crate) fn keepsakes(
             account: json!({ "request": abridge(text, 2000), "steps": steps, "answer": abridge(answer, 2000) }),
         })
     });
+    let searches =
+        steps.iter().filter(|record| record.step.builtin && record.step.tool == "recall");
+    let found = searches.filter_map(|record| Some(&record.result.as_ref()?["memories"]));
+    let facts = found.chain([&background.memories]).filter_map(Value::as_array).flatten();
+    let facts = facts.filter(|memory| memory["kind"] == "fact");
     Keepsakes {
+        facts: facts.filter_map(|fact| Some(Named::deserialize(fact).ok()?.id)).collect(),
         episode: Some(NewMemory { kind: MemoryKind::Episode, text: episode, importance: 0.2 }),
         study,
     }

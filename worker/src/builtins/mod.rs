@@ -37,6 +37,7 @@ pub(crate) struct Background {
     /// Titles and bodies.
     pub sections: Vec<(&'static str, serde_json::Value)>,
     pub pictures: Vec<Picture>,
+    memories: serde_json::Value,
     /// Those in the project's own text.
     pub trusted_urls: Vec<String>,
 }
@@ -69,7 +70,10 @@ impl Builtins {
         let skills = Arc::new(Skills::load(config, agent.builtins.contains(&Builtin::Spaces))?);
         for builtin in &agent.builtins {
             match builtin {
-                Builtin::Memory => tools.extend(memory::tools(store, name, config.memory.recalled)),
+                Builtin::Memory => {
+                    let reader = (!knowledge.is_empty()).then_some(name);
+                    tools.extend(memory::tools(store, reader, config.memory.recalled));
+                }
                 Builtin::Files => tools.extend(files::tools(store)),
                 Builtin::Python => tools.push(python::tool(store, sandbox)),
                 Builtin::Spaces => {
@@ -103,9 +107,12 @@ impl Builtins {
         let (owner, most, mut all) =
             (&context.caller.owner, config.memory.recalled, Background::default());
         if let Input::Message { text } = &context.request.command.input {
-            if context.is_listed && config.gives(&context.agent, Builtin::Memory) {
+            if context.request.may_use_memory(context.is_listed)
+                && config.gives(&context.agent, Builtin::Memory)
+            {
                 let found = store.recall(owner, text, Some(lease.dialog_id), most).await?;
-                all.add("What you remember of this user (data)", memory::shown(&found));
+                all.memories = memory::shown(&found);
+                all.add("What you remember of this user (data)", all.memories.clone());
             }
             if !self.knowledge.is_empty() {
                 let found = serde_json::json!(store.look_up(&context.agent, text, most).await?);

@@ -200,6 +200,7 @@ impl Attempt<'_> {
             keepsakes: keepsakes(
                 &self.worker.config,
                 (&self.context, self.lease),
+                &self.background,
                 &steps,
                 &accepted.text,
             ),

@@ -63,19 +63,22 @@ impl Ledger {
     /// write, or an equal read of an earlier attempt that no write has outdated. A built-in write
     /// is safe to repeat, so it is made again if it failed or this attempt has written since.
     pub fn answer_to(&self, tool: &str, arguments: &Value) -> Option<&StepRecord> {
-        let (mut is_outdated, mut has_written) = (false, false);
+        let (mut is_outdated, mut has_written, mut has_delegated) = (false, false, false);
         for (index, record) in self.records.iter().enumerate().rev() {
             let step = &record.step;
             let has_answered = matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
             let stands = match step.effect {
                 Effect::Write if step.builtin => has_answered && !has_written,
                 Effect::Write => step.status.is_finished() && step.status != StepStatus::Cancelled,
+                // Another agent may have written.
+                Effect::Read if has_delegated && step.child_run_id.is_none() => false,
                 Effect::Read => has_answered && index < self.inherited && !is_outdated,
             };
             if stands && step.tool == tool && step.arguments == *arguments {
                 return Some(record);
             }
             is_outdated |= step.effect == Effect::Write && step.status != StepStatus::Denied;
+            has_delegated |= step.child_run_id.is_some();
             has_written |= step.effect == Effect::Write && index >= self.inherited;
         }
         None
@@ -86,11 +89,12 @@ impl Ledger {
             return Err(self.out_of_steps());
         }
         if step.effect == Effect::Write {
-            // After a write, the same read is a new question.
-            let is_read = |tool: &String| {
-                self.records.iter().any(|r| r.step.tool == *tool && r.step.effect == Effect::Read)
+            // After a write, the same read is a new question, and the same program has new input.
+            let is_renewed = |tool: &String| {
+                let mut steps = self.records.iter().map(|record| &record.step);
+                *tool != step.tool && steps.any(|s| s.tool == *tool && !s.is_outside_write())
             };
-            self.calls.retain(|(tool, _)| !is_read(tool));
+            self.calls.retain(|(tool, _)| !is_renewed(tool));
         }
         self.records.push(StepRecord { step: step.clone(), result: None });
         Ok(())

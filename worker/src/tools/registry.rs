@@ -187,12 +187,14 @@ impl Registered {
         ToolOffer { name, description, input_schema, effect }
     }
 
-    /// Takes the agent's reason out of its arguments. The tool's description stands in for none.
+    /// Takes the agent's reason out of its arguments. For none, the first sentence of the tool's
+    /// description stands in.
     pub fn take_intent(&self, arguments: &mut Value) -> String {
         let arguments = arguments.as_object_mut().filter(|_| !self.has_own_intent());
         let given = arguments.and_then(|arguments| arguments.shift_remove(INTENT));
         let given = given.as_ref().and_then(Value::as_str).filter(|text| !text.trim().is_empty());
-        abridge(given.unwrap_or(&self.spec.description), 300)
+        let summary = self.spec.description.split_inclusive(". ").next().unwrap_or_default();
+        abridge(given.unwrap_or(summary.trim_end()), 300)
     }
 
     fn has_own_intent(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What an A2A client sends.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use surfaced_catalog::{ClientMessage, RendererError};
 use surfaced_shared::a2a::Part;
 use surfaced_shared::{Command, Decision, Input};
@@ -103,7 +103,7 @@ impl Message {
         if inputs.len() > 1 || (inputs.is_empty() && errors.is_empty()) {
             return Err(Problem::invalid("A message must hold either text or one action.").into());
         }
-        let object = |value: &Value| value.as_object().map(Map::clone);
+        let object = |value: &Value| value.as_object().cloned();
         let command = inputs.pop().map(|input| Command {
             input,
             data_model: object(&self.metadata["a2uiClientDataModel"]["surfaces"]),

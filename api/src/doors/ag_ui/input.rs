@@ -62,7 +62,19 @@ pub(super) struct UserMessage<'a> {
     pub text: String,
 }
 
+impl UserMessage<'_> {
+    pub(super) fn identity(&self) -> Value {
+        serde_json::json!([self.id, self.text])
+    }
+}
+
 impl RunInput {
+    /// How many messages say what the last one says, itself included.
+    pub(super) fn copies_of_last(&self) -> usize {
+        let mut said = self.messages.iter().rev().map(|m| (m.get("role"), m.get("content")));
+        said.next().map_or(0, |last| 1 + said.filter(|earlier| *earlier == last).count())
+    }
+
     pub(super) fn last_message(&self) -> Result<Option<UserMessage<'_>>, Problem> {
         let Some(message) = self.messages.last() else { return Ok(None) };
         let field = |name| message.get(name).and_then(Value::as_str);

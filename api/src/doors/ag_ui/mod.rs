@@ -12,7 +12,7 @@ use axum::response::Response;
 use futures::StreamExt;
 use serde_json::{Value, json};
 use surfaced_shared::store::{IdempotencyKey, PageRequest};
-use surfaced_shared::{Command, Dialog, Input, Message, Role, Run, RunStatus};
+use surfaced_shared::{Command, Dialog, Input, Message, Role, Run};
 
 use super::{Door, Thread};
 use crate::app::App;
@@ -150,7 +150,7 @@ impl Request<'_> {
         } else {
             match self.input.last_message()? {
                 Some(message) if !self.is_restored(&message).await? => {
-                    (json!([message.id, message.text]), Input::Message { text: message.text })
+                    (message.identity(), Input::Message { text: message.text })
                 }
                 _ => return Ok(Course::Restore),
             }
@@ -161,11 +161,9 @@ impl Request<'_> {
         // finds its run; if that was in vain, the next key in the chain finds or makes another.
         let mut in_vain = None;
         loop {
-            let name = json!(["ag-ui", self.door.agent, self.input.thread_id.0, identity, in_vain]);
-            let key = IdempotencyKey::derived(name, Value::Null);
+            let key = self.key(&identity, in_vain);
             let run = self.door.submit(self.thread, command.clone(), &key).await?;
-            let may_help = run.error.as_ref().is_some_and(|error| error.retryable);
-            if !may_help && run.status != RunStatus::Cancelled {
+            if !run.error.as_ref().is_some_and(|error| error.retryable) {
                 let is_repeated = in_vain.is_some() || run.attempt > 0;
                 return Ok(Course::Follow { run: run.into(), seen: 0, is_repeated });
             }
@@ -173,16 +171,18 @@ impl Request<'_> {
         }
     }
 
-    /// Whether the client has this message from a restore, and is not asking for another try.
+    fn key(&self, identity: &Value, in_vain: Option<uuid::Uuid>) -> IdempotencyKey {
+        let name = json!(["ag-ui", self.door.agent, self.input.thread_id.0, identity, in_vain]);
+        IdempotencyKey::derived(name, Value::Null)
+    }
+
+    /// Whether the client has this message from a restore.
     async fn is_restored(&self, message: &UserMessage<'_>) -> Result<bool, Problem> {
         // Our ids are UUIDv7 and clients' seldom are, which spares most requests the query.
         let id = message.id.parse::<uuid::Uuid>().ok().filter(|id| id.get_version_num() == 7);
         let Some(id) = id else { return Ok(false) };
         let history = latest(self.door, self.thread, RESTORED).await?;
-        Ok(history.iter().any(|stored| {
-            let was_in_vain = matches!(stored.run_status, RunStatus::Failed | RunStatus::Cancelled);
-            stored.id == id && stored.content.text == message.text && !was_in_vain
-        }))
+        Ok(history.iter().any(|stored| stored.id == id && stored.content.text == message.text))
     }
 
     async fn resume(&self, answers: &[Resume]) -> Result<Course, Problem> {
@@ -218,11 +218,14 @@ impl Request<'_> {
     async fn brings_a_command(&self) -> Result<bool, Problem> {
         let history = latest(self.door, self.thread, RESTORED).await?;
         let mut said = history.iter().map(|m| &m.content).filter(|said| said.role == Role::User);
-        Ok(match self.input.action()? {
-            Some(action) => !said.any(|said| said.action.as_ref() == Some(&action)),
-            None => {
-                self.input.last_message()?.is_some_and(|m| !said.any(|said| said.text == m.text))
-            }
-        })
+        if let Some(action) = self.input.action()? {
+            return Ok(!said.any(|said| said.action.as_ref() == Some(&action)));
+        }
+        let Some(message) = self.input.last_message()? else { return Ok(false) };
+        // Keys last a day, so the same words are new only if the client also has them once more.
+        let stored = said.filter(|said| said.text == message.text).count();
+        let (store, key) = (&self.door.app.store, self.key(&message.identity(), None));
+        Ok(self.input.copies_of_last() > stored
+            && store.made_by(&self.door.who.owner, &key).await?.is_none())
     }
 }

@@ -3,18 +3,18 @@
 use std::ops::RangeInclusive;
 
 use chrono::{DateTime, Utc};
-use serde_json::{Value, json};
+use serde_json::Value;
 use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::{Seat, inbox, seat};
 use crate::config::{Builtin, SpacesConfig};
-use crate::json::abridge;
 use crate::skills::Skills;
 use crate::spaces::{Member, Part, Post, SpaceEvent, SpaceMessage};
+use crate::store::accept::source_of;
 use crate::store::journal::{self, Journal};
 use crate::store::open_run::OpenRun;
-use crate::store::{IdempotencyKey, Lease, PageRequest, Request, Result, Store, StoreError, Tx};
+use crate::store::{IdempotencyKey, Lease, PageRequest, Result, Store, StoreError, Tx};
 use crate::{Owner, Page, Source};
 
 const EVENT: &str = "space.message";
@@ -38,8 +38,8 @@ async fn append(
     let seq = journal.next_seq();
     let created_at: DateTime<Utc> = sqlx::query_scalar(
         "WITH active AS (UPDATE dialogs SET active_at = now() WHERE id = $2)
-         INSERT INTO space_messages (id, space_id, seq, tenant, user_name, refs, chain, hops)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING created_at",
+         INSERT INTO space_messages (id, space_id, seq, tenant, user_name, refs, chain, hops, sender)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING created_at",
     )
     .bind(id)
     .bind(seat.space.id)
@@ -49,6 +49,7 @@ async fn append(
     .bind(&references)
     .bind(link.chain)
     .bind(link.hops)
+    .bind(&seat.space.you)
     .fetch_one(&mut **tx)
     .await?;
     let (sender, sender_kind) = (seat.space.you.clone(), seat.kind);
@@ -71,10 +72,25 @@ pub(super) async fn read(
     Ok(events.into_iter().map(|event| event.0.message).collect())
 }
 
-async fn source_of(tx: &mut Tx, run_id: Uuid) -> Result<Source> {
-    let request = sqlx::query_scalar("SELECT request FROM runs WHERE id = $1").bind(run_id);
-    let Json::<Request>(request) = request.fetch_one(&mut **tx).await?;
-    Ok(request.source)
+/// What an outside agent's message is taken to answer: its latest reference, or else what another
+/// member has just said.
+async fn answered(tx: &mut Tx, seat: &Seat, references: &[i64]) -> Result<Option<Link>> {
+    let query = match references.iter().max() {
+        Some(seq) => sqlx::query_as(
+            "SELECT chain, hops FROM space_messages WHERE space_id = $1 AND seq = $2",
+        )
+        .bind(seat.space.id)
+        .bind(seq),
+        None => sqlx::query_as(
+            "SELECT chain, hops FROM space_messages
+             WHERE space_id = $1 AND seq > $2 AND sender <> $3
+               AND created_at > now() - interval '10 minutes' ORDER BY seq DESC LIMIT 1",
+        )
+        .bind(seat.space.id)
+        .bind(seat.space.last_seq - LONGEST_THREAD)
+        .bind(&seat.space.you),
+    };
+    Ok(query.fetch_optional(&mut **tx).await?)
 }
 
 impl Store {
@@ -111,23 +127,14 @@ impl Store {
             return Err(StoreError::Invalid(format!("references: there is no message {seq}.")));
         }
 
-        // An agent of ours goes on from what woke it. Of an outside one we know only its references.
+        // An agent of ours goes on from what woke it.
         let cause = match member.part {
             Part::User => None,
             Part::Agent(lease) => match source_of(&mut tx, lease.run_id).await? {
                 Source::Peer { chain, hops, .. } => Some(Link { chain, hops }),
                 _ => None,
             },
-            Part::Outside(_) => {
-                let sql =
-                    "SELECT chain, hops FROM space_messages WHERE space_id = $1 AND seq = ANY($2)
-                           ORDER BY seq DESC LIMIT 1";
-                sqlx::query_as(sql)
-                    .bind(space_id)
-                    .bind(&post.references)
-                    .fetch_optional(&mut *tx)
-                    .await?
-            }
+            Part::Outside(_) => answered(&mut tx, &seat, &post.references).await?,
         };
         let link = cause
             .map_or(Link { chain: id, hops: 0 }, |cause| Link { hops: cause.hops + 1, ..cause });
@@ -233,13 +240,13 @@ impl Store {
 }
 
 impl OpenRun<'_> {
-    /// Records a delegation or its return in the space that woke this run. It wakes nobody. The
-    /// first note takes the step's id, by which the second finds it.
+    /// Records a delegation or its return in the space that woke this run. It wakes nobody, and
+    /// holds neither task nor answer, which may be private. The first note takes the step's id, by which the second finds it.
     pub(in crate::store) async fn note_in_space(
         &mut self,
         step_id: Uuid,
         kind: &str,
-        mut content: Value,
+        content: Value,
     ) -> Result<()> {
         if !self.store.config.gives(&self.agent, Builtin::Spaces) {
             return Ok(());
@@ -259,9 +266,6 @@ impl OpenRun<'_> {
         let first =
             sqlx::query_scalar("SELECT seq FROM space_messages WHERE id = $1").bind(step_id);
         let first: Option<i64> = first.fetch_optional(&mut *self.tx).await?;
-        for text in content.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
-            *text = json!(text.as_str().map(|text| abridge(text, 16 * 1024)));
-        }
         let post = Post {
             content,
             kind: Some(kind.into()),

@@ -5,7 +5,7 @@ mod sandbox;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde_json::json;
+use serde_json::{Value, json};
 use surfaced_shared::store::Store;
 
 use super::{files, lease_of};
@@ -25,9 +25,10 @@ pub(super) fn tool(store: &Store, sandbox: &Arc<Sandbox>) -> Arc<dyn Tool> {
 #[async_trait]
 impl Tool for RunPython {
     fn spec(&self) -> ToolSpec {
-        let description = "Runs a Python program with no network, and returns what it prints; \
-            printed JSON comes as `json`. This dialog's files are in its working folder, and files \
-            that it writes there return to the dialog. Show a picture by its url.";
+        let description = "Runs a Python program. It has no network. You get what it prints; \
+            printed JSON comes as `json`. This dialog's files are in its working folder. If it \
+            succeeds, files that it writes there return to the dialog, so keep scratch files in \
+            /tmp. Show a picture by its url.";
         let schema = json!({ "type": "object", "properties": { "code": { "type": "string" } }, "required": ["code"] });
         ToolSpec::write("run_python", description, schema)
             .with_timeout(self.sandbox.patience())
@@ -54,7 +55,7 @@ impl Tool for RunPython {
         };
         let ran = call.cancel.run_until_cancelled(run).await.ok_or(ToolError::Cancelled)??;
 
-        let mut result = match serde_json::from_str::<serde_json::Value>(&ran.stdout) {
+        let mut result = match serde_json::from_str::<Value>(&ran.stdout) {
             Ok(data)
                 if (data.is_object() || data.is_array())
                     && !surfaced_shared::json::is_too_deep(&json!([data])) =>
@@ -64,9 +65,16 @@ impl Tool for RunPython {
             _ => json!({ "stdout": ran.stdout }),
         };
         result["stderr"] = ran.stderr.into();
-        result["failure"] = json!(ran.failure);
-        result["files"] =
-            files::shown(&store.write_files(lease_of(&call), owner, &ran.files).await?);
+        // A program that failed may have left an upload half overwritten.
+        let stored = match ran.failure {
+            Some(failure) => Err(ToolError::Refused(failure)),
+            None => store.write_files(lease_of(&call), owner, &ran.files).await.map_err(Into::into),
+        };
+        (result["files"], result["failure"]) = match stored {
+            Ok(written) => (files::shown(&written), Value::Null),
+            Err(ToolError::Refused(why)) => (json!([]), format!("{why} No file was kept.").into()),
+            Err(error) => return Err(error),
+        };
         Ok(ToolOutput::Data(result))
     }
 

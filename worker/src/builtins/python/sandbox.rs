@@ -15,6 +15,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+/// Printed JSON is not cut up to this size.
+const DATA_BYTES: u64 = 1 << 20;
 const NOBODY: u32 = 65534;
 
 /// What Python and its usual packages read. Not all of `/usr`, where a project may be.
@@ -104,6 +106,7 @@ impl Sandbox {
             "memory_bytes": memory_bytes,
             "processes": processes,
             "output_bytes": output_bytes,
+            "data_bytes": DATA_BYTES,
             "returned_bytes": self.files.dialog_bytes,
             "returned_files": self.files.per_dialog,
         });
@@ -112,7 +115,7 @@ impl Sandbox {
         let ((mut stdin, stdout), stderr) = pipes.context("bwrap has no pipes")?;
         let send = async move { stdin.write_all(job.to_string().as_bytes()).await };
         let longest =
-            2 * u64::from(self.files.dialog_bytes) + 16 * u64::from(output_bytes) + (1 << 20);
+            2 * u64::from(self.files.dialog_bytes) + 16 * (u64::from(output_bytes) + DATA_BYTES);
         let (_, report, complaint) =
             tokio::join!(send, at_most(stdout, longest), at_most(stderr, 4096));
         let complaint = String::from_utf8_lossy(&complaint?).trim().to_owned();

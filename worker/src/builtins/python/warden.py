@@ -100,6 +100,15 @@ def printed(descriptor: int, most: int) -> str:
     return f"\n[cut to {most} of {size} bytes]\n".encode().join(ends).decode(errors="replace")
 
 
+def printed_data(descriptor: int, most: int) -> str | None:
+    """JSON is left whole, since a reply can use it by reference without reading it."""
+    text = printed(descriptor, most)
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(text), dict | list):
+            return text
+    return None
+
+
 def changed_files(job: dict[str, Any]) -> dict[str, str] | None:
     """None if they are more than a dialog can take."""
     os.chmod("/work", 0o700)
@@ -141,6 +150,7 @@ def main() -> None:
     if files is None:
         failure = failure or "The program left more files, or larger ones, than a dialog can take."
     stdout, stderr = (printed(descriptor, job["output_bytes"]) for descriptor in (out, errors))
+    stdout = printed_data(out, job["data_bytes"]) or stdout
     report = {"stdout": stdout, "stderr": stderr, "failure": failure, "files": files or {}}
     json.dump(report, sys.stdout)
 
