@@ -23,6 +23,8 @@ export class Aegra {
       DATABASE_URL: await postgres.create("aegra"),
       REDIS_URL: redis.url,
       REDIS_BROKER_ENABLED: "true",
+      // Each stream holds one, and the default is 250.
+      REDIS_MAX_CONNECTIONS: "12000",
       AEGRA_CONFIG: fileURLToPath(new URL("aegra/aegra.json", import.meta.url)),
       AEGRA_CHECKPOINT_DURABILITY: "exit",
       ENV_MODE: "PRODUCTION",
@@ -60,6 +62,7 @@ export class Aegra {
   get scripted() {
     const body = { assistant_id: "fixed", input: INPUT, stream_mode: ["updates"] };
     return {
+      mayFail: true,
       meters: {
         server: this.processes,
         postgres: [this.postgres.process],

@@ -10,10 +10,18 @@ const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const NEW_ID = `(lpad(to_hex((extract(epoch FROM clock_timestamp()) * 1000)::bigint), 12, '0')
   || left(md5(random()::text), 20))::uuid`;
 const SECONDS = "5";
+/** What the server sets on each of its connections. */
+const SESSION = [
+  "plan_cache_mode = force_generic_plan",
+  "enable_seqscan = off",
+  "jit = off",
+  "default_toast_compression = lz4",
+];
 
 /** Returns the statements of a run, and pgbench's figures for each number of clients. */
 export async function floor({ folder, postgres }, ours, clientCounts) {
   const { creation, run } = await record(postgres, ours);
+  await ours.sql(...SESSION.map((setting) => `ALTER DATABASE ${ours.database} SET ${setting}`));
   const figures = {};
   for (const clients of clientCounts) {
     // A dialog is made before the clock starts, so its share is measured and taken off.
@@ -91,7 +99,7 @@ async function replay(folder, postgres, database, statements, clients) {
     if (value === undefined) return "NULL";
     // Each client is a user of its own, with a queue of its own.
     let sql = { "user-0": "'user-' || :client_id", fixed: "'queue-' || :client_id" }[value];
-    if (value === "{fixed}") sql = "ARRAY['queue-' || :client_id]";
+    if (value.startsWith("{fixed,")) sql = "ARRAY['queue-' || :client_id]";
     if (value.replaceAll(UUID, "").match(/^(\{,*\})?$/) && value.match(UUID)) {
       const each = value.match(UUID).map(idOf).join();
       sql = value.startsWith("{") ? `ARRAY[${each}]` : each;
@@ -102,7 +110,7 @@ async function replay(folder, postgres, database, statements, clients) {
   const script = statements.flatMap(({ sql, values }) =>
     sql
       .replaceAll(/\$(\d+)/g, (_, number) => variable(values[number - 1]))
-      .replace(/(pg_advisory_xact_lock)\('.*?\)/, "$1(0, :client_id)")
+      .replace(/(pg_advisory_xact_lock)\([^()]*\)/, "$1(0, :client_id)")
       .split(";")
       .map((part) => `${part};`),
   );
@@ -117,6 +125,9 @@ async function replay(folder, postgres, database, statements, clients) {
     ...flags,
     ...defined,
     postgres.url(database),
-  ]);
+  ]).catch(({ stderr }) => {
+    // It sends no types, so a parameter that Postgres cannot infer needs a cast in our SQL.
+    throw new Error(stderr);
+  });
   return Number(/tps = ([\d.]+)/.exec(report)[1]);
 }

@@ -52,9 +52,10 @@ export async function inParallel(clients, count, work) {
 
 /**
  * One round of `count` runs. `prepare(index)` makes a dialog before the clock starts, and returns
- * the function that does a run in it. `meters` are the processes to charge, by name.
+ * the function that does a run in it. `meters` are the processes to charge, by name. A failed run
+ * ends the benchmark, unless the contestant `mayFail`.
  */
-export async function round({ prepare, meters }, clients, count) {
+export async function round({ prepare, meters, mayFail = false }, clients, count) {
   const runs = await inParallel(16, count, prepare);
   const cpu = () =>
     Object.entries(meters).map(([name, all]) => [name, sum(all.map((one) => one.cpuMs()))]);
@@ -66,7 +67,9 @@ export async function round({ prepare, meters }, clients, count) {
   const { user, system } = process.cpuUsage(clientBefore);
   const spent = cpu().map(([name, ms], index) => [name, ms - before[index][1]]);
   const times = outcomes.filter((outcome) => typeof outcome === "number");
-  if (times.length < count / 2) throw outcomes.find((outcome) => outcome instanceof Error);
+  if (times.length < (mayFail ? count / 2 : count)) {
+    throw outcomes.find((outcome) => outcome instanceof Error);
+  }
   const cpuMs = { ...Object.fromEntries(spent), client: (user + system) / 1000 };
   return { times, failed: count - times.length, seconds, cpuMs };
 }

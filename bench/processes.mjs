@@ -58,6 +58,10 @@ export class Child {
     return Number(/VmRSS:\s+(\d+)/.exec(proc(this.spawned.pid, "status"))[1]);
   }
 
+  proportionalKiB() {
+    return Number(/^Pss:\s+(\d+)/m.exec(proc(this.spawned.pid, "smaps_rollup"))[1]);
+  }
+
   async stop() {
     this.spawned.kill("SIGINT");
     const impatience = setTimeout(() => this.spawned.kill("SIGKILL"), 10_000);

@@ -55,7 +55,18 @@ export class Postgres {
 
 export async function startRedis(folder) {
   const port = String(await freePort());
-  const flags = ["--port", port, "--bind", "127.0.0.1", "--dir", folder, "--save", ""];
+  const flags = [
+    "--port",
+    port,
+    "--bind",
+    "127.0.0.1",
+    "--dir",
+    folder,
+    "--save",
+    "",
+    "--maxclients",
+    "15000",
+  ];
   const answers = () => output("redis-cli", ["-p", port, "ping"]);
   const process = await Child.start("redis-server", flags, {}, answers);
   return { url: `redis://127.0.0.1:${port}`, process };

@@ -23,12 +23,12 @@ const CLICK = {
 };
 
 export class Surfaced {
-  /** An installation with an empty database of this name. */
-  static async install({ folder, postgres, redis, shop }, database) {
+  /** An installation with an empty database of this name, and `settings` added to its config. */
+  static async install({ folder, postgres, redis, shop }, database, settings = "") {
     const cwd = join(folder, database);
     await cp(new URL("project", import.meta.url), cwd, { recursive: true });
     const config = await readFile(join(cwd, "surfaced.toml"), "utf8");
-    await writeFile(join(cwd, "surfaced.toml"), config.replaceAll("{{shop}}", shop.url));
+    await writeFile(join(cwd, "surfaced.toml"), config.replaceAll("{{shop}}", shop.url) + settings);
     await writeFile(join(cwd, "reply.txt"), REPLY);
     const env = { DATABASE_URL: await postgres.create(database), REDIS_URL: redis.url };
     const ours = Object.assign(new Surfaced(), {

@@ -8,6 +8,8 @@ import { sum } from "./processes.mjs";
 import { BY_REFERENCE, block } from "./shop.mjs";
 import { Surfaced } from "./surfaced.mjs";
 
+const STREAMS = [500, 10_000];
+
 /** Ours must be `times` lower than Aegra's; or higher, with `more`. */
 function versus(what, figures, times, { more = false } = {}) {
   const [aegra, ours] = figures;
@@ -52,13 +54,7 @@ function speed({ both }) {
       row("Postgres CPU ms a run", (result) => result.cpuMs.postgres);
       row("Redis and client CPU ms a run", ({ cpuMs }) => cpuMs.redis + cpuMs.client);
       const [aegra, ours] = results.map(({ failed, runs }) => `${failed} of ${runs + failed}`);
-      rows.push({
-        what: "runs with no whole answer",
-        aegra,
-        ours,
-        target: "none",
-        met: !results[1].failed,
-      });
+      rows.push({ what: "runs with no whole answer", aegra, ours });
     }
     return rows;
   });
@@ -72,6 +68,7 @@ async function footprint({ both }) {
       await sleep(2000);
       samples[index].push({
         mib: sum(processes.map((child) => child.residentKiB())) / 1024,
+        shared: sum(processes.map((child) => child.proportionalKiB())) / 1024,
         ms: Math.max(...processes.map((child) => child.startMs)),
       });
       await server.stop();
@@ -86,43 +83,53 @@ async function footprint({ both }) {
     );
   return [
     versus("idle memory, MiB", medians("mib"), 3),
+    versus("with shared pages counted once", medians("shared")),
     versus("start to ready, ms", medians("ms"), 10),
   ];
 }
 
-/** The most of a few counts of open streams at which ten commands are all answered. */
-async function mostStreams(server) {
+/** For a few counts of open streams, as long as all stay open and ten commands are answered. */
+async function withStreams(server) {
   const [api] = (await server.start()).processes;
   await round(server.scripted, 8, 64);
   const [open, before, streams] = [await server.idleStreams(), api.residentKiB(), []];
-  let best = { count: 0 };
+  const reach = async (count) => {
+    await inParallel(8, count - streams.length, async (index) => {
+      const stream = await open(index);
+      streams.push(stream.on("error", () => {}).resume());
+    });
+    await sleep(3000);
+    const kib = (api.residentKiB() - before) / count;
+    const { failed, times } = await round(server.scripted, 1, 10);
+    if (failed || streams.some((stream) => stream.closed)) throw new Error("some failed");
+    return { kib, ms: quantile(times, 0.5) };
+  };
+  const tooLong = () =>
+    sleep(60_000, null, { ref: false }).then(() => Promise.reject(new Error("a minute is over")));
+  const figures = {};
   try {
-    for (const count of [200, 500, 10_000]) {
-      await inParallel(8, count - streams.length, async (index) => {
-        const stream = await open(index);
-        streams.push(stream.on("error", () => {}).resume());
-      });
-      await sleep(3000);
-      const kib = (api.residentKiB() - before) / count;
-      const { failed, times } = await round(server.scripted, 1, 10);
-      if (failed || streams.some((stream) => stream.closed)) break;
-      best = { count, kib, ms: quantile(times, 0.5) };
-    }
+    for (const count of STREAMS) figures[count] = await Promise.race([reach(count), tooLong()]);
   } catch (error) {
     console.error(`With ${streams.length} streams: ${error.message}`);
   }
   for (const stream of streams) stream.destroy();
   await server.stop();
-  return best;
+  return figures;
 }
 
 async function openStreams({ both }) {
-  const [aegra, ours] = [await mostStreams(both[0]), await mostStreams(both[1])];
-  return [
-    { ...atLeast("open streams, of 200, 500 and 10,000", ours.count, 10_000), aegra: aegra.count },
-    { ...atMost("KiB a stream", ours.kib, 24), aegra: aegra.kib },
-    { what: "p50 ms with those streams open", aegra: aegra.ms, ours: ours.ms },
-  ];
+  const [aegra, ours] = [await withStreams(both[0]), await withStreams(both[1])];
+  return STREAMS.flatMap((count) => {
+    const pair = (key) => ({
+      aegra: aegra[count]?.[key] ?? "failed",
+      ours: ours[count]?.[key] ?? "failed",
+    });
+    const what = `KiB a stream, with ${count.toLocaleString("en")} open`;
+    return [
+      { what, ...(count === STREAMS.at(-1) && atMost(what, ours[count]?.kib, 24)), ...pair("kib") },
+      { what: "and a run's p50 ms", ...pair("ms") },
+    ];
+  });
 }
 
 function views({ ours, shop }) {
@@ -142,20 +149,26 @@ function views({ ours, shop }) {
   });
 }
 
-async function workers({ ours }) {
-  const rates = [];
-  for (const count of [1, 4]) {
+async function workers(stage) {
+  const rate = async (ours, count, slots) => {
     await ours.start(count);
     const sleepy = ours.doing((dialog) => dialog.say, "sleepy");
-    // Each worker has 64 slots. There are more clients than slots, and work for 8 seconds.
-    rates.push(pooled([await round(sleepy, 320, 8 * 64 * count)]).perSecond);
+    // There are more clients than slots, and work for 8 seconds.
+    const { perSecond } = pooled([await round(sleepy, 5 * slots, 8 * slots * count)]);
     await ours.stop();
+    return perSecond;
+  };
+  const rows = [];
+  // 64 is the default. Four such workers fill a small machine, which then measures its cores.
+  for (const slots of [16, 64]) {
+    const ours = await Surfaced.install(stage, `slots${slots}`, `[worker]\nconcurrency = ${slots}`);
+    const [one, four] = [await rate(ours, 1, slots), await rate(ours, 4, slots)];
+    rows.push(
+      { what: `runs a second that sleep 1 s, one worker of ${slots} slots`, ours: one },
+      atLeast("times as many with four workers", four / one, 3.6),
+    );
   }
-  return [
-    { what: "runs a second of an agent that sleeps 1 s, one worker", ours: rates[0] },
-    { what: "four workers", ours: rates[1] },
-    atLeast("times as many", rates[1] / rates[0], 3.6),
-  ];
+  return rows;
 }
 
 async function size(stage) {

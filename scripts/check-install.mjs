@@ -66,7 +66,7 @@ async function fromPackages() {
     "-q",
     "--workspace",
     "--exclude",
-    "lamp-shop",
+    "surfaced-demo",
     "--no-verify",
     "--allow-dirty",
   );

@@ -31,9 +31,7 @@ pub(crate) struct Endpoint {
 
 impl Endpoint {
     pub fn new(url: Url, token: Option<String>) -> Result<Self> {
-        let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let is_local = matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
-        let http = if is_local { http.no_proxy() } else { http };
+        let http = surfaced_shared::outbound::client_for(&url);
         Ok(Self { http: http.read_timeout(LONGEST_SILENCE).build()?, url, token })
     }
 

@@ -68,3 +68,14 @@ pub fn import(messages: Vec<Value>, shown: &Surfaces, catalog_id: &str) -> Strin
     }
     format!("<a2ui-json>{}</a2ui-json>", Value::from(block))
 }
+
+/// Whether the message adds or replaces components.
+pub fn draws(message: &Value) -> bool {
+    message.get(COMPONENTS).is_some()
+}
+
+/// The list of catalogs in a renderer's capabilities, which it may have put under a version.
+pub fn supported_catalog_ids(capabilities: &Value) -> &Value {
+    let by_version = capabilities.get("v0.9.1").or(capabilities.get("v0.9"));
+    &by_version.unwrap_or(capabilities)["supportedCatalogIds"]
+}

@@ -5,6 +5,7 @@ pub mod ag_ui;
 pub mod bus;
 pub mod config;
 pub mod json;
+pub mod outbound;
 pub mod skills;
 pub mod spaces;
 pub mod store;

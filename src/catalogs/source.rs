@@ -41,10 +41,8 @@ impl Source {
         match (path, url, mcp_url, resource) {
             (Some(path), None, None, None) => Ok(Self::Path(config.path(path))),
             (None, Some(url), None, None) | (None, None, Some(url), Some(_)) => {
-                // A redirect would take the credentials to a host that nobody configured.
-                let client = reqwest::Client::builder()
-                    .default_headers(Secrets::default().headers(&setting, headers_env)?)
-                    .redirect(reqwest::redirect::Policy::none());
+                let headers = Secrets::default().headers(&setting, headers_env)?;
+                let client = surfaced_shared::outbound::client_for(url).default_headers(headers);
                 Ok(Self::Remote {
                     url: url.clone(),
                     resource: resource.clone(),

@@ -26,8 +26,7 @@ impl<'a> LiveServer<'a> {
             matches!(url.scheme(), "http" | "https"),
             "--url must start with http:// or https://"
         );
-        let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let http = http.timeout(PATIENCE).build()?;
+        let http = surfaced_shared::outbound::client_for(url).timeout(PATIENCE).build()?;
         Ok(Self { config, base: url.as_str().trim_end_matches('/'), http })
     }
 

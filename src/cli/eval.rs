@@ -70,8 +70,12 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
     let who = Identity::new(Owner::new(&eval.tenant, &eval.user), eval.roles);
     who.check().map_err(anyhow::Error::msg)?;
 
-    // Every write then asks, and is denied.
-    let project = project.configure(|config| config.writes.without_approval.clear());
+    let project = project.configure(|config| {
+        // Every write then asks, and is denied. And nobody is told of runs that are only trials.
+        config.writes.without_approval.clear();
+        config.webhooks.clear();
+        config.agents.values_mut().for_each(|agent| agent.webhooks.clear());
+    });
     let config = project.complete(config)?;
     let agent = eval.agent.as_deref().or(config.default_agent()).unwrap_or_default().to_owned();
     let catalog = config.agent("--agent", &agent)?.catalogs.first();
@@ -122,7 +126,7 @@ async fn try_request(store: &Store, who: &Identity, target: &Target, text: &str)
 }
 
 fn draws(a2ui: &Value) -> bool {
-    a2ui.as_array().into_iter().flatten().any(|message| message.get("updateComponents").is_some())
+    a2ui.as_array().into_iter().flatten().any(surfaced_catalog::toolkit::draws)
 }
 
 impl Summary {

@@ -28,6 +28,20 @@ async fn a_models_first_replies_to_the_shipped_requests_are_all_valid() {
 }
 
 #[tokio::test]
+async fn the_prompt_is_marked_for_caching_and_a_trial_sends_no_webhook() {
+    let (model, shop) = (Model::start(Wire::Anthropic).await, Shop::open().await);
+    model.play([say("Hi")]);
+    // A worker that had this webhook would not start.
+    let hook =
+        "webhooks = ['ops']\n[webhooks.ops]\nurl = 'http://127.0.0.1:1'\nsecret_env = 'UNSET'";
+    let project = project(&model, &shop, hook).await.file("requests.txt", "One");
+
+    project.run(&["eval", "requests.txt"]).await.succeeded();
+
+    assert_eq!(model.request(0).await.body["system"][0]["cache_control"]["type"], "ephemeral");
+}
+
+#[tokio::test]
 async fn it_tells_valid_repaired_and_failed_apart_and_writes_nothing() {
     let (model, shop) = (Model::start(Wire::ChatCompletions).await, Shop::open().await);
     let (valid, broken) = (say(&a2ui::note("s", "Hi")), say("<a2ui-json>[{"));

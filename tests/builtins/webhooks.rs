@@ -18,6 +18,11 @@ async fn a_signed_webhook_arrives_after_its_receiver_and_its_worker_were_down() 
     );
     let project =
         Project::new(&config).await.file("r", "Done").env("SECRET", BASE64_STANDARD.encode("key"));
+    // A proxy that refuses, and must not be asked for this machine.
+    let proxy = TcpSocket::new_v4().unwrap();
+    proxy.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let project = project.env("HTTP_PROXY", format!("http://{}", proxy.local_addr().unwrap()));
+    let project = project.env("NO_PROXY", "").env("no_proxy", "");
     let (api, worker) = (project.api().await, project.worker_process().await);
     let run = project.user_at(&api.url, "acme/ada").await.generate("Hi").await;
     run.completed().await;

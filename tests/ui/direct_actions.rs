@@ -19,13 +19,18 @@ async fn showing_button(shop: &HandTool) -> (TestApp, Dialog) {
     let view = list_view(a2ui::text("row", json!({ "path": "name" })));
     let project = Project::with_puppet(CONFIG).await.file("views/names.json", view);
     let app = project.tool(shop.clone()).start().await;
+    let dialog = with_button(&app).await;
+    (app, dialog)
+}
+
+async fn with_button(app: &TestApp) -> Dialog {
     let dialog = app.user("ada").await.dialog().await;
     let action =
         json!({ "event": { "name": "similar", "context": { "lamp": { "path": "/lamp" } } } });
     let button = json!({ "id": "root", "component": "Button", "child": "label", "action": action });
     let components = json!([button, a2ui::text("label", "Similar")]);
     app.agent.reply_in(&dialog, &a2ui::surface("s", components, json!({ "lamp": "wren" }))).await;
-    (app, dialog)
+    dialog
 }
 
 async fn click(dialog: &Dialog, lamp: &str) -> Reply {
@@ -76,7 +81,9 @@ async fn an_empty_result_and_each_kind_of_error_are_shown_as_such() {
     };
     let error = |message, retryable| json!({ "code": "agent_failed", "message": message, "retryable": retryable });
 
-    assert_eq!(ended_by(Ok(ToolOutput::Empty)).await["result"]["text"], "Nothing was found.");
+    for nothing in [ToolOutput::Empty, ToolOutput::Data(json!([]))] {
+        assert_eq!(ended_by(Ok(nothing)).await["result"]["text"], "Nothing was found.");
+    }
     assert_eq!(
         ended_by(Err(ToolError::Source("Down.".into()))).await["error"],
         error("Down.", true)
@@ -103,7 +110,31 @@ async fn a_click_on_a_write_waits_for_approval() {
     approved.approve().await;
     shop.answer(json!({ "id": 7, "found": [{ "name": "Wren" }] })).await;
     assert_eq!(approved.completed().await["steps"][0]["status"], "verified");
+
+    let unshown = dialog.user.accepted(click(&dialog, "wren").await);
+    unshown.approve().await;
+    shop.answer(json!({ "id": 8 })).await;
+    assert_mentions(&unshown.completed().await["result"]["text"], &["Done, but"]);
     assert!(app.agent.is_idle().await && shop.is_idle().await);
+}
+
+#[tokio::test]
+async fn an_actions_data_may_hold_a_url_and_no_misspelt_reference() {
+    let view = list_view(json!({ "id": "row", "component": "Image", "url": { "path": "name" } }));
+    let project = async |lamps| {
+        let project = Project::with_puppet(&CONFIG.replace("'$result/found'", lamps)).await;
+        project.file("views/names.json", view.clone())
+    };
+    let shop = HandTool::read("shop");
+    let refusal = project("'$reslt/found'").await.tool(shop.clone()).try_worker().await.err();
+    assert_mentions(refusal.unwrap(), &["similar.data", "$context or $result"]);
+
+    let project = project("[{ name = 'https://cdn.example/logo.png' }]").await;
+    let app = project.tool(shop.clone()).start().await;
+    let dialog = with_button(&app).await;
+    let run = dialog.user.accepted(click(&dialog, "wren").await);
+    shop.answer(json!({ "found": 1 })).await;
+    assert_mentions(&run.completed().await["result"], &["logo.png"]);
 }
 
 #[tokio::test]

@@ -28,3 +28,13 @@ pub(crate) fn fill_from(template: &Value, roots: &Value) -> Result<Value, String
         Some(found.ok_or_else(|| format!("The call has no ${root}{pointer}.")))
     })
 }
+
+/// Refuses what looks like a reference and starts from none of `roots`. `$5` and `$USD` are text.
+pub(crate) fn check(template: &Value, roots: &[&str]) -> Result<(), String> {
+    let checked = fill(template, &|root, pointer| {
+        let is_word = !root.is_empty() && root.bytes().all(|byte| byte.is_ascii_lowercase());
+        let problem = || format!("`${root}{pointer}` must start with ${}", roots.join(" or $"));
+        (is_word && !roots.contains(&root)).then(|| Err(problem()))
+    });
+    checked.map(drop)
+}

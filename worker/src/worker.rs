@@ -8,6 +8,7 @@ use surfaced_shared::telemetry::{KeyValue, METRICS, agent_label};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::leases::{Held, Leases};
 use crate::mcp::McpEndpoint;
@@ -95,19 +96,18 @@ impl Worker {
         }
 
         let (store, name) = (worker.store.clone(), worker.claimant.name.clone());
-        Monitor::new()
-            .register(move |_| {
-                WorkerBuilder::new("runs")
-                    .backend(Claims::new(worker.clone()))
-                    .data(worker.clone())
-                    .catch_panic()
-                    .parallelize(tokio::spawn)
-                    .build(async |held: Held, worker: Data<Arc<Self>>| {
-                        run::attempt(&worker, held).await;
-                    })
-            })
-            .run()
-            .await?;
+        let monitor = Monitor::new().register(move |_| {
+            WorkerBuilder::new("runs")
+                .backend(Claims::new(worker.clone()))
+                .data(worker.clone())
+                .catch_panic()
+                .parallelize(tokio::spawn)
+                .build(async |held: Held, worker: Data<Arc<Self>>| {
+                    run::attempt(&worker, held).await;
+                })
+        });
+        // On the runtime's own threads, where each answer from Postgres wakes no second one.
+        AbortOnDropHandle::new(tokio::spawn(monitor.run())).await??;
         upkeep.shutdown().await;
         // If this fails, the worker is listed as silent for a while.
         let _ = store.within(Duration::from_secs(1), store.forget_worker(&name)).await;

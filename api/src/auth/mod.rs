@@ -78,13 +78,17 @@ impl Gate {
     ) -> Result<Self, ConfigError> {
         let (mut login, mut jwts) = (None, None);
         if let Some(oidc) = &config.auth.oidc {
-            let http = http_client()?;
+            let issuer = oidc.issuer.parse();
+            let http = http_client(
+                &issuer.map_err(|error| ConfigError(format!("auth.oidc.issuer: {error}")))?,
+            )?;
             login = Login::new(oidc, &config.api, http.clone())?.map(Arc::new);
             jwts = Jwts::new(oidc, http);
         }
         if let Some(forward) = &config.auth.forward {
             let lifetime = config.auth.recheck_seconds.duration();
-            providers.insert(0, Arc::new(Forward::new(forward, lifetime, http_client()?)?));
+            providers
+                .insert(0, Arc::new(Forward::new(forward, lifetime, http_client(&forward.url)?)?));
         }
         let revocations = Revocations::start(store.clone(), shutdown.clone());
         Ok(Self { login, jwts, providers, revocations })
@@ -96,9 +100,8 @@ impl Gate {
     }
 }
 
-/// A credential goes only where the config sends it, so no redirect is followed.
-fn http_client() -> Result<reqwest::Client, ConfigError> {
-    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+fn http_client(url: &url::Url) -> Result<reqwest::Client, ConfigError> {
+    let client = surfaced_shared::outbound::client_for(url);
     client.timeout(PATIENCE).build().map_err(|error| ConfigError(format!("auth: {error}")))
 }
 

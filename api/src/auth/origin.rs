@@ -1,14 +1,13 @@
 //! Where a request comes from. A browser sends its cookies for any page, so this is what tells
 //! the user's own pages from others.
 
-use std::net::IpAddr;
-
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, Uri, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use surfaced_shared::config::ApiConfig;
+use surfaced_shared::outbound::is_loopback;
 
 use super::Access;
 use crate::app::App;
@@ -55,10 +54,6 @@ pub(crate) async fn keep_local(
 }
 
 fn is_local(headers: &HeaderMap) -> bool {
-    let is_loopback = |host: &str| {
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
-    };
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let origin_is_local = headers.get(header::ORIGIN).is_none_or(|origin| {
         let origin = Uri::try_from(origin.as_bytes());

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use url::{Host, Url};
+use url::Url;
 
 use super::{ApiConfig, ConfigError, Seconds};
 use crate::Identity;
@@ -134,11 +134,7 @@ impl OidcConfig {
 }
 
 fn is_secure(url: &Url) -> bool {
-    let is_loopback = url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    });
+    let is_loopback = url.host_str().is_some_and(crate::outbound::is_loopback);
     url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
 }
 

@@ -256,7 +256,8 @@ fn setting_variable(
     (name, value): (std::ffi::OsString, std::ffi::OsString),
 ) -> Option<(String, String)> {
     let name = name.into_string().ok()?;
-    let is_setting = name.contains("__") || name == "SURFACED_DEFAULT_AGENT";
+    let is_setting =
+        name.contains("__") || matches!(&*name, "SURFACED_DEFAULT_AGENT" | "SURFACED_SKILLS_DIR");
     is_setting.then_some((name, value.into_string().ok()?))
 }
 

@@ -43,7 +43,8 @@ pub(super) async fn lock(tx: &mut Tx, dialog_id: Uuid) -> Result<()> {
 /// Locks those dialogs that are free, and says for each whether it was.
 pub(super) async fn try_lock(tx: &mut Tx, dialog_ids: &[Uuid]) -> Result<Vec<bool>> {
     let (highs, lows): (Vec<_>, Vec<_>) = dialog_ids.iter().copied().map(lock_key).unzip();
-    let sql = "SELECT pg_try_advisory_xact_lock(high, low) FROM unnest($1, $2) AS key (high, low)";
+    let sql = "SELECT pg_try_advisory_xact_lock(high, low)
+               FROM unnest($1::int[], $2::int[]) AS key (high, low)";
     Ok(sqlx::query_scalar(sql).bind(highs).bind(lows).fetch_all(&mut **tx).await?)
 }
 
@@ -147,8 +148,10 @@ fn with_events<'e>(sql: &'static str, events: impl Iterator<Item = &'e StoredEve
 async fn append(tx: &mut Tx, journals: &[&Journal]) -> Result<()> {
     let sql = "WITH added AS (
                    INSERT INTO events (seq, run_id, kind, data, dialog_id)
-                   SELECT unnest($1), unnest($2), unnest($3), unnest($4)::json, unnest($5))
-               UPDATE dialogs SET last_seq = $7[array_position($6, id)] WHERE id = ANY($6)";
+                   SELECT unnest($1::int8[]), unnest($2::uuid[]), unnest($3::text[]),
+                          unnest($4::text[])::json, unnest($5::uuid[]))
+               UPDATE dialogs SET last_seq = ($7::int8[])[array_position($6::uuid[], id)]
+               WHERE id = ANY($6)";
     let dialog_ids = journals.iter().flat_map(|j| j.events.iter().map(|_| j.dialog_id));
     with_events(sql, journals.iter().flat_map(|journal| &journal.events))
         .bind(dialog_ids.collect::<Vec<_>>())
@@ -162,7 +165,8 @@ async fn append(tx: &mut Tx, journals: &[&Journal]) -> Result<()> {
 async fn append_with_entry(tx: &mut Tx, journal: &Journal, entry: &Entry) -> Result<()> {
     let sql = "WITH added AS (
                    INSERT INTO events (seq, run_id, kind, data, dialog_id)
-                   SELECT unnest($1), unnest($2), unnest($3), unnest($4)::json, $5),
+                   SELECT unnest($1::int8[]), unnest($2::uuid[]), unnest($3::text[]),
+                          unnest($4::text[])::json, $5),
                entered AS (
                    INSERT INTO messages (dialog_id, id, run_id, seq, content)
                    VALUES ($5, $7, $8, $9, $10::json))

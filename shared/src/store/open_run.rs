@@ -281,7 +281,7 @@ impl<'s> OpenRun<'s> {
                                           THEN now() - started_at ELSE '0' END,
                  attempts = CASE WHEN status = 'running' AND $2 <> 'running'
                      THEN jsonb_set(attempts, '{-1}',
-                         attempts -> -1 || jsonb_build_object('ended_at', now(), 'ended_as', $14))
+                         attempts -> -1 || jsonb_build_object('ended_at', now(), 'ended_as', $14::text))
                      ELSE attempts END,
                  queued_at = CASE WHEN $2 = 'queued' THEN now() ELSE queued_at END,
                  cause = coalesce($15::json, cause)

@@ -119,7 +119,7 @@ impl Store {
         let mut tx = self.pool.begin().await?;
         // The head of each agent's queue, so that another's backlog costs nothing.
         let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
-            "SELECT head.* FROM unnest($1) AS served, LATERAL (
+            "SELECT head.* FROM unnest($1::text[]) AS served, LATERAL (
                  SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
                      LATERAL (SELECT id, dialog_id, leases_lost FROM runs
                               WHERE id = j.id::uuid OFFSET 0) r
@@ -154,7 +154,7 @@ impl Store {
             "WITH started AS (
                  UPDATE runs SET status = 'running', attempt = attempt + 1, writes = 0,
                      started_at = now(), expires_at = NULL,
-                     attempts = attempts || jsonb_build_object('worker', $2, 'started_at', now())
+                     attempts = attempts || jsonb_build_object('worker', $2::text, 'started_at', now())
                  WHERE id = ANY($1) AND status = 'queued'
                  RETURNING id, dialog_id, attempt, leases_lost, request_id, traceparent,
                            started_at, queued_at),

@@ -51,11 +51,11 @@ pub(super) async fn replace(
     sqlx::query(
         "WITH deleted AS (DELETE FROM surfaces WHERE dialog_id = $1 AND id <> ALL($2)),
          moved AS (
-             UPDATE surfaces SET position = array_position($2, id)
+             UPDATE surfaces SET position = array_position($2::bytea[], id)
              WHERE dialog_id = $1 AND id <> ALL($3) AND position <> array_position($2, id))
          INSERT INTO surfaces (dialog_id, id, position, revision, surface)
          SELECT $1, id, array_position($2, id), $5, surface::json
-         FROM unnest($3, $4) AS new (id, surface)
+         FROM unnest($3::bytea[], $4::text[]) AS new (id, surface)
          ON CONFLICT (dialog_id, id) DO UPDATE
          SET position = excluded.position, revision = excluded.revision, surface = excluded.surface",
     )

@@ -13,7 +13,8 @@ use surfaced_shared::a2a::{A2UI_EXTENSION, CARD_PATH, Kind, Method, Part, TaskSt
 use surfaced_shared::config::{AgentConfig, ConfigError};
 use uuid::Uuid;
 
-use super::outside::{self, Answer, Peer};
+use super::outside::{self, Peer};
+use super::writer::Answer;
 use super::{Agent, AgentError, Turn};
 
 /// How often a task that is not streaming is asked how it stands.

@@ -9,7 +9,8 @@ use surfaced_shared::ag_ui::{NEXT_OPERATION, OPERATIONS, SURFACE_ACTIVITY};
 use surfaced_shared::config::{AgentConfig, ConfigError};
 use uuid::Uuid;
 
-use super::outside::{self, Answer, Peer};
+use super::outside::{self, Peer};
+use super::writer::Answer;
 use super::{Agent, AgentError, Turn};
 
 pub(super) struct AgUi(Peer);

@@ -5,7 +5,7 @@ use std::fmt;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use surfaced_catalog::{Action, Shorthand};
+use surfaced_catalog::{Action, Shorthand, urls_in_value};
 use surfaced_shared::config::{AgentConfig, ConfigError, DirectAction};
 use surfaced_shared::{Effect, Input, Outcome};
 
@@ -36,7 +36,20 @@ impl Direct {
                 "{key}.view `{view}` is not one of the views: {known:?}"
             )));
         }
+        let templates = [
+            ("arguments", &action.arguments, &["context"][..]),
+            ("data", &action.data, &["context", "result"]),
+        ];
+        for (field, template, roots) in templates {
+            template::check(template.as_ref().unwrap_or(&Value::Null), roots)
+                .map_err(|problem| ConfigError(format!("{key}.{field}: {problem}")))?;
+        }
         Ok(Self(action.clone()))
+    }
+
+    /// Those that the project has written into it.
+    pub fn urls(&self) -> Vec<String> {
+        self.0.data.iter().flat_map(urls_in_value).collect()
     }
 
     fn showing(&self, click: &Action, step: u64) -> Result<String, String> {
@@ -71,24 +84,31 @@ impl Agent for Direct {
         let Input::Action { action: click, .. } = &turn.command.input else {
             return Err(unshown());
         };
-        if let Some(repair) = &turn.prompt.repair {
-            return Err(unshown().because(&repair.errors));
-        }
         let DirectAction { tool, arguments, empty, .. } = &self.0;
+        let is_write =
+            turn.tools.offers().iter().any(|t| t.name == *tool && t.effect == Effect::Write);
+        if let Some(repair) = &turn.prompt.repair {
+            if !is_write {
+                return Err(unshown().because(&repair.errors));
+            }
+            // Told of a failure, the user would click again.
+            tracing::warn!(errors = repair.errors, "a write's result does not fit its view");
+            turn.reply.write("Done, but the result could not be shown.");
+            return Ok(());
+        }
         let roots = json!({ "context": click.context });
         let arguments =
             template::fill_from(arguments.as_ref().unwrap_or(&json!("$context")), &roots);
 
         let told = turn.tools.call(tool, arguments.map_err(AgentError::permanent)?).await;
 
-        let is_write =
-            turn.tools.offers().iter().any(|t| t.name == *tool && t.effect == Effect::Write);
+        let is_empty = told.outcome == Outcome::Empty || told.json["data"] == json!([]);
         let reply = match (told.outcome, told.json["step"].as_u64()) {
-            (_, Some(step)) => self.showing(click, step).map_err(AgentError::permanent)?,
-            (Outcome::Empty, _) if !told.is_error => empty
+            _ if is_empty && !told.is_error => empty
                 .as_deref()
                 .unwrap_or(if is_write { "Done." } else { "Nothing was found." })
                 .into(),
+            (_, Some(step)) => self.showing(click, step).map_err(AgentError::permanent)?,
             (Outcome::Denied, _) => "Nothing was changed.".into(),
             (Outcome::SourceError | Outcome::Cancelled, _) => {
                 return Err(AgentError::transient(cause(&told.json)));

@@ -7,8 +7,9 @@ mod direct;
 mod model;
 mod outside;
 mod prompt;
-mod remote;
+mod provider;
 mod scripted;
+mod writer;
 
 use std::sync::Arc;
 

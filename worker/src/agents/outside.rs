@@ -3,22 +3,18 @@
 //! Every request stands alone and holds the whole prompt. The dialog is ours, with its repairs and
 //! discarded drafts, so a copy that the agent kept would soon be wrong.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use eventsource_stream::Eventsource;
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, TryStreamExt};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
-use surfaced_catalog::toolkit;
 use surfaced_shared::Input;
 use surfaced_shared::config::{AgentConfig, ConfigError, secret};
 use url::Url;
 
-use super::remote::{Trouble, Writer, redact};
-use super::{AgentError, Reply, Turn};
+use super::provider::{Trouble, redact};
+use super::{AgentError, Turn};
 
 /// The most that one response may send. Frameworks repeat their whole state many times in a run.
 const RESPONSE_BYTES: usize = 64 << 20;
@@ -58,9 +54,8 @@ impl Peer {
             bearer.set_sensitive(true);
             headers.insert(AUTHORIZATION, bearer);
         }
-        let http = reqwest::Client::builder()
+        let http = surfaced_shared::outbound::client_for(&url)
             .default_headers(headers)
-            .redirect(reqwest::redirect::Policy::none())
             .read_timeout(agent.silence_seconds.duration());
         Ok(Self { url, key, http: http.build().map_err(|error| fault(&format!("and {error}")))? })
     }
@@ -145,7 +140,7 @@ fn broken(error: reqwest::Error) -> AgentError {
     AgentError::transient(message).because(anyhow::Error::from(error.without_url()))
 }
 
-fn too_long() -> AgentError {
+pub(super) fn too_long() -> AgentError {
     AgentError::permanent("The agent's answer is too long.")
 }
 
@@ -160,83 +155,4 @@ pub(super) fn cut_off() -> AgentError {
 /// The agent's own words for it go to the log only: they often hold a stack trace or a URL.
 pub(super) fn failed(report: &Value) -> AgentError {
     AgentError::transient("The agent failed.").because(report)
-}
-
-/// The texts of an answer, which the agent may write side by side, or replace.
-pub(super) struct Answer {
-    writer: Writer,
-    texts: Vec<String>,
-    places: HashMap<String, usize>,
-    /// Whether what has been streamed is still the start of `texts`.
-    is_in_step: bool,
-}
-
-impl Answer {
-    pub fn new(reply: Arc<dyn Reply>) -> Self {
-        let writer = Writer::new(reply);
-        Self { writer, texts: Vec::new(), places: HashMap::new(), is_in_step: true }
-    }
-
-    pub fn append(&mut self, id: &str, piece: &str) -> Result<(), AgentError> {
-        if piece.is_empty() {
-            return Ok(());
-        }
-        let place = *self.places.entry(id.into()).or_insert_with(|| {
-            self.writer.end_message();
-            self.texts.push(String::new());
-            self.texts.len() - 1
-        });
-        self.texts[place].push_str(piece);
-        self.is_in_step &= place + 1 == self.texts.len();
-        if self.is_in_step { self.writer.write(piece).map_err(|_| too_long()) } else { Ok(()) }
-    }
-
-    pub fn replace(&mut self, id: &str, text: &str) -> Result<(), AgentError> {
-        let Some(old) = self.places.get(id).map(|place| &mut self.texts[*place]) else {
-            return self.append(id, text);
-        };
-        match text.strip_prefix(old.as_str()) {
-            Some(more) => self.append(id, more),
-            None => {
-                (*old, self.is_in_step) = (text.into(), false);
-                Ok(())
-            }
-        }
-    }
-
-    /// Makes these the whole answer so far.
-    pub fn reset(&mut self, all: &[(&str, &str)]) -> Result<(), AgentError> {
-        let has_words = |text: &&str| !text.is_empty();
-        let old = self.texts.iter().map(|text| text.trim()).filter(has_words);
-        if old.eq(all.iter().map(|(_, text)| text.trim()).filter(has_words)) {
-            return Ok(());
-        }
-        self.writer.take_back_all();
-        (self.texts, self.places, self.is_in_step) = (Vec::new(), HashMap::new(), true);
-        all.iter().try_for_each(|(id, text)| self.append(id, text))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.texts.iter().all(|text| text.trim().is_empty())
-    }
-
-    /// Ends the reply with the A2UI that came apart from the text, to be checked like any other.
-    pub fn finish(mut self, turn: &Turn, a2ui: Vec<Value>) -> Result<(), AgentError> {
-        let mut rest = Vec::new();
-        if !self.is_in_step {
-            self.writer.take_back_all();
-            rest = self.texts;
-        }
-        if !a2ui.is_empty() {
-            rest.push(toolkit::import(a2ui, &turn.surfaces, &turn.catalog_id));
-        }
-        for text in rest {
-            self.writer.end_message();
-            self.writer.write(&text).map_err(|_| too_long())?;
-        }
-        if self.writer.is_empty() {
-            return Err(AgentError::transient("The agent gave an empty answer."));
-        }
-        Ok(())
-    }
 }

@@ -50,6 +50,7 @@ impl CheckedReply {
         urls.trust(profile.instructions.iter().flat_map(|text| urls_in_text(text)));
         let views = profile.views.drawn_by(&context.catalog);
         urls.trust(views.iter().flat_map(|view| view.urls()));
+        urls.trust(profile.actions.values().flat_map(Direct::urls));
         let numbered = (1..).zip(&context.steps);
         let results =
             numbered.filter_map(|(step, record)| Some((step, record.data()?.clone().into())));

@@ -9,9 +9,8 @@ use surfaced_shared::config::{ConfigError, HttpToolConfig};
 use surfaced_shared::telemetry::Span;
 use url::Url;
 
-use super::configured::{
-    REPLY_BYTES, Secrets, context_of, http_client, timeout_of, unless_cancelled,
-};
+use super::Secrets;
+use super::configured::{REPLY_BYTES, context_of, http_client, timeout_of, unless_cancelled};
 use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 use crate::signature::Signer;
 

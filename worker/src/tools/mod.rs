@@ -10,6 +10,7 @@ mod mcp_client;
 mod notes;
 mod observation;
 mod registry;
+mod secrets;
 mod verify;
 
 use std::time::Duration;
@@ -23,8 +24,8 @@ use surfaced_shared::{Effect, Owner};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
-pub use configured::Secrets;
 pub use observation::Observation;
+pub use secrets::Secrets;
 
 pub(crate) use configured::{configured, http_client};
 pub(crate) use delegation::Delegates;

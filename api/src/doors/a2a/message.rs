@@ -60,10 +60,8 @@ impl Message {
     }
 
     pub fn supported_catalogs(&self) -> Result<Option<Vec<String>>, Problem> {
-        let by_version = &self.metadata["a2uiClientCapabilities"];
-        let capabilities =
-            by_version.get("v0.9.1").or(by_version.get("v0.9")).unwrap_or(by_version);
-        Option::deserialize(&capabilities["supportedCatalogIds"])
+        let capabilities = &self.metadata["a2uiClientCapabilities"];
+        Option::deserialize(surfaced_catalog::toolkit::supported_catalog_ids(capabilities))
             .map_err(|error| Problem::invalid(format!("supportedCatalogIds: {error}")))
     }
 

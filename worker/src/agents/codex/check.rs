@@ -20,7 +20,7 @@ use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Codex;
-use crate::agents::remote::Provider;
+use crate::agents::provider::Provider;
 use crate::agents::{Prompt, Reply};
 use crate::mcp::McpEndpoint;
 use crate::tools::{Observation, ToolOffer, Toolbox};

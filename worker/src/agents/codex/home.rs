@@ -9,7 +9,7 @@ use tokio::io::AsyncReadExt;
 use super::Codex;
 use super::process::{Process, RunFolder};
 use super::rpc::Stderr;
-use crate::agents::remote::Provider;
+use crate::agents::provider::Provider;
 use crate::mcp::Grant;
 
 const LOCKDOWN: &str = include_str!("lockdown.toml");

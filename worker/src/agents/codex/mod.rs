@@ -16,7 +16,7 @@ use async_trait::async_trait;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, Limits};
 use tokio::sync::OnceCell;
 
-use super::remote::{OPENAI, Provider, most_requests};
+use super::provider::{OPENAI, Provider, most_requests};
 use super::{Agent, AgentError, Prompt, Reply, Turn};
 use crate::mcp::McpEndpoint;
 use crate::tools::Toolbox;

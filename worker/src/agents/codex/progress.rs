@@ -8,7 +8,8 @@ use surfaced_shared::Usage;
 use tokio::sync::watch;
 
 use super::rpc::Message;
-use crate::agents::remote::{Trouble, Writer};
+use crate::agents::provider::Trouble;
+use crate::agents::writer::Writer;
 use crate::agents::{AgentError, Reply};
 
 pub(super) struct Progress {

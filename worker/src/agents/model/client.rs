@@ -16,7 +16,8 @@ use tracing::instrument::WithSubscriber;
 
 use super::conversation::Conversation;
 use super::text_calls::Splitter;
-use crate::agents::remote::{ANSWER_BYTES, OPENAI, Provider, Service, Trouble, Writer};
+use crate::agents::provider::{OPENAI, Provider, Service, Trouble};
+use crate::agents::writer::{ANSWER_BYTES, Writer};
 use crate::agents::{AgentError, Reply};
 use crate::spans::ModelCall;
 
@@ -91,9 +92,10 @@ impl Model {
         }
 
         let unusable = |error: &dyn std::error::Error| ConfigError(format!("{setting}: {error}"));
-        // A redirect would carry `x-api-key` to the new host.
-        let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let http = http.build().map_err(|error| unusable(&error))?;
+        let url = provider.base_url.parse().map_err(|error| unusable(&error))?;
+        let http = surfaced_shared::outbound::client_for(&url)
+            .build()
+            .map_err(|error| unusable(&error))?;
         Ok(Self {
             kind,
             tool_calling: model.tool_calling.unwrap_or(ToolCalling::Native),

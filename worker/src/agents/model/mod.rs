@@ -10,7 +10,8 @@ use serde_json::Value;
 use surfaced_shared::Effect;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError};
 
-use super::remote::{Trouble, Writer, most_requests};
+use super::provider::{Trouble, most_requests};
+use super::writer::Writer;
 use super::{Agent, AgentError, Turn};
 use crate::tools::{Toolbox, is_note};
 use client::{Failure, Model};

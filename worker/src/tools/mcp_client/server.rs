@@ -22,7 +22,8 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::tools::configured::{REPLY_BYTES, Secrets, http_client};
+use crate::tools::Secrets;
+use crate::tools::configured::{REPLY_BYTES, http_client};
 
 /// Long enough for `npx` or `uvx` to fetch a server first.
 const START_UP: Duration = Duration::from_secs(60);

@@ -1,16 +1,12 @@
-//! What the adapters of remote models share: the provider's address and key, the text of an
-//! answer that spans several requests, and what users are told when it fails.
+//! What the adapters of remote models share: the provider's address and key, and what users are
+//! told when it fails.
 
 use std::fmt::Display;
-use std::sync::Arc;
 
 use surfaced_shared::config::{ConfigError, Limits, secret};
 use url::Url;
 
-use super::{AgentError, Reply};
-
-/// The most text in one answer: several times what any model can write.
-pub(super) const ANSWER_BYTES: usize = 4 << 20;
+use super::AgentError;
 
 /// The most model requests in one answer. The step budget normally ends a loop first; this ends
 /// one whose calls never become steps.
@@ -133,71 +129,5 @@ impl From<Trouble> for AgentError {
                 Self::transient("The model could not work out how to use its tools.")
             }
         }
-    }
-}
-
-/// Streams an answer that is written over several requests, and can take back the last of them.
-pub(super) struct Writer {
-    reply: Arc<dyn Reply>,
-    text: String,
-    /// How much of `text` a failed request cannot take back.
-    kept: usize,
-    in_message: bool,
-}
-
-impl Writer {
-    pub fn new(reply: Arc<dyn Reply>) -> Self {
-        Self { reply, text: String::new(), kept: 0, in_message: false }
-    }
-
-    pub fn write(&mut self, piece: &str) -> Result<(), Trouble> {
-        if self.text.len() + piece.len() > ANSWER_BYTES {
-            return Err(Trouble::TooLong);
-        }
-        let start = self.text.len();
-        let piece = if self.in_message { piece } else { piece.trim_start() };
-        if !piece.is_empty() {
-            if !self.in_message && start > 0 {
-                self.text.push_str("\n\n");
-            }
-            self.in_message = true;
-            self.text.push_str(piece);
-            self.reply.write(&self.text[start..]);
-        }
-        Ok(())
-    }
-
-    /// Makes the next piece start a paragraph.
-    pub fn end_message(&mut self) {
-        self.in_message = false;
-    }
-
-    /// Puts what has been written beyond the reach of [`Self::take_back`].
-    pub fn keep(&mut self) {
-        self.end_message();
-        self.kept = self.text.len();
-    }
-
-    pub fn take_back(&mut self) {
-        self.end_message();
-        if self.text.len() > self.kept {
-            self.text.truncate(self.kept);
-            self.reply.restart();
-            self.reply.write(&self.text);
-        }
-    }
-
-    pub fn take_back_all(&mut self) {
-        self.kept = 0;
-        self.take_back();
-    }
-
-    /// Whether anything has been written since [`Self::keep`].
-    pub fn has_news(&self) -> bool {
-        self.text.len() > self.kept
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
     }
 }

@@ -1,0 +1,20 @@
+//! Requests to addresses that the operator has configured.
+
+use std::net::IpAddr;
+
+use reqwest::ClientBuilder;
+use reqwest::redirect::Policy;
+use url::Url;
+
+/// `host` as a URL writes it.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// A credential goes only where the config sends it. So this follows no redirect, and takes no
+/// proxy from the environment to reach this machine.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let client = reqwest::Client::builder().redirect(Policy::none());
+    if url.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client }
+}

@@ -1,0 +1,88 @@
+//! The credentials of a tool, and keeping them out of what it says.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+use surfaced_shared::config::{ConfigError, secret};
+
+use super::ToolOutput;
+
+/// The most of a tool's own words that an error carries.
+const DETAIL_BYTES: usize = 2048;
+const HIDDEN: &str = "[secret]";
+
+/// The secrets that one tool or server is given.
+#[derive(Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn read(&mut self, setting: &str, variable: &str) -> Result<String, ConfigError> {
+        let value = secret(setting, variable)?;
+        // Word by word, since a tool may quote a token without its `Bearer`. Hiding short words
+        // would only garble the text.
+        self.0.extend(value.split_whitespace().filter(|word| word.len() >= 8).map(String::from));
+        Ok(value)
+    }
+
+    pub fn headers(
+        &mut self,
+        setting: &str,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<HeaderMap, ConfigError> {
+        let mut headers = HeaderMap::new();
+        for (name, variable) in variables {
+            let setting = format!("{setting}.headers_env.{name}");
+            let value = HeaderValue::from_str(self.read(&setting, variable)?.trim());
+            let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), value) else {
+                return Err(ConfigError(format!("{setting} does not make a valid header")));
+            };
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        Ok(headers)
+    }
+
+    /// A tool's result, less any credential that it quotes.
+    pub fn hide(&self, mut output: ToolOutput) -> ToolOutput {
+        if let ToolOutput::Data(result) = &mut output {
+            self.hide_in(result);
+        }
+        output
+    }
+
+    fn hide_in(&self, result: &mut Value) {
+        // A shorter value, such as an API's version, may well be honest data too.
+        let long = || self.0.iter().filter(|secret| secret.len() >= 16);
+        let is_quoted = |text: &String| long().any(|secret| text.contains(secret));
+        let hide = |text: String| long().fold(text, |text, secret| text.replace(secret, HIDDEN));
+        match result {
+            Value::String(text) if is_quoted(text) => *text = hide(take(text)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Object(fields) => {
+                if fields.keys().any(is_quoted) {
+                    *fields = take(fields).into_iter().map(|(key, v)| (hide(key), v)).collect();
+                }
+                fields.values_mut().for_each(|field| self.hide_in(field));
+            }
+            _ => {}
+        }
+    }
+
+    /// A tool's own words about a failure, made fit for the agent, the user and the log.
+    pub fn redact(&self, text: &str) -> String {
+        let hide = |text: String, secret: &String| text.replace(secret, HIDDEN);
+        let mut text = self.0.iter().fold(text.trim().to_owned(), hide);
+        text.truncate(text.floor_char_boundary(DETAIL_BYTES));
+        text
+    }
+}
+
+#[test]
+fn a_secret_is_hidden_in_keys_and_in_values() {
+    let (secret, json) =
+        ("0123456789abcdef", |word: &str| serde_json::json!([{ word: [word, 1] }]));
+    let hidden = Secrets(vec![secret.into()]).hide(ToolOutput::Data(json(secret)));
+    assert_eq!(hidden, ToolOutput::Data(json(HIDDEN)));
+}
