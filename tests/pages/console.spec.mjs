@@ -170,8 +170,10 @@ test("the team example shows its delegation, its memories and its space", async 
   await expect(page.getByRole("list", { name: "Messages" }).getByRole("listitem")).toContainText([
     "<b>Light</b> my desk",
     "delegation · on #1",
-    "500 lux",
+    /delegation_result · on #2[^]*completed/,
   ]);
+  // The answer is the owner's, and other members read the space.
+  await expect(page.getByRole("list", { name: "Messages" })).not.toContainText("500 lux");
   await page.setViewportSize({ width: 375, height: 720 });
   await inspect(page, "space");
 });
