@@ -52,14 +52,15 @@ async function record(postgres, ours) {
   const lines = (await readFile(postgres.logFile, "utf8")).trim().split("\n");
   const all = lines.map((line) => JSON.parse(line)).flatMap(statementOf);
   const at = (name) => all.findLastIndex(({ sql }) => sql === `SELECT '${name}'`);
-  const between = (from, to) => transactions(all.slice(at(from) + 1, at(to)), dialog.id, ours);
+  const between = (from, to) => transactions(all.slice(at(from) + 1, at(to)), dialog.id);
   return { creation: between("creation", "run"), run: between("run", "end") };
 }
 
 function statementOf({ message, detail = "", session_id: session }) {
   const sql = /^(?:statement|execute \S+): (.+)/s.exec(message)?.[1].trim();
   const values = [...detail.matchAll(/\$\d+ = (?:NULL|'((?:[^']|'')*)')/g)];
-  return sql
+  // A connection looks up a type only once.
+  return sql && !sql.includes("pg_catalog.pg_type")
     ? [{ sql, session, values: values.map(([, text]) => text?.replaceAll("''", "'")) }]
     : [];
 }
@@ -109,6 +110,8 @@ async function replay(folder, postgres, database, statements, clients) {
   };
   const script = statements.flatMap(({ sql, values }) =>
     sql
+      // pgbench sends no types, and here Postgres can infer none.
+      .replaceAll(/\$\d+(?= IS )/g, "$&::text")
       .replaceAll(/\$(\d+)/g, (_, number) => variable(values[number - 1]))
       .replace(/(pg_advisory_xact_lock)\([^()]*\)/, "$1(0, :client_id)")
       .split(";")
@@ -126,7 +129,7 @@ async function replay(folder, postgres, database, statements, clients) {
     ...defined,
     postgres.url(database),
   ]).catch(({ stderr }) => {
-    // It sends no types, so a parameter that Postgres cannot infer needs a cast in our SQL.
+    // The whole error would repeat every constant.
     throw new Error(stderr);
   });
   return Number(/tps = ([\d.]+)/.exec(report)[1]);
