@@ -1,3 +1,4 @@
+mod backlog;
 mod context;
 mod drafts;
 mod leases;

@@ -108,6 +108,19 @@ impl Store {
         Ok(JobListener(listener))
     }
 
+    /// The head of each agent's queue, so that another's backlog costs nothing. With `=` in place
+    /// of `BETWEEN`, the primary key would give the order too, and Postgres would walk all of it.
+    pub const QUEUE_HEADS: &str = "SELECT head.* FROM unnest($1::text[]) AS served, LATERAL (
+             SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
+                 LATERAL (SELECT id, dialog_id, leases_lost FROM runs
+                          WHERE id = j.id::uuid OFFSET 0) r
+             WHERE j.status = 'Pending' AND j.job_type BETWEEN served AND served
+               AND ($3 OR r.leases_lost + 1 < $4)
+             ORDER BY j.job_type, j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED) head
+         WHERE served <> ALL(ARRAY(SELECT agent FROM paused_agents))
+           AND NOT EXISTS (SELECT FROM paused_agents WHERE agent = '*')
+         ORDER BY head.id LIMIT $2";
+
     /// Opens an attempt on up to `slots` of the oldest jobs of the worker's unpaused agents, with
     /// at most one suspect among them, and that only if `take_suspect`.
     pub async fn claim(
@@ -117,24 +130,13 @@ impl Store {
         take_suspect: bool,
     ) -> Result<Claimed> {
         let mut tx = self.pool.begin().await?;
-        // The head of each agent's queue, so that another's backlog costs nothing.
-        let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(
-            "SELECT head.* FROM unnest($1::text[]) AS served, LATERAL (
-                 SELECT r.id, r.dialog_id, r.leases_lost + 1 >= $4 FROM apalis.jobs j,
-                     LATERAL (SELECT id, dialog_id, leases_lost FROM runs
-                              WHERE id = j.id::uuid OFFSET 0) r
-                 WHERE j.status = 'Pending' AND j.job_type = served AND ($3 OR r.leases_lost + 1 < $4)
-                 ORDER BY j.id LIMIT $2 FOR UPDATE OF j SKIP LOCKED) head
-             WHERE served <> ALL(ARRAY(SELECT agent FROM paused_agents))
-               AND NOT EXISTS (SELECT FROM paused_agents WHERE agent = '*')
-             ORDER BY head.id LIMIT $2",
-        )
-        .bind(&worker.agents)
-        .bind(i64::try_from(slots).unwrap_or(i64::MAX))
-        .bind(take_suspect)
-        .bind(MOST_LEASES_LOST)
-        .fetch_all(&mut *tx)
-        .await?;
+        let found: Vec<(Uuid, Uuid, bool)> = sqlx::query_as(Self::QUEUE_HEADS)
+            .bind(&worker.agents)
+            .bind(i64::try_from(slots).unwrap_or(i64::MAX))
+            .bind(take_suspect)
+            .bind(MOST_LEASES_LOST)
+            .fetch_all(&mut *tx)
+            .await?;
         if found.is_empty() {
             return Ok(Claimed::default());
         }
