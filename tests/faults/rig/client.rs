@@ -40,18 +40,22 @@ pub struct Client {
     /// The last is the one in use.
     dialogs: Vec<Witness>,
     stream: Option<BoxStream<'static, String>>,
+    /// One that a test steers reads when the test lets it, which says nothing of the server.
+    reads_at_once: bool,
 }
 
 impl Client {
     pub async fn new(user: User, crowd: Arc<Crowd>, seed: u64) -> Self {
         let random = StdRng::seed_from_u64(seed);
-        let mut client = Self { user, crowd, random, dialogs: Vec::new(), stream: None };
+        let mut client =
+            Self { user, crowd, random, dialogs: Vec::new(), stream: None, reads_at_once: false };
         client.open_dialog().await;
         client
     }
 
     /// Sends commands of every kind until the crowd leaves.
     pub async fn keep_busy(mut self) -> Vec<Witness> {
+        self.reads_at_once = true;
         while !self.crowd.leaving.is_cancelled() {
             if self.dialog().accepted.len() >= RUNS_PER_DIALOG {
                 self.open_dialog().await;
@@ -142,7 +146,7 @@ impl Client {
                 && let Some(data) = stream.next().await
             {
                 let event: Value = serde_json::from_str(&data).unwrap();
-                if event["type"] == "text.delta" {
+                if self.reads_at_once && event["type"] == "text.delta" {
                     let delay = words(event["text"].as_str().unwrap()).map(|(_, age)| age).max();
                     let longer =
                         |longest: &mut Duration| *longest = delay.unwrap_or_default().max(*longest);
