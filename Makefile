@@ -4,19 +4,20 @@
 # pinned Codex among the npm programs.
 export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
+PAGES := node_modules/.pages-built
 
 .PHONY: run test test-components chaos check-deploy check-install bench bench-catalog lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
 	@scripts/setup $(BASICS) postgres
-	npm run --silent build
+	@$(MAKE) --silent $(PAGES)
 	cargo build --locked --workspace
 	exec "$${CARGO_TARGET_DIR:-target}/debug/lamp-shop" dev --config demo/surfaced.toml --listen 127.0.0.1:3100
 
 test:
 	@scripts/setup $(BASICS) postgres redis ps python sandbox chromium schemathesis
-	npm run --silent build
+	@$(MAKE) --silent $(PAGES)
 	cargo test --locked --workspace
 	cargo build --locked --workspace
 	node scripts/api-types.mjs --check
@@ -41,13 +42,13 @@ check-deploy:
 # From git, from cargo's packages, as a dependency, and from npm's tarball.
 check-install:
 	@scripts/setup $(BASICS) postgres chromium
-	npm run --silent build
+	@$(MAKE) --silent $(PAGES)
 	node scripts/check-install.mjs
 
 # The server beside Aegra, for about ten minutes. Keep the machine quiet.
 bench:
 	@scripts/setup $(BASICS) postgres redis
-	npm run --silent build
+	@$(MAKE) --silent $(PAGES)
 	cargo build --locked --release
 	node bench/main.mjs
 
@@ -58,7 +59,7 @@ bench-catalog:
 
 lint:
 	@scripts/setup $(BASICS)
-	npm run --silent build
+	@$(MAKE) --silent $(PAGES)
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 catalog/fuzz/reader.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
@@ -69,3 +70,9 @@ types:
 	@scripts/setup $(BASICS)
 	cargo build --locked --workspace
 	node scripts/api-types.mjs
+
+# Only when a source has changed, since the program embeds the console and would be linked again.
+$(PAGES): tsconfig.base.json $(shell find client demo/web examples/react \
+		\( -name node_modules -o -name dist \) -prune -o -print)
+	npm run --silent build
+	touch $@
