@@ -11,7 +11,7 @@ async fn a_claim_does_not_read_another_agents_10_000_jobs() {
     let mut connection = project.database.connect().await;
     let backlog = "INSERT INTO apalis.jobs (id, job_type, job)
                    SELECT lpad(to_hex(n), 32, '0')::uuid, 'other', '' FROM generate_series(1, 10000) n;
-                   ANALYZE apalis.jobs; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan";
+                   ANALYZE apalis.jobs";
     sqlx::raw_sql(backlog).execute(&mut connection).await.unwrap();
     project.user_at(&api.url, "ada").await.generate("Hi").await;
     let own = "SELECT array_agg(job_type) FROM apalis.jobs WHERE job_type <> 'other'";
@@ -20,6 +20,7 @@ async fn a_claim_does_not_read_another_agents_10_000_jobs() {
     let heads = sqlx::query(Store::QUEUE_HEADS).bind(own).bind(64_i64).bind(true).bind(3);
     let read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
                 WHERE relid = 'apalis.jobs'::regclass";
+    sqlx::raw_sql(Store::SESSION).execute(&mut connection).await.unwrap();
     sqlx::raw_sql("BEGIN").execute(&mut connection).await.unwrap();
     let before: i64 = sqlx::query_scalar(read).fetch_one(&mut connection).await.unwrap();
     let found = heads.fetch_all(&mut connection).await.unwrap();

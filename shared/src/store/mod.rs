@@ -82,6 +82,13 @@ pub struct Store {
 }
 
 impl Store {
+    /// The timeout frees the locks of a frozen process. Planning cost more than running, so each
+    /// statement is planned once; and by its indexes, since its table may be empty now and large soon.
+    pub const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s';
+        SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off;
+        SELECT set_config(name, 'lz4', false) FROM pg_settings
+        WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)";
+
     /// Connects when first used.
     pub fn new(database: PgConnectOptions, bus: Bus, config: &Config) -> Self {
         let outage = Arc::default();
@@ -107,20 +114,13 @@ impl Store {
     }
 }
 
-/// The timeout frees the locks of a frozen process. Planning cost more than running, so each
-/// statement is planned once; and by its indexes, since its table may be empty now and large soon.
-const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s';
-    SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off;
-    SELECT set_config(name, 'lz4', false) FROM pg_settings
-    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)";
-
 fn pool(database: PgConnectOptions, connections: u32, outage: Arc<outage::Outage>) -> PgPool {
     PgPoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(Duration::from_secs(3))
         .after_connect(|connection, _| {
             Box::pin(async move {
-                connection.execute(SESSION).await?;
+                connection.execute(Store::SESSION).await?;
                 Ok(())
             })
         })
