@@ -1,6 +1,13 @@
 export { type PageOptions, SurfacedClient } from "./client.js";
 export { SurfacedError } from "./error.js";
 export {
+  type Label,
+  type LabelName,
+  type Labels,
+  Localization,
+  type LocalizationOptions,
+} from "./labels/index.js";
+export {
   type DialogState,
   LiveDialog,
   type LiveDialogOptions,

@@ -1,0 +1,126 @@
+import type { Label } from "./label.js";
+
+export const en = {
+  // The composer
+  message: "Message",
+  placeholder: "Write a message",
+  send: "Send",
+  stop: "Stop",
+  attach: "Attach files",
+  attached: "Attached: {names}",
+  notAttached: "“{name}” could not be attached.",
+  waitForAnswer: "Wait for the answer, or stop it, before you send this.",
+  decideFirst: "Approve or deny the request before you send this.",
+
+  // What is going on
+  loading: "Loading…",
+  reconnecting: "Reconnecting…",
+  reconnect: "Reconnect",
+  queued: "Queued…",
+  working: "Working…",
+  waitingForApproval: "Waiting for your approval",
+  waitingForAgent: "Waiting for another agent…",
+
+  // The history
+  conversation: "Conversation",
+  showEarlier: "Show earlier",
+  showLatest: "Go to the latest",
+  copy: "Copy",
+  copied: "Copied",
+  notCopied: "Selected for you to copy",
+  codeBlock: "Code",
+  proseTable: "Table",
+  notDrawn: "Part of this answer cannot be shown here.",
+
+  // A turn that was stopped or has failed
+  stopped: "Stopped.",
+  stoppedAfterWrites: "Stopped, but this was not undone:",
+  cutOff: "The answer broke off here.",
+  tryAgain: "Try again",
+  continue: "Continue",
+  continueMessage: "Please continue where you left off.",
+  changes: "Changes",
+  writeVerified: "Done, and verified.",
+  writeUnverified: "Done, but it could not be verified.",
+  writeFailedCheck: "It was sent and may have taken effect, but its result failed the check.",
+  writeInDoubt: "It was sent and may have taken effect. Check before you ask for it again.",
+  answerFailed: "The answer could not be finished.",
+  answerInvalid: "The answer could not be shown.",
+  answerTimedOut: "The answer took too long.",
+  answerStuck: "The agent could not finish this. Try asking for less at once.",
+  answerNotStarted: "The agent was too busy to answer.",
+  approvalExpired: "The request was not approved in time.",
+  outcomeUnknown: "It is not known whether a change was made.",
+
+  // A request that was refused
+  unreachable: "The server cannot be reached.",
+  signedOut: "You are not signed in. Sign in, and try again.",
+  forbidden: "You are not allowed to do this.",
+  dialogGone: "This conversation does not exist, or has been deleted.",
+  agentGone: "This conversation’s agent is no longer available.",
+  staleAction: "That part of the page has changed. Look at it again, and repeat your choice.",
+  invalidAction: "That was not accepted. Check what you have entered.",
+  approvalClosed: "That request has already been answered, or has expired.",
+  alreadyWritten: "This may have changed something already, and trying again could repeat it.",
+  tooLarge: "That is too large to send.",
+  overQuota: "You have reached a limit. Try again later.",
+  overQuotaUntil: "You have reached a limit. Try again {when}.",
+  wentWrong: "Something went wrong. Please try again.",
+
+  // Approvals
+  approval: "Approval",
+  needsApproval: "Needs your approval",
+  approvalTerms: "If you approve, this is done once, with exactly these details:",
+  approve: "Approve",
+  deny: "Deny",
+  denyReason: "Reason for denying (optional)",
+  agentSays: "The agent says:",
+
+  // Plans and steps
+  plan: "Plan",
+  planDone: "Done",
+  planNow: "Now",
+  planNext: "Next",
+  planNotDone: "Not done",
+  steps: "Steps",
+  stepCount: { one: "{count} step", other: "{count} steps" },
+  stepStatus: "Status",
+  stepEffect: "Effect",
+  stepCheck: "Check",
+  stepEvidence: "Evidence",
+  stepDetail: "Detail",
+  effectRead: "Read",
+  effectWrite: "Write",
+  checkNone: "None",
+  checkSchema: "Form of the result",
+  checkReadBack: "Read-back",
+  checkCode: "The application’s own",
+  nothingFound: "Nothing was found.",
+  stepVerified: "Verified",
+  stepUnverified: "Unverified",
+  stepFailed: "Failed",
+  stepUnknown: "Outcome unknown",
+  stepWaiting: "Waiting for you",
+  stepDelegated: "With another agent",
+  stepApproved: "Approved",
+  stepRunning: "Running",
+  stepDenied: "Denied",
+  stepCancelled: "Cancelled",
+
+  // The list of dialogs
+  dialogs: "Conversations",
+  newDialog: "New conversation",
+  noDialogs: "No conversations yet.",
+  moreDialogs: "Show more",
+  closeDialogs: "Close the list",
+  untitled: "Untitled",
+  dialogTitle: "Title",
+  renameDialog: "Rename “{title}”",
+  deleteDialog: "Delete “{title}”",
+  confirmDelete: "Delete “{title}”? This cannot be undone.",
+
+  // Components
+} satisfies Record<string, Label>;
+
+export type LabelName = keyof typeof en;
+export type Labels = Record<LabelName, Label>;
