@@ -1,18 +1,11 @@
-import { css } from "lit";
+import { css, unsafeCSS } from "lit";
 
-/** The `--surfaced-*` properties that a page may set, with their defaults, and shared controls. */
+import { themeVariables } from "../theme.js";
+
+/** The theme's variables, and the controls that the chat's elements share. */
 export const theme = css`
   :host {
-    --text: var(--surfaced-text, light-dark(#1d2125, #e9ebee));
-    --muted: var(--surfaced-muted, light-dark(#5d6670, #a2abb5));
-    --panel: var(--surfaced-panel, light-dark(#fff, #1e2227));
-    --line: var(--surfaced-line, light-dark(#dde1e6, #383f47));
-    --accent: var(--surfaced-accent, light-dark(#1f5fd1, #8ab4ff));
-    --on-accent: var(--surfaced-on-accent, light-dark(#fff, #10151c));
-    --good: var(--surfaced-good, light-dark(#1d7343, #6fd39a));
-    --wait: var(--surfaced-wait, light-dark(#94590a, #f0b95c));
-    --bad: var(--surfaced-bad, light-dark(#b3261e, #ff9a91));
-    --radius: var(--surfaced-radius, 14px);
+    ${unsafeCSS(themeVariables)}
     color: var(--text);
   }
   * {
@@ -22,7 +15,7 @@ export const theme = css`
     min-height: 2.5rem;
     padding: 0 1.1rem;
     border: 1px solid var(--line);
-    border-radius: 999px;
+    border-radius: var(--control-radius);
     background: var(--panel);
     color: inherit;
     font: inherit;
