@@ -55,7 +55,8 @@ pub use surfaced_shared::domain::{
     StepId, StepRecord, StepStatus, Usage,
 };
 pub use surfaced_worker::agents::{
-    Agent, AgentError, Passage, Picture, Prompt, Repair, Reply, Scripted, Turn,
+    Agent, AgentError, ErrorKind, Overflow, Passage, Picture, Prompt, Reader, Repair, Reply,
+    Scripted, Turn,
 };
 pub use surfaced_worker::tools::{
     Observation, Tool, ToolCall, ToolError, ToolOffer, ToolOutput, ToolSpec, Toolbox,

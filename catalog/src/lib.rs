@@ -48,6 +48,7 @@ mod reader;
 mod scene;
 mod shorthand;
 mod sketch;
+mod step_ref;
 mod surface;
 mod surfaces;
 mod urls;
@@ -63,6 +64,7 @@ pub use problem::{Problem, Rejection, RejectionKind, Rule};
 pub use raw_json::RawJson;
 pub use shorthand::Shorthand;
 pub use sketch::{Sketch, SketchLine};
+pub use step_ref::StepRef;
 pub use surface::Surface;
 pub use surfaces::{Surfaces, Touched};
 pub use urls::{

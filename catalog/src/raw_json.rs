@@ -23,7 +23,7 @@ impl RawJson {
     }
 
     /// The text of the part that [`Value::pointer`] would find.
-    pub(crate) fn pointer(&self, pointer: &str) -> Option<&str> {
+    pub fn pointer(&self, pointer: &str) -> Option<&str> {
         if pointer.is_empty() {
             return Some(self.text());
         }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::message::{self, DATA, SHOW_VIEW};
 use crate::problem::{Problem, Rule, quote, show, some_of};
 use crate::reader::{CLOSE_TAG, OPEN_TAG};
-use crate::{RawJson, Surface, View, raw_json};
+use crate::{RawJson, StepRef, Surface, View, raw_json};
 
 const STEP: &str = "$step";
 /// A reference scans its result, and uses up one byte of room for this many. That bounds the work.
@@ -19,8 +19,10 @@ const SCANNED_PER_BYTE: usize = 4096;
 #[derive(Clone, Debug, Default)]
 pub struct Shorthand {
     pub views: Arc<[Arc<View>]>,
-    /// Tool results by step number.
-    pub results: BTreeMap<u64, RawJson>,
+    /// This turn's tool results, and those of earlier turns that have been loaded.
+    pub results: BTreeMap<StepRef, RawJson>,
+    /// The number of this turn, by which its own steps can be named too.
+    pub turn: u32,
 }
 
 /// A checked `showView`.
@@ -43,6 +45,24 @@ impl Shorthand {
     pub fn show(view: &str, surface_id: &str, data: Value) -> String {
         let message = json!({ SHOW_VIEW: { "view": view, "surfaceId": surface_id, "data": data } });
         format!("{OPEN_TAG}{message}{CLOSE_TAG}")
+    }
+
+    /// A step's data, or why there is none.
+    pub fn result(&self, step: StepRef) -> Result<&RawJson, String> {
+        let step = StepRef { turn: step.turn.filter(|turn| *turn != self.turn), ..step };
+        self.results.get(&step).ok_or_else(|| match step.turn {
+            Some(turn) => format!("turn {turn} has no step {} with data", step.step),
+            None => {
+                let own = self.results.keys().filter(|known| known.turn.is_none());
+                let known = Vec::from_iter(own.map(|known| known.step));
+                format!("step {step} of this turn has no data; these do: {known:?}")
+            }
+        })
+    }
+
+    /// Replaces the references in a tool's arguments. They may copy `room` bytes.
+    pub fn fill_arguments(&self, arguments: &mut Value, mut room: usize) -> Result<(), String> {
+        self.fill_value(arguments, &mut room).map_err(|problem| problem.to_string())
     }
 
     /// Replaces the references in a message's data. They may copy `room` bytes, which shrinks.
@@ -81,14 +101,8 @@ impl Shorthand {
                 quote(key)
             ));
         }
-        let step = &reference[STEP];
-        let Some(result) = step.as_u64().and_then(|step| self.results.get(&step)) else {
-            let known = Vec::from_iter(self.results.keys());
-            return Err(format!(
-                "step {} of this turn has no data; these do: {known:?}",
-                show(step)
-            ));
-        };
+        let step = StepRef::from_json(&reference[STEP])?;
+        let result = self.result(step)?;
         let part = match reference.get("pointer") {
             None => result.text(),
             // As in A2UI's own paths, "/" is the whole.

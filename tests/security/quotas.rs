@@ -104,7 +104,7 @@ async fn a_days_tokens_stay_spent_when_the_dialog_is_deleted() {
     for _ in 0..2 {
         let run = dialog.say("Hi").await;
         let turn = app.agent.asked().await;
-        turn.reply.count(Usage { input_tokens: 40, output_tokens: 10 });
+        turn.reply.count(Usage { input_tokens: 40, output_tokens: 10, ..Usage::default() });
         turn.answer("Hello.");
         run.completed().await;
     }

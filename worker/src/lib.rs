@@ -16,6 +16,7 @@ mod serve;
 mod served_agents;
 mod spans;
 mod template;
+mod tokens;
 mod upkeep;
 mod views;
 mod worker;

@@ -17,7 +17,8 @@ fn dialog_with(result: Value) -> Dialog {
     let names = json!([rows("root", "row", "/items"), text("row", bound("name"))]);
     let photos = json!([rows("root", "row", "/items"), image("row", bound("name"))]);
     let views = [view("names", names), view("photos", photos)].into();
-    Dialog { shorthand: Shorthand { views, results: [(2, result.into())].into() }, ..Dialog::new() }
+    let results = [(2.into(), result.into())].into();
+    Dialog { shorthand: Shorthand { views, results, ..Shorthand::default() }, ..Dialog::new() }
 }
 
 fn show(view: &str, data: Value) -> Value {

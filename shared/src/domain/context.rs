@@ -30,6 +30,8 @@ pub struct RunContext {
     pub catalog: Arc<Catalog>,
     /// False for a one-shot generation and a delegated run.
     pub is_listed: bool,
+    /// The number of its turn in the dialog, from 1.
+    pub turn: u32,
     pub request: Request,
     /// Newest first.
     pub history: Vec<PastEntry>,
@@ -81,8 +83,8 @@ impl Background {
     }
 }
 
-/// A picture that the user has attached.
-#[derive(Clone, Debug)]
+/// A picture that the user has attached, or that a tool has returned.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub media_type: String,
     pub base64: Arc<str>,

@@ -12,6 +12,7 @@ mod ids;
 mod log;
 mod owner;
 mod page;
+mod preview;
 mod quota;
 mod run;
 mod step;
@@ -31,6 +32,7 @@ pub use ids::{
 pub use log::{KeptEvents, LogHead, StoredEvent};
 pub use owner::{Identity, Owner};
 pub use page::{Page, PageRequest};
+pub use preview::Preview;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{

@@ -130,12 +130,18 @@ pub struct Rejection {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Usage {
     pub input_tokens: u32,
+    /// Those of the input tokens that the provider read from its cache.
+    #[serde(default)]
+    #[schema(required)]
+    pub cached_input_tokens: u32,
     pub output_tokens: u32,
 }
 
 impl AddAssign for Usage {
     fn add_assign(&mut self, more: Self) {
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.cached_input_tokens =
+            self.cached_input_tokens.saturating_add(more.cached_input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
     }
 }

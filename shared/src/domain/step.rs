@@ -35,6 +35,9 @@ pub struct Step {
     /// The run that `delegate` started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub child_run_id: Option<RunId>,
+    /// What the model's provider needs back with the call. No client sees it.
+    #[serde(skip)]
+    pub provider_state: Option<Value>,
 }
 
 impl Step {

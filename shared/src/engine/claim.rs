@@ -56,6 +56,7 @@ impl Engine {
             agent: run.state.agent.clone(),
             catalog: self.catalogs().get(&mut db, &stored.catalog_hash).await?,
             is_listed: stored.is_listed,
+            turn: stored.turn,
             request: stored.request,
             history: stored.history,
             placements: index.placements,

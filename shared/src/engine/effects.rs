@@ -10,8 +10,8 @@ use super::log_edit::{LogEdit, RunMeasures};
 use super::new_run::{job_for, new_urls};
 use crate::domain::life::{AttemptEnd, Completion, RunEffect, RunState, Transition};
 use crate::domain::{
-    Content, Decision, Effect, Event, MessageId, NumberedEvent, Result, Role, RunStatus, Step,
-    SurfaceRevision, Usage, place_surfaces,
+    Content, Decision, Effect, Event, MessageId, NumberedEvent, Preview, Result, Role, RunStatus,
+    Step, SurfaceRevision, Usage, place_surfaces,
 };
 use crate::json::word;
 use crate::store::changes::{DialogChange, NewMessage, RunUpdate, StepUpdate, SurfaceUpdate};
@@ -95,6 +95,7 @@ impl<'a> Staged<'a> {
             final_seq: None,
             attempt_ended_as: None,
             removes_job: has_moved,
+            cached_input_tokens: 0,
         });
         // It has had to wait its turn once, so it is put behind none of its user's other runs.
         dialog.job = (has_moved && run.status == RunStatus::Queued).then(|| job_for(run, 0));
@@ -172,8 +173,9 @@ impl<'a> Staged<'a> {
     fn count(&mut self, usage: Usage) {
         self.usage = usage;
         if let Some(run) = &mut self.dialog().run {
-            (run.input_tokens, run.output_tokens) =
-                (usage.input_tokens.into(), usage.output_tokens.into());
+            run.input_tokens = usage.input_tokens.into();
+            run.cached_input_tokens = usage.cached_input_tokens.into();
+            run.output_tokens = usage.output_tokens.into();
         }
         if let Some(measures) = &mut self.edit.measures {
             measures.usage = usage;
@@ -224,6 +226,8 @@ impl<'a> Staged<'a> {
             step: json(step)?,
             result: optional_json(result)?,
             decision,
+            provider_state: optional_json(step.provider_state.as_ref())?,
+            preview: optional_json(result.and_then(Preview::to_store).as_ref())?,
         };
         self.dialog().steps.push(update);
         Ok(())

@@ -115,6 +115,9 @@ impl RunMeasures {
                 METRICS.tokens.add(tokens.into(), &[agent(), KeyValue::new("type", kind)]);
             }
         }
+        if self.usage.cached_input_tokens > 0 {
+            METRICS.cached_tokens.add(self.usage.cached_input_tokens.into(), &[agent()]);
+        }
         if self.has_lost_lease {
             METRICS.lost_leases.add(1, &[agent()]);
         }

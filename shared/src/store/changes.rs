@@ -135,7 +135,7 @@ composites! {
         relayed_approval: Option<JsonText>,
         /// In whole microseconds.
         ran_for: Duration,
-        /// These two are added.
+        /// Tokens are added.
         input_tokens: i64,
         output_tokens: i64,
         /// `plan`, `task_state` and `cause` stay as they are unless set.
@@ -148,6 +148,7 @@ composites! {
         final_seq: Option<i64>,
         attempt_ended_as: Option<String>,
         removes_job: bool,
+        cached_input_tokens: i64,
     }
 
     NewJob as "new_job" {
@@ -183,6 +184,9 @@ composites! {
         step: JsonText,
         result: Option<JsonText>,
         decision: Option<Decision>,
+        /// It stays as it is unless set.
+        provider_state: Option<JsonText>,
+        preview: Option<JsonText>,
     }
 
     SurfaceUpdate as "surface_update" {

@@ -18,6 +18,7 @@ pub struct StoredContext {
     pub has_steps: bool,
     pub catalog_hash: String,
     pub is_listed: bool,
+    pub turn: u32,
     pub history: Vec<PastEntry>,
     pub surfaces: SurfaceIndex,
     pub task_state: Value,
@@ -33,6 +34,7 @@ struct Row {
     request: Json<Request>,
     catalog_hash: String,
     listed: bool,
+    turns: i32,
     history: Option<Json<Vec<PastEntry>>>,
     surfaces: Vec<IndexRow>,
     task_state: Value,
@@ -49,7 +51,8 @@ pub async fn read(db: &mut Db, run_id: RunId, history_bytes: usize) -> Result<St
         concat!(
             "SELECT ",
             state_columns!(),
-            ", d.catalog_hash, r.plan, d.listed, d.task_state, r.task_state AS new_task_state, ",
+            ", d.catalog_hash, r.plan, d.listed, d.turns, d.task_state,
+                 r.task_state AS new_task_state, ",
             index_of_dialog!(),
             " AS surfaces,
                  ARRAY(SELECT url FROM surfaced.dialog_urls WHERE dialog_id = d.id AND trusted
@@ -88,6 +91,8 @@ pub async fn read(db: &mut Db, run_id: RunId, history_bytes: usize) -> Result<St
         request: row.request.0,
         catalog_hash: row.catalog_hash,
         is_listed: row.listed,
+        // A dialog has one unfinished run at most, so that run is its last turn.
+        turn: row.turns.unsigned_abs(),
         history: row.history.unwrap_or_default().0,
         surfaces: SurfaceIndex::of(row.surfaces)?,
         task_state: row.task_state,

@@ -77,6 +77,7 @@ pub const DIALOGS: &[PersonalTable] = &[
     PersonalTable::owned("dialogs", "*", "id"),
     PersonalTable::owned("threads", "agent, name, dialog_id", "dialog_id"),
     PersonalTable::of_dialogs("messages", "*", "dialog_id, seq"),
+    PersonalTable::of_dialogs("summaries", "*", "dialog_id, through_turn"),
     PersonalTable::of_dialogs("surfaces", "dialog_id, revision, surface", "dialog_id, position"),
     PersonalTable::owned("runs", "*", "id"),
     PersonalTable::of_runs("steps", "run_id, seq"),

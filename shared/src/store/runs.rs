@@ -16,8 +16,8 @@ use crate::domain::{
 macro_rules! run_columns {
     () => {
         "r.id, r.dialog_id, r.status, r.attempt, r.first_seq, r.result, r.error, r.plan,
-         r.input_tokens, r.output_tokens, r.expires_at, r.created_at, r.finished_at,
-         r.relayed_approval,
+         r.input_tokens, r.cached_input_tokens, r.output_tokens, r.expires_at, r.created_at,
+         r.finished_at, r.relayed_approval,
          (SELECT json_agg(step ORDER BY seq) FROM surfaced.steps WHERE run_id = r.id) AS steps,
          (SELECT json_agg(rejection ORDER BY created_at) FROM surfaced.rejected_replies
           WHERE run_id = r.id) AS rejections"
@@ -36,6 +36,7 @@ pub(super) struct RunRow {
     error: Option<Json<RunError>>,
     plan: Option<Json<Vec<PlanItem>>>,
     input_tokens: i64,
+    cached_input_tokens: i64,
     output_tokens: i64,
     expires_at: Option<DateTime<Utc>>,
     created_at: DateTime<Utc>,
@@ -64,6 +65,7 @@ impl From<RunRow> for Run {
             rejections: row.rejections.unwrap_or_default().0,
             usage: Usage {
                 input_tokens: tokens(row.input_tokens),
+                cached_input_tokens: tokens(row.cached_input_tokens),
                 output_tokens: tokens(row.output_tokens),
             },
             created_at: row.created_at,
@@ -146,11 +148,13 @@ pub async fn span(db: &mut Db, owner: &Owner, id: RunId) -> Result<RunSpan> {
 
 pub async fn add_usage(db: &mut Db, id: RunId, usage: Usage) -> Result<()> {
     sql!(
-        "UPDATE surfaced.runs SET input_tokens = input_tokens + $2, output_tokens = output_tokens + $3
+        "UPDATE surfaced.runs SET input_tokens = input_tokens + $2, output_tokens = output_tokens + $3,
+             cached_input_tokens = cached_input_tokens + $4
          WHERE id = $1",
         id,
         i64::from(usage.input_tokens),
         i64::from(usage.output_tokens),
+        i64::from(usage.cached_input_tokens),
     )
     .execute(db)
     .await

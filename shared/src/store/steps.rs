@@ -1,21 +1,28 @@
+use serde_json::Value;
 use sqlx::types::Json;
 use surfaced_catalog::RawJson;
 
 use super::database::Db;
 use super::statement::sql;
 use super::types::json;
-use crate::domain::{Decision, Result, RunId, Step, StepId, StepRecord};
+use crate::domain::{Decision, Preview, Result, RunId, Step, StepId, StepRecord};
+
+/// A step, its result and its provider's state.
+type Row = (Json<Step>, Option<Json<RawJson>>, Option<Value>);
 
 /// In the order in which they started.
 pub async fn records(db: &mut Db, run_id: RunId) -> Result<Vec<StepRecord>> {
-    let rows: Vec<(Json<Step>, Option<Json<RawJson>>)> =
-        sql!("SELECT step, result FROM surfaced.steps WHERE run_id = $1 ORDER BY seq", run_id)
-            .all(db)
-            .await?;
-    Ok(rows
-        .into_iter()
-        .map(|(Json(step), result)| StepRecord { step, result: result.map(|json| json.0) })
-        .collect())
+    let rows: Vec<Row> = sql!(
+        "SELECT step, result, provider_state FROM surfaced.steps WHERE run_id = $1 ORDER BY seq",
+        run_id
+    )
+    .all(db)
+    .await?;
+    let record = |(Json(step), result, provider_state): Row| StepRecord {
+        step: Step { provider_state, ..step },
+        result: result.map(|json| json.0),
+    };
+    Ok(rows.into_iter().map(record).collect())
 }
 
 /// The run's open steps, and the finished writes of it and of the runs below it. `root` is the
@@ -60,10 +67,12 @@ pub async fn decision(db: &mut Db, id: StepId) -> Result<Option<Decision>> {
 /// stay as they are; later turns read the truth from the step.
 pub async fn correct(db: &mut Db, StepRecord { step, result }: &StepRecord) -> Result<()> {
     sql!(
-        "UPDATE surfaced.steps SET is_open = false, step = $2, result = $3 WHERE id = $1",
+        "UPDATE surfaced.steps SET is_open = false, step = $2, result = $3, preview = $4
+         WHERE id = $1",
         step.id,
         json(step)?,
         result.as_ref().map(json).transpose()?,
+        result.as_ref().and_then(Preview::to_store).as_ref().map(json).transpose()?,
     )
     .execute(db)
     .await

@@ -15,7 +15,7 @@ use uuid::Uuid;
 
 use super::outside::{self, Peer};
 use super::writer::Answer;
-use super::{Agent, AgentError, Turn};
+use super::{Agent, AgentError, Reader, Turn};
 
 /// How often a task that is not streaming is asked how it stands.
 const POLL_EVERY: Duration = Duration::from_millis(500);
@@ -79,6 +79,10 @@ impl A2a {
 
 #[async_trait]
 impl Agent for A2a {
+    fn reader(&self) -> Reader {
+        Reader::Model
+    }
+
     fn reads_surfaces(&self) -> bool {
         false
     }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::outside::{self, Peer};
 use super::writer::Answer;
-use super::{Agent, AgentError, Turn};
+use super::{Agent, AgentError, Reader, Turn};
 
 pub(super) struct AgUi(Peer);
 
@@ -38,6 +38,10 @@ impl AgUi {
 
 #[async_trait]
 impl Agent for AgUi {
+    fn reader(&self) -> Reader {
+        Reader::Model
+    }
+
     fn reads_surfaces(&self) -> bool {
         false
     }

@@ -9,7 +9,7 @@ use surfaced_catalog::{Action, Shorthand, urls_in_value};
 use surfaced_shared::config::{AgentConfig, ConfigError, DirectAction};
 use surfaced_shared::domain::{Effect, Input, Outcome};
 
-use super::{Agent, AgentError, Turn};
+use super::{Agent, AgentError, Reader, Turn};
 use crate::template;
 use crate::views::Views;
 
@@ -79,6 +79,10 @@ impl fmt::Display for Direct {
 
 #[async_trait]
 impl Agent for Direct {
+    fn reader(&self) -> Reader {
+        Reader::Nobody
+    }
+
     fn reads_surfaces(&self) -> bool {
         false
     }

@@ -66,6 +66,7 @@ impl Drop for UsageMeter {
         };
         reply.count(Usage {
             input_tokens: or_estimate(self.reported.input_tokens, self.sent),
+            cached_input_tokens: self.reported.cached_input_tokens,
             output_tokens: or_estimate(self.reported.output_tokens, self.received),
         });
     }

@@ -5,6 +5,7 @@ mod adapters;
 mod ag_ui;
 mod codex;
 mod direct;
+mod error;
 mod meter;
 mod model;
 mod outside;
@@ -25,7 +26,8 @@ use crate::mcp::McpEndpoint;
 use crate::tools::Toolbox;
 
 pub(crate) use adapters::built_in;
-pub use prompt::{Passage, Prompt, Repair};
+pub use error::{AgentError, ErrorKind, Overflow};
+pub use prompt::{Passage, Prompt, Reader, Repair};
 pub use scripted::Scripted;
 pub use surfaced_shared::domain::Picture;
 
@@ -45,6 +47,11 @@ pub trait Agent: Send + Sync + 'static {
     /// id alone, and a turn costs no more for their size. The prompt and the checks are the same.
     fn reads_surfaces(&self) -> bool {
         true
+    }
+
+    /// Who reads `turn.prompt`, which decides how much of the dialog goes into it.
+    fn reader(&self) -> Reader {
+        Reader::Code
     }
 
     /// Says what to mend if the agent cannot work. A worker refuses to start until it passes.
@@ -82,33 +89,4 @@ pub trait Reply: Send + Sync {
     fn restart(&self);
     /// Adds to the run's token count. Call it from `Drop` for a request that is cut off.
     fn count(&self, usage: Usage);
-}
-
-/// Why an agent could not answer.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct AgentError {
-    /// Shown to the user.
-    pub message: String,
-    /// Whether sending the command again may help.
-    pub retryable: bool,
-    /// For the operator only: a provider's error can hold URLs and bodies.
-    pub cause: Option<String>,
-}
-
-impl AgentError {
-    /// A failure that may pass.
-    pub fn transient(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retryable: true, cause: None }
-    }
-
-    /// A failure that will recur until someone mends it.
-    pub fn permanent(message: impl Into<String>) -> Self {
-        Self { retryable: false, ..Self::transient(message) }
-    }
-
-    #[must_use]
-    pub fn because(self, cause: impl std::fmt::Display) -> Self {
-        Self { cause: Some(format!("{cause:#}")), ..self }
-    }
 }

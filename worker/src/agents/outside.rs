@@ -83,13 +83,15 @@ pub(super) fn facts(turn: &Turn) -> Value {
         "catalogId": turn.catalog_id,
         "input": input(turn),
         "repair": turn.prompt.repair.is_some(),
+        "aside": turn.prompt.is_aside,
         "resumed": turn.prompt.resumed,
     })
 }
 
-/// None in a repair: the agent has acted on it already, and only its answer is wanted again.
+/// None in a repair: the agent has acted on it already, and only its answer is wanted again. None
+/// in an aside either, on which it must not act.
 pub(super) fn input(turn: &Turn) -> Option<&Input> {
-    turn.prompt.repair.is_none().then_some(&turn.command.input)
+    (turn.prompt.repair.is_none() && !turn.prompt.is_aside).then_some(&turn.command.input)
 }
 
 /// The JSON of each frame of an event stream, or of the one body. A request is never sent twice:

@@ -20,6 +20,22 @@ pub struct Prompt {
     /// Whether an earlier attempt's reply was cut short and taken back.
     pub resumed: bool,
     pub repair: Option<Repair>,
+    /// How far tool results may grow the conversation, with its tools, by our estimate of its tokens.
+    /// Past that an agent can return `AgentError::outgrown`. `None` if less cannot be shown.
+    pub budget_tokens: Option<usize>,
+    /// Whether the server asks for its own ends, such as a summary, and no user reads the answer.
+    pub is_aside: bool,
+}
+
+/// Who reads an agent's prompts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reader {
+    /// The dialog's history is not even loaded.
+    Nobody,
+    /// Tool results come whole up to 64 KiB, and turns that no longer fit are left out.
+    Code,
+    /// A long list comes as its first rows, and the agent is asked to summarise old turns.
+    Model,
 }
 
 #[derive(Clone, Debug)]

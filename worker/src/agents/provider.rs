@@ -120,9 +120,7 @@ impl From<ModelError> for AgentError {
                 Self::permanent("The model's provider refused this server's key.")
             }
             ModelError::Rejected => Self::permanent("The model's provider refused the request."),
-            ModelError::TooLong => {
-                Self::permanent("The answer was cut off at the model's length limit.")
-            }
+            ModelError::TooLong => Self::cut_off(),
             ModelError::Declined => Self::permanent("The model declined to answer."),
             ModelError::Empty => Self::transient("The model gave an empty answer."),
             ModelError::Confused => {

@@ -5,7 +5,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
 
-use super::{Agent, AgentError, Turn};
+use super::{Agent, AgentError, Reader, Turn};
 
 type Script = dyn Fn(Turn) -> BoxFuture<'static, Result<(), AgentError>> + Send + Sync;
 
@@ -21,7 +21,7 @@ type Script = dyn Fn(Turn) -> BoxFuture<'static, Result<(), AgentError>> + Send 
 /// ```
 pub struct Scripted {
     script: Box<Script>,
-    reads_surfaces: bool,
+    reads_turn: bool,
 }
 
 impl Scripted {
@@ -29,7 +29,7 @@ impl Scripted {
     where
         F: Future<Output = Result<(), AgentError>> + Send + 'static,
     {
-        Self { script: Box::new(move |turn| script(turn).boxed()), reads_surfaces: true }
+        Self { script: Box::new(move |turn| script(turn).boxed()), reads_turn: true }
     }
 
     /// Gives the same reply to every command, after `delay`.
@@ -45,7 +45,7 @@ impl Scripted {
                 Ok(())
             }
         });
-        Self { reads_surfaces: false, ..agent }
+        Self { reads_turn: false, ..agent }
     }
 
     pub(super) fn from_config(
@@ -68,7 +68,11 @@ impl Agent for Scripted {
         (self.script)(turn).await
     }
 
+    fn reader(&self) -> Reader {
+        if self.reads_turn { Reader::Code } else { Reader::Nobody }
+    }
+
     fn reads_surfaces(&self) -> bool {
-        self.reads_surfaces
+        self.reads_turn
     }
 }

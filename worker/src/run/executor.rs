@@ -177,14 +177,28 @@ impl Toolbox for Executor {
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> Observation {
+        self.call_with_state(tool, arguments, None).await
+    }
+
+    async fn call_with_state(
+        &self,
+        tool: &str,
+        arguments: Value,
+        provider_state: Option<Value>,
+    ) -> Observation {
         let (shared, tool) = (self.0.clone(), abridge(tool, 100));
-        self.detach(async move { shared.call(&tool, arguments).await }).await
+        self.detach(async move { shared.call(&tool, arguments, provider_state).await }).await
     }
 }
 
 /// Each method returns `None` when the attempt is over.
 impl Shared {
-    async fn call(&self, name: &str, mut arguments: Value) -> Option<Observation> {
+    async fn call(
+        &self,
+        name: &str,
+        mut arguments: Value,
+        provider_state: Option<Value>,
+    ) -> Option<Observation> {
         let tool = self.toolset.tools.get(name);
         let effect = tool.map_or(Effect::Read, |tool| tool.spec.effect);
         let is_delegation = name == Delegates::TOOL && !self.toolset.delegates.is_empty();
@@ -223,6 +237,7 @@ impl Shared {
             verification: None,
             builtin: is_delegation || tool.is_some_and(|tool| tool.is_builtin),
             child_run_id: None,
+            provider_state,
         };
         {
             let mut tracker = self.tracker.lock();

@@ -225,7 +225,7 @@ impl Attempt<'_> {
 impl From<Unanswered> for RunError {
     fn from(unanswered: Unanswered) -> Self {
         match unanswered {
-            Unanswered::Failed(AgentError { message, retryable, cause }) => {
+            Unanswered::Failed(AgentError { message, retryable, cause, .. }) => {
                 tracing::warn!(cause, "the agent failed: {message}");
                 Self { code: FailureCode::AgentFailed, message, retryable }
             }

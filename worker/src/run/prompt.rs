@@ -37,6 +37,7 @@ pub(super) fn prompt(
         steps: progress.steps,
         resumed: context.lease.attempt > 1,
         repair,
+        ..Prompt::default()
     }
 }
 

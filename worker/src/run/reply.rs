@@ -54,9 +54,10 @@ impl CheckedReply {
         urls.trust(served.actions.values().flat_map(Direct::urls));
         let numbered = (1..).zip(&context.steps);
         let results = numbered.filter_map(|(step, record)| Some((step, record.data()?.clone())));
-        let mut shorthand = Shorthand { views, results: results.collect() };
+        let results = results.map(|(step, data): (u64, _)| (step.into(), data)).collect();
+        let mut shorthand = Shorthand { views, results, turn: context.turn };
         if let Input::Action { action, .. } = &context.request.command.input {
-            shorthand.results.insert(Direct::CLICK, json!(action.context).into());
+            shorthand.results.insert(Direct::CLICK.into(), json!(action.context).into());
         }
         Self {
             catalog: context.catalog.clone(),
@@ -127,7 +128,7 @@ impl CheckedReply {
     pub fn learn(&self, step: u64, record: &StepRecord, found: &[String]) {
         let State { urls, shorthand, draft, .. } = &mut *self.state.lock();
         urls.trust(found.iter().cloned());
-        shorthand.results.extend(record.data().map(|data| (step, data.clone())));
+        shorthand.results.extend(record.data().map(|data| (step.into(), data.clone())));
         if let Some(draft) = draft {
             draft.trust(found.to_vec());
             draft.allow(shorthand.clone());

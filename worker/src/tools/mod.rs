@@ -234,6 +234,16 @@ pub trait Toolbox: Send + Sync {
     /// attempt (a budget is spent, or a write needs approval) this never returns, and the
     /// agent's future is dropped.
     async fn call(&self, tool: &str, arguments: Value) -> Observation;
+
+    /// Like [`Self::call`], and stores with the step what the model's provider needs back with it.
+    async fn call_with_state(
+        &self,
+        tool: &str,
+        arguments: Value,
+        _provider_state: Option<Value>,
+    ) -> Observation {
+        self.call(tool, arguments).await
+    }
 }
 
 /// A tool as it is described to a model.

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use surfaced_shared::domain::{Outcome, StepRecord, StepStatus};
+use surfaced_shared::domain::{Outcome, Picture, StepRecord, StepStatus};
 
 /// What an agent is told about a tool call.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,8 @@ pub struct Observation {
     /// which a reply can refer to the data. A long result comes as the text `partial_data`
     /// instead of `data`, with `partial: true`.
     pub json: Value,
+    /// Those that the result holds. For a model, `json` only names them.
+    pub pictures: Vec<Picture>,
 }
 
 impl Observation {
@@ -46,13 +48,14 @@ impl Observation {
             }
         }
         let is_error = !matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
-        Self { outcome, is_error, json }
+        Self { outcome, is_error, json, pictures: Vec::new() }
     }
 
     /// An answer that belongs to no step.
     pub fn plain(outcome: Outcome, detail: &str) -> Self {
         let is_error = !matches!(outcome, Outcome::Data | Outcome::Empty);
-        Self { outcome, is_error, json: json!({ "outcome": outcome, "detail": detail }) }
+        let json = json!({ "outcome": outcome, "detail": detail });
+        Self { outcome, is_error, json, pictures: Vec::new() }
     }
 
     /// The tool's data, if it came whole and no check contradicted it.

@@ -1,10 +1,14 @@
 use async_trait::async_trait;
 
 use super::{Codex, check};
-use crate::agents::{Agent, AgentError, Turn};
+use crate::agents::{Agent, AgentError, Reader, Turn};
 
 #[async_trait]
 impl Agent for Codex {
+    fn reader(&self) -> Reader {
+        Reader::Model
+    }
+
     fn reads_surfaces(&self) -> bool {
         false
     }

@@ -97,7 +97,7 @@ async fn try_out(codex: &Codex) -> anyhow::Result<()> {
     ensure!(output.contains(PROBE_RESULT), "it did not call a tool over MCP: {output}");
     ensure!(answer == ANSWER, "it did not pass on the model's answer");
     ensure!(
-        usage == Usage { input_tokens: 4, output_tokens: 2 },
+        usage == Usage { input_tokens: 4, output_tokens: 2, ..Usage::default() },
         "it miscounted tokens: {usage:?}"
     );
     Ok(())

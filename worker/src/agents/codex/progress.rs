@@ -156,8 +156,11 @@ impl Progress {
 
     fn count(&mut self, usage: &Value) -> Result<(), AgentError> {
         let tokens = |key| usage[key].as_u64().map_or(0, |n| n.try_into().unwrap_or(u32::MAX));
-        let (input_tokens, output_tokens) = (tokens("inputTokens"), tokens("outputTokens"));
-        let usage = Usage { input_tokens, output_tokens };
+        let usage = Usage {
+            input_tokens: tokens("inputTokens"),
+            cached_input_tokens: tokens("cachedInputTokens"),
+            output_tokens: tokens("outputTokens"),
+        };
         self.request().report(usage);
         self.request = None;
         self.context_bytes = self.context_bytes.max(UsageMeter::bytes_of(usage));

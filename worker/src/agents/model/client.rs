@@ -289,6 +289,9 @@ fn usage_of(end: &StreamEnd) -> Usage {
     let count = |tokens: Option<i32>| tokens.and_then(|n| n.try_into().ok()).unwrap_or(0);
     end.captured_usage.as_ref().map_or_else(Usage::default, |usage| Usage {
         input_tokens: count(usage.prompt_tokens),
+        cached_input_tokens: count(
+            usage.prompt_tokens_details.as_ref().and_then(|d| d.cached_tokens),
+        ),
         output_tokens: count(usage.completion_tokens),
     })
 }

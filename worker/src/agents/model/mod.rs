@@ -12,7 +12,7 @@ use surfaced_shared::domain::Effect;
 
 use super::provider::{ModelError, most_requests};
 use super::writer::Writer;
-use super::{Agent, AgentError, Turn};
+use super::{Agent, AgentError, Reader, Turn};
 use crate::tools::{Toolbox, is_note};
 use call::{Call, Exchange};
 use client::{Failure, Model};
@@ -92,6 +92,10 @@ impl ModelAgent {
 
 #[async_trait]
 impl Agent for ModelAgent {
+    fn reader(&self) -> Reader {
+        Reader::Model
+    }
+
     fn reads_surfaces(&self) -> bool {
         false
     }

@@ -116,6 +116,7 @@ fn step(effect: Effect, status: StepStatus) -> Step {
         verification: None,
         builtin: false,
         child_run_id: None,
+        provider_state: None,
     }
 }
 
