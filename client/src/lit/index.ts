@@ -1,4 +1,5 @@
 export { SurfacedActivity } from "./activity.js";
+export { basicCatalog, extendRichCatalog, richCatalog } from "./catalog.js";
 export { SurfacedChat } from "./chat.js";
 export { type ComponentCatalog, extendBasicCatalog, LitRenderer } from "./renderer.js";
 export { SurfacedSurface } from "./surface.js";

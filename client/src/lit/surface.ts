@@ -1,28 +1,30 @@
 import { A2uiSurface, Context } from "@a2ui/lit/v0_9";
 import { ContextProvider } from "@lit/context";
-import { css, type CSSResult, type PropertyValues } from "lit";
+import { css, type CSSResult, html, nothing, type PropertyValues, unsafeCSS } from "lit";
 import { customElement, property } from "lit/decorators.js";
 
+import { componentStyles } from "../views/styles/index.js";
+import type { Upload } from "../views/view.js";
+import { component, uploadContext } from "./component.js";
+import { LocalizationConsumer } from "./localization.js";
 import { markdownToHtml } from "./markdown.js";
 import { TapGuardController } from "./tap-guard-controller.js";
 
 const UNNAMED_INPUTS = ".a2ui-textfield, .a2ui-slider, .a2ui-date-time-input";
 const LABELLED = ":has(> .a2ui-textfield), .a2ui-slider-container, .a2ui-date-time-container";
 
-/** The official surface element, with safe Markdown and room for a project's styles. */
+/** One surface, of our components or the official ones, with room for a project's styles. */
 @customElement("surfaced-surface")
 export class SurfacedSurface extends A2uiSurface {
-  // The renderer adds its sheets after ours, so `:host` lends these rules the weight to win.
+  // The official elements add their sheets after ours, so `:host` lends rules the weight to win.
   static override styles = css`
     :host {
       display: block;
       overflow-wrap: anywhere;
     }
+    ${unsafeCSS(componentStyles)}
     * {
       box-sizing: border-box;
-    }
-    slot[name="loading"] {
-      display: none;
     }
     :host a2ui-basic-row {
       flex-wrap: wrap;
@@ -30,7 +32,7 @@ export class SurfacedSurface extends A2uiSurface {
     :host a2ui-list .a2ui-list.horizontal {
       overflow-x: auto;
     }
-    :host button {
+    :host .a2ui-button {
       font-family: inherit;
       font-size: inherit;
     }
@@ -38,6 +40,11 @@ export class SurfacedSurface extends A2uiSurface {
 
   /** Rules for the components inside, which a page's own sheets cannot reach. */
   @property({ attribute: false }) sheet?: CSSResult;
+  /** Stores a file for an Upload, and gives its name. */
+  @property({ attribute: false }) upload?: Upload;
+
+  readonly #l10n = new LocalizationConsumer(this);
+  readonly #uploadProvider = new ContextProvider(this, { context: uploadContext });
 
   constructor() {
     super();
@@ -65,6 +72,16 @@ export class SurfacedSurface extends A2uiSurface {
       const kept = this.shadowRoot.adoptedStyleSheets.filter((sheet) => sheet !== old);
       this.shadowRoot.adoptedStyleSheets = kept.concat(this.sheet?.styleSheet ?? []);
     }
+    this.#uploadProvider.setValue(this.upload);
     super.update(changed);
+  }
+
+  override render(): ReturnType<A2uiSurface["render"]> {
+    const { surface, upload } = this;
+    if (!surface) return nothing;
+    const l10n = this.#l10n.value;
+    return html`<div class="sf-surface" dir=${l10n.direction}>
+      ${component({ surface, l10n, upload }, { id: "root", path: "/" })}
+    </div>`;
   }
 }

@@ -1,0 +1,136 @@
+// The columns of a Table or a Chart: what each holds, and how its values are shown and ordered.
+
+import type { Localization } from "../labels/index.js";
+import { readAmounts } from "./amounts.js";
+import { formatMoment, type Precision, readMoment } from "./moments.js";
+import { decimalsOf, fieldReader, isBlank, numberOf, textOf } from "./values.js";
+
+export interface ColumnSpec {
+  heading?: unknown;
+  field: string | string[];
+  /** By default it follows the values. */
+  type?: string;
+  currency?: string;
+  divisor?: number;
+  total?: string;
+  secondAxis?: boolean;
+}
+
+export interface Column {
+  spec: ColumnSpec;
+  heading: string;
+  kind: "text" | "number" | "moment";
+  /** As the rows have them. */
+  values: unknown[];
+  /** Each row's number or time. A column of text has none. */
+  sizes: (number | undefined)[];
+  /** A row's value as the user reads it. */
+  text(row: number): string;
+  /** Shows a number that is in no row, such as a total. */
+  format(size: number, options?: Intl.NumberFormatOptions): string;
+}
+
+/** Beyond this, numbers are not padded with zeros to line up. */
+const MOST_PADDED_DECIMALS = 3;
+
+export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization): Column {
+  const values = rows.map(valueReader(spec.field));
+  const plain: Column = {
+    spec,
+    heading: textOf(spec.heading),
+    kind: "text",
+    values,
+    sizes: [],
+    text: (row) => formatValue(values[row], l10n),
+    format: (size, options) => l10n.numberFormat(options).format(size),
+  };
+  switch (spec.type ?? (spec.currency ? "currency" : inferType(values))) {
+    case "number":
+    case "currency":
+    case "percent":
+      return numberColumn(plain, l10n);
+    case "date":
+    case "time":
+    case "datetime":
+      return momentColumn(plain, l10n);
+    case "text":
+    case "badge":
+      return { ...plain, text: (row) => textOf(values[row]) };
+    default: {
+      const sizes = readAmounts(values.map(textOf));
+      return sizes ? { ...plain, kind: "number", sizes } : plain;
+    }
+  }
+}
+
+/** A value that has no column to give it a format. */
+export function formatValue(value: unknown, l10n: Localization): string {
+  if (typeof value === "boolean") return l10n.text(value ? "yes" : "no");
+  if (typeof value !== "number") return textOf(value);
+  const options = { maximumFractionDigits: decimalsOf(value), ...(isYear(value) && UNGROUPED) };
+  return l10n.numberFormat(options).format(value);
+}
+
+const UNGROUPED = { useGrouping: false };
+
+function isYear(number: number): boolean {
+  return Number.isInteger(number) && number >= 1800 && number <= 2200;
+}
+
+function valueReader(field: string | string[]): (row: unknown) => unknown {
+  if (typeof field === "string") return fieldReader(field);
+  const readers = field.map(fieldReader);
+  return (row) => readers.flatMap((read) => textOf(read(row)) || []).join(" ");
+}
+
+function inferType(values: unknown[]): string | undefined {
+  const present = values.filter((value) => !isBlank(value));
+  if (present.length === 0) return "text";
+  if (present.every((value) => typeof value === "number")) return "number";
+  return present.every(readMoment) ? "datetime" : undefined;
+}
+
+function numberColumn(plain: Column, l10n: Localization): Column {
+  const { spec, values } = plain;
+  const sizes = values.map((value) => {
+    const number = numberOf(value);
+    return number === undefined ? undefined : number / (spec.divisor ?? 1);
+  });
+  const unit: Intl.NumberFormatOptions = spec.currency
+    ? { style: "currency", currency: spec.currency }
+    : { style: spec.type === "percent" ? "percent" : "decimal" };
+  const present = sizes.filter((size) => size !== undefined);
+  const decimals = present.reduce((most, size) => Math.max(most, decimalsOf(size)), 0);
+  const namesThings = /(^|[\s_/])(id|year|zip)$/i.test(String(spec.field)) || present.every(isYear);
+  const grouping = !spec.type && !spec.currency && namesThings ? UNGROUPED : {};
+  const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, decimals) });
+  return {
+    ...plain,
+    kind: "number",
+    sizes,
+    text: (row) => (sizes[row] === undefined ? textOf(values[row]) : formatter.format(sizes[row])),
+    format: (size, options) =>
+      (options ? l10n.numberFormat({ ...unit, ...grouping, ...options }) : formatter).format(size),
+  };
+}
+
+function digits({ currency, type }: ColumnSpec, decimals: number): Intl.NumberFormatOptions {
+  if (currency) return {};
+  const shown = type === "percent" ? Math.min(2, Math.max(0, decimals - 2)) : decimals;
+  const least = shown <= MOST_PADDED_DECIMALS ? shown : 0;
+  return { minimumFractionDigits: least, maximumFractionDigits: shown };
+}
+
+function momentColumn(plain: Column, l10n: Localization): Column {
+  const moments = plain.values.map(readMoment);
+  const precision = plain.spec.type as Precision | undefined;
+  // Formatting a date is slow, and a search formats every row, of which many share a date.
+  const texts = new Map<unknown, string>();
+  const text = (row: number): string => {
+    const [value, moment] = [plain.values[row], moments[row]];
+    const known = texts.get(value) ?? (moment && formatMoment(moment, l10n, precision));
+    if (known) texts.set(value, known);
+    return known ?? textOf(value);
+  };
+  return { ...plain, kind: "moment", sizes: moments.map((moment) => moment?.ms), text };
+}

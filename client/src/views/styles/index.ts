@@ -1,0 +1,14 @@
+import { baseStyles } from "./base.js";
+import { chartStyles } from "./chart.js";
+import { contentStyles } from "./content.js";
+import { inputStyles } from "./inputs.js";
+import { layoutStyles } from "./layout.js";
+import { tableStyles } from "./table.js";
+
+const sheets = [baseStyles, contentStyles, inputStyles, tableStyles, chartStyles, layoutStyles];
+
+/**
+ * The rules of every component. In React they share a page with a project's own, so classes begin
+ * with `sf-`, and here so do variables: many a project has an `--accent` already.
+ */
+export const componentStyles = sheets.join("").replaceAll(/--(?!surfaced-)(?=[a-z])/g, "--sf-");

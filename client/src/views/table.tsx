@@ -1,0 +1,74 @@
+/** @jsxRuntime classic */
+/** @jsx h */
+import { queryOf, TableModel, type TableQuery } from "../rich/table.js";
+import { listOf, ownValue, textOf } from "../rich/values.js";
+import { columns, rowTemplate } from "./columns-schema.js";
+import { BadgeLabel } from "./content.js";
+import { DataTable } from "./data-table.js";
+import { h, type ViewNode } from "./h.js";
+import { defineView, dynamic, number, type Props, type Ui, word } from "./view.js";
+
+const shape = {
+  rows: dynamic,
+  columns,
+  title: dynamic,
+  actions: rowTemplate,
+  selected: dynamic,
+  rowKey: word,
+  view: dynamic,
+  pageSize: number,
+};
+
+export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQuery }>) => {
+  const { l10n } = ui;
+  const { rows, pageSize, rowKey } = props;
+  const model = ui.memo(
+    "model",
+    [rows, props.columns, l10n, pageSize, rowKey],
+    () => new TableModel(listOf(rows), props.columns, l10n, { pageSize, rowKey }),
+  );
+  // The stored view brings the user's order back after a reload.
+  const query = ui.state.query ?? queryOf(props.view);
+  const isReported = ui.state.query !== undefined || ownValue(props.view, "rows") !== undefined;
+  ui.memo("report", [model], () => {
+    // New rows change what the user sees. The agent is told once they have been drawn.
+    const report = isReported && model.report(query);
+    const isNews =
+      report && textOf(ownValue(report, "rows")) !== textOf(ownValue(props.view, "rows"));
+    if (isNews) queueMicrotask(() => ui.edit("view", report));
+  });
+  const title = textOf(props.title);
+  const canSelect = ownValue(ui.context.componentModel.properties.selected, "path") !== undefined;
+  return (
+    <DataTable
+      id={ui.id}
+      l10n={l10n}
+      model={model}
+      name={title || l10n.text("proseTable")}
+      showsName={title !== ""}
+      query={query}
+      onQuery={(next) => {
+        ui.set({ query: next });
+        ui.edit("view", model.report(next));
+      }}
+      cell={(index, row) => {
+        const { cell, type, tones } = props.columns[index] ?? {};
+        if (cell) return drawInRow(cell, row, ui);
+        if (type !== "badge" && !tones) return undefined;
+        return <BadgeLabel text={model.columns[index]?.text(row) ?? ""} tones={tones} />;
+      }}
+      actions={props.actions && ((row) => drawInRow(props.actions, row, ui))}
+      selection={
+        canSelect
+          ? { keys: listOf(props.selected), onChange: (keys) => ui.edit("selected", keys) }
+          : undefined
+      }
+    />
+  );
+});
+
+function drawInRow(template: Props<typeof shape>["actions"], row: number, ui: Ui): ViewNode {
+  if (!template || Array.isArray(template)) return template?.map(ui.child);
+  const { path } = ui.context.dataContext.nested(template.path).nested(String(row));
+  return ui.child({ id: template.componentId, basePath: path });
+}
