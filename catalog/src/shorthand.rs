@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::action::keep_inputs;
 use crate::message::{self, DATA, SHOW_VIEW};
 use crate::problem::{Problem, Rule, quote, show, some_of};
 use crate::reader::{CLOSE_TAG, OPEN_TAG};
-use crate::{RawJson, StepRef, Surface, View, raw_json};
+use crate::{Catalog, RawJson, StepRef, Surface, View, raw_json};
 
 const STEP: &str = "$step";
+const KEEP_INPUTS: &str = "keepInputs";
 /// A reference scans its result, and uses up one byte of room for this many. That bounds the work.
 const SCANNED_PER_BYTE: usize = 4096;
 
@@ -30,6 +32,7 @@ pub(crate) struct Showing {
     pub surface_id: String,
     view: Arc<View>,
     data: Value,
+    keeps_inputs: bool,
 }
 
 impl Shorthand {
@@ -63,6 +66,14 @@ impl Shorthand {
     /// Replaces the references in a tool's arguments. They may copy `room` bytes.
     pub fn fill_arguments(&self, arguments: &mut Value, mut room: usize) -> Result<(), String> {
         self.fill_value(arguments, &mut room).map_err(|problem| problem.to_string())
+    }
+
+    /// The same, but if the surface shows this view already, each input that `data` has no value
+    /// for keeps its own.
+    pub fn show_keeping_inputs(view: &str, surface_id: &str, data: Value) -> String {
+        let body =
+            json!({ "view": view, "surfaceId": surface_id, "data": data, KEEP_INPUTS: true });
+        format!("{OPEN_TAG}{}{CLOSE_TAG}", json!({ SHOW_VIEW: body }))
     }
 
     /// Replaces the references in a message's data. They may copy `room` bytes, which shrinks.
@@ -122,7 +133,7 @@ impl Shorthand {
 
     pub(crate) fn showing(&self, mut body: Value) -> Result<Showing, Vec<Problem>> {
         let refuse = |at, cause: String| vec![Problem::new(Rule::Schema, cause).at(at)];
-        let is_stray = |key: &str| !["view", "surfaceId", "data"].contains(&key);
+        let is_stray = |key: &str| !["view", "surfaceId", "data", KEEP_INPUTS].contains(&key);
         let (Some(surface_id), false) = (body["surfaceId"].as_str(), keys(&body).any(is_stray))
         else {
             return Err(refuse("", format!("{SHOW_VIEW} takes view, surfaceId and data")));
@@ -143,19 +154,27 @@ impl Shorthand {
                 .map(|p| p.at("/data").on_surface(&surface_id))
                 .collect());
         }
-        Ok(Showing { surface_id, view: view.clone(), data })
+        Ok(Showing {
+            surface_id,
+            view: view.clone(),
+            data,
+            keeps_inputs: body[KEEP_INPUTS] == true,
+        })
     }
 }
 
 impl Showing {
     /// A surface that has this view already gets only the new data, so it does not flicker.
-    pub fn messages(self, live: Option<&Surface>, catalog_id: &str) -> Vec<Value> {
+    pub fn messages(mut self, live: Option<&Surface>, catalog: &Catalog) -> Vec<Value> {
         let (id, components) = (&self.surface_id, self.view.components());
-        let data = message::data(id, "", Some(self.data));
-        if live.is_some_and(|surface| surface.components.values().eq(components)) {
-            return vec![data];
+        if let Some(live) = live.filter(|surface| surface.components.values().eq(components)) {
+            if self.keeps_inputs {
+                keep_inputs(catalog, live, &mut self.data);
+            }
+            return vec![message::data(id, "", Some(self.data))];
         }
-        let create = message::create(id, catalog_id, None, false);
+        let data = message::data(id, "", Some(self.data));
+        let create = message::create(id, catalog.id(), None, false);
         vec![message::delete(id), create, data, message::components(id, components.to_vec())]
     }
 }

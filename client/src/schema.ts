@@ -215,6 +215,10 @@ export interface components {
             /** @enum {string} */
             type: "approval.resolved";
         } | {
+            /** @description Whether a direct action answered, with no agent. */
+            direct?: boolean;
+            /** @description The links in `text` that passed the URL rule. Show any other as text. */
+            links?: string[];
             surfaces: components["schemas"]["SurfaceRevision"][];
             text: string;
             /** @enum {string} */
@@ -311,6 +315,10 @@ export interface components {
         };
         MessageContent: {
             action?: components["schemas"]["Action"] | null;
+            /** @description Whether a direct action answered, with no agent. */
+            direct?: boolean;
+            /** @description The links in `text` that passed the URL rule. Show any other as text. */
+            links?: string[];
             role: components["schemas"]["Role"];
             /** @description The surfaces that the agent drew or changed, or the one that the user acted on. */
             surface_ids: string[];
@@ -653,6 +661,8 @@ export interface components {
         RunResult: {
             /** @description Takes a renderer from the surfaces stored before the run to those stored after it. */
             a2ui: unknown[];
+            /** @description The links in `text` that passed the URL rule. Show any other as text. */
+            links?: string[];
             /** @description The agent's prose, without its A2UI blocks. */
             text: string;
         };

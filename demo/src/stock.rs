@@ -38,6 +38,10 @@ pub struct Filters {
     pub max_price_eur: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_height_cm: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_price_eur: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_height_cm: Option<u32>,
     pub in_stock_only: bool,
 }
 
@@ -47,6 +51,8 @@ impl Filters {
             && (self.lights.is_empty() || self.lights.contains(&lamp.light))
             && self.max_price_eur.is_none_or(|most| lamp.price_eur <= most)
             && self.max_height_cm.is_none_or(|most| lamp.height_cm <= most)
+            && self.min_price_eur.is_none_or(|least| lamp.price_eur >= least)
+            && self.min_height_cm.is_none_or(|least| lamp.height_cm >= least)
             && (lamp.in_stock > 0 || !self.in_stock_only)
     }
 }

@@ -20,6 +20,8 @@ impl Tool for SearchLamps {
             "lights": { "type": "array", "items": { "enum": LIGHTS } },
             "max_price_eur": { "type": "integer", "minimum": 0 },
             "max_height_cm": { "type": "integer", "minimum": 0 },
+            "min_price_eur": { "type": "integer", "minimum": 0 },
+            "min_height_cm": { "type": "integer", "minimum": 0 },
             "in_stock_only": { "type": "boolean" },
         });
         let page = json!({ "type": "integer", "minimum": 1 });

@@ -105,7 +105,7 @@ async fn perform(
 }
 
 /// The prose, and then any A2UI as a line of JSON.
-fn answer(RunResult { text, a2ui }: &RunResult) -> String {
+fn answer(RunResult { text, a2ui, .. }: &RunResult) -> String {
     if a2ui.is_empty() {
         text.clone()
     } else {

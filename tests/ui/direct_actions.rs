@@ -89,11 +89,58 @@ async fn an_empty_result_and_each_kind_of_error_are_shown_as_such() {
         error("Down.", true)
     );
     assert_eq!(ended_by(Err(ToolError::Refused("No.".into()))).await["error"], error("No.", false));
+    for for_developers in [r#"{"loc": ["like"]}"#, "The arguments do not fit: expected u32"] {
+        let refused = ended_by(Err(ToolError::Refused(for_developers.into()))).await;
+        let words = "That was not accepted. Check what you have entered.";
+        assert_eq!(refused["error"], error(words, false));
+    }
     let misshapen = ended_by(ToolOutput::data(json!({ "other": 1 }))).await;
     assert_eq!(misshapen["error"], error("The result could not be shown.", false));
 
     assert_eq!(dialog.snapshot().await["a2ui"], before);
     assert!(app.agent.is_idle().await && shop.is_idle().await);
+}
+
+#[tokio::test]
+async fn a_click_that_lacks_an_argument_fails_in_the_users_words() {
+    let config =
+        CONFIG.replace("like = '$context/lamp' }\n    view", "like = '$context/plan/0' }\nview");
+    let view = list_view(a2ui::text("row", json!({ "path": "name" })));
+    let project = Project::with_manual_agent(&config).await.file("views/names.json", view);
+    let app = project.tool(ManualTool::read("shop")).start().await;
+    let dialog = with_button(&app).await;
+
+    let failed = dialog.user.accepted(click(&dialog, "wren").await).failed("agent_failed").await;
+
+    assert_eq!(failed["error"]["message"], "That was not accepted. Check what you have entered.");
+}
+
+#[tokio::test]
+async fn a_search_leaves_its_filter_as_the_user_set_it() {
+    let field = json!({ "id": "root", "component": "TextField", "label": "Only", "value": { "path": "/only" } });
+    let view = json!({ "description": "A filter.", "data_schema": {}, "components": [field] });
+    let shop = ManualTool::read("shop");
+    let project =
+        Project::with_manual_agent(CONFIG).await.file("views/names.json", view.to_string());
+    let app = project.tool(shop.clone()).start().await;
+    let dialog = with_button(&app).await;
+    let search = async || {
+        let run = dialog.user.accepted(click(&dialog, "wren").await);
+        shop.answer(json!({ "found": [1] })).await;
+        run.completed().await;
+    };
+    search().await;
+    let typed =
+        json!({ "type": "message", "text": "Hi", "data_model": { "results": { "only": "red" } } });
+    let run = dialog.user.accepted(dialog.command(typed).send().await);
+    app.agent.asked().await.answer("Hello.");
+    run.completed().await;
+
+    search().await;
+
+    let shown = a2ui::rendered(dialog.snapshot().await["a2ui"].take()).await;
+    assert_eq!(shown["results"]["data"], json!({ "lamps": [1], "like": "wren", "only": "red" }));
+    assert_eq!(dialog.get("/messages").await["items"][0]["direct"], true);
 }
 
 #[tokio::test]

@@ -2,5 +2,6 @@ mod actions;
 mod catalogs;
 mod direct_actions;
 mod large_dialogs;
+mod prose;
 mod urls;
 mod views;

@@ -18,6 +18,7 @@ mod spans;
 mod template;
 mod tokens;
 mod upkeep;
+mod user_locale;
 mod views;
 mod worker;
 

@@ -78,3 +78,19 @@ fn apply(
     surface.data = model;
     Ok(messages)
 }
+
+/// Copies the values of the surface's inputs into `new_data`, where that has none. Inputs in a
+/// template are left out, since their rows may now be other items.
+pub(crate) fn keep_inputs(catalog: &Catalog, surface: &Surface, new_data: &mut Value) {
+    let scene = Scene::of_stored(catalog, surface, &mut |_| Ok(()));
+    let outside_templates = scene.components().filter(|(.., scope)| scope.is_empty());
+    for input in outside_templates.flat_map(|(_, outline, _)| &outline.inputs) {
+        let pointer = data::resolve("", &input.path);
+        if let (None, Some(kept)) =
+            (data::get(new_data, &pointer), data::get(&surface.data, &pointer))
+        {
+            // It fails only if the new data has another shape, and so no place for the value.
+            let _ = data::write(new_data, &pointer, Some(kept.clone()));
+        }
+    }
+}

@@ -15,6 +15,7 @@ use crate::scene::Scene;
 use crate::{Catalog, Surface, data};
 pub use client::{Action, ClientMessage, RendererError};
 pub use edits::apply_edits;
+pub(crate) use edits::keep_inputs;
 use inputs::Inputs;
 
 /// Why an action or an edit cannot have come from the surface as it is stored.

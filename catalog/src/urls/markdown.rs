@@ -43,6 +43,6 @@ pub(crate) fn computed_markdown_links(call: &Value) -> Vec<Link> {
 }
 
 /// An address or number with no subject or body, which could carry data.
-fn is_contact(url: &str) -> bool {
+pub(super) fn is_contact(url: &str) -> bool {
     (url.starts_with("mailto:") || url.starts_with("tel:")) && !url.contains('?')
 }

@@ -1,7 +1,9 @@
 //! Which URLs an agent may put in front of a browser. A picture loads unasked, so a URL that a
 //! prompt-injected agent composes can carry the conversation to any host.
 
+mod equivalents;
 mod markdown;
+mod prose;
 mod provenance;
 
 use std::collections::HashSet;
@@ -49,14 +51,15 @@ impl UrlPolicy {
         Self::new(&["*".to_owned()])
     }
 
-    /// Allows exactly these URLs. Those that stored surfaces show need not be listed: a
-    /// [`Draft`](crate::Draft) finds them itself.
     pub(crate) fn trusts(&self, url: &str) -> bool {
         Url::parse(url).is_ok_and(|url| self.trusted.contains(&url))
     }
 
+    /// Allows these URLs, also in a few equivalent spellings. Those that stored surfaces show need
+    /// not be listed: a [`Draft`](crate::Draft) finds them itself.
     pub fn trust(&mut self, urls: impl IntoIterator<Item = String>) {
-        self.trusted.extend(urls.into_iter().filter_map(|url| Url::parse(trim(&url)).ok()));
+        let parsed = urls.into_iter().filter_map(|url| Url::parse(trim(&url)).ok());
+        self.trusted.extend(parsed.flat_map(equivalents::with_equivalents));
     }
 
     pub(crate) fn judge(&self, link: &Link) -> Result<(), String> {

@@ -10,6 +10,10 @@ fn official_validator() -> jsonschema::Validator {
     let base = "https://a2ui.org/specification/v0_9";
     let mut catalog = read_json(official("catalogs/basic/catalog.json"));
     catalog["$id"] = format!("{base}/catalog.json").into();
+    // A URL may also be a path on the page's own site, as the official renderer allows.
+    let or_path = r#""format":"iri-reference","pattern":"^\\S+$""#;
+    let with_paths = catalog.to_string().replace(r#""format":"uri""#, or_path);
+    let catalog: Value = serde_json::from_str(&with_paths).unwrap();
     let resources = [
         (format!("{base}/catalog.json"), catalog),
         (format!("{base}/common_types.json"), read_json(official("common_types.json"))),

@@ -302,3 +302,60 @@ fn a_url_that_the_agent_wrote_itself_does_not_become_trusted_by_passing_through_
         [GIVEN]
     );
 }
+
+#[test]
+fn a_button_may_open_a_path_and_no_other_host() {
+    let opening = |url: &str| {
+        let action = json!({"functionCall": {"call": "openUrl", "args": {"url": url}}});
+        let button = json!({"id": "root", "component": "Button", "child": "t", "action": action});
+        dialog().show(json!([button, text("t", "Open")]), json!({}))
+    };
+    for url in ["/help", "/hilfe/köln?a=1#b", GIVEN] {
+        opening(url).unwrap();
+    }
+    refused(opening("//evil.example/help"), &["the URL"]);
+}
+
+#[test]
+fn a_given_url_may_be_respelt_as_a_whole_and_in_no_way_that_could_carry_a_message() {
+    let mut urls = UrlPolicy::default();
+    urls.trust(["https://wiki.example/%7eann/k%c3%b6ln_(a)_(b)?q=1%262#top".to_owned()]);
+    let passes = |rest: &str| {
+        let mut dialog = Dialog { urls: urls.clone(), ..Dialog::new() };
+        dialog
+            .show(json!([image("root", format!("https://wiki.example/{rest}"))]), json!({}))
+            .is_ok()
+    };
+    for rest in [
+        "~ann/köln_(a)_(b)?q=1%262#top",
+        "~ann/k%C3%B6ln_%28a%29_%28b%29?q=1%262",
+        "%7Eann/k%C3%B6ln_%28a%29_%28b%29?q=1%262#top",
+    ] {
+        assert!(passes(rest), "{rest}");
+    }
+    for rest in [
+        "~ann/köln_(a)_%28b%29?q=1%262",
+        "~%61nn/köln_(a)_(b)?q=1%262",
+        "~ann/köln_(a)_(b)?q=1&2",
+        "~ann/köln_(a)_(b)?q=1%262#secret",
+    ] {
+        assert!(!passes(rest), "{rest}");
+    }
+}
+
+#[test]
+fn prose_lists_the_links_that_pass() {
+    let links = |prose: &str| dialog().urls.links_in(prose);
+    assert_eq!(links(&format!("[a]({GIVEN}), and again {GIVEN}.")), [GIVEN]);
+    assert_eq!(
+        links("| a |\n|-|\n| [b][c] <x@y.example> |\n\n[c]: /help"),
+        ["/help", "mailto:x@y.example"]
+    );
+    for prose in [
+        &format!("[a]({EVIL}) <{EVIL}> {EVIL}"),
+        "[a](javascript:alert(1)) [b](//evil.example) [c]()",
+        "[a](mailto:x@y.example?body=secret) ![picture](/own.png) `[code](/help)`",
+    ] {
+        assert_eq!(links(prose), [""; 0], "{prose}");
+    }
+}

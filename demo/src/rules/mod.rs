@@ -1,6 +1,7 @@
 //! The agent that answers when there is no key for a model. It has the same tools and views as
 //! Codex, and its replies go through the same checks.
 
+mod bounds;
 mod wish;
 
 use std::cmp::Ordering;
@@ -115,7 +116,9 @@ impl Clerk<'_> {
         const TOP_PRICE: u32 = 300;
         const TOP_HEIGHT: u32 = 200;
         self.say("Pick what matters to you, and I will look.").await;
-        let mut filters = self.last_filters();
+        // The form has no inputs for these, and must not filter by what it does not show.
+        let mut filters =
+            Filters { min_price_eur: None, min_height_cm: None, ..self.last_filters() };
         filters.max_price_eur = Some(filters.max_price_eur.unwrap_or(TOP_PRICE).min(TOP_PRICE));
         filters.max_height_cm.get_or_insert(TOP_HEIGHT);
         self.show("filter_form", "filters", json!({ "filters": filters }));
@@ -276,7 +279,9 @@ fn describe(filters: &Filters, noun: &str) -> String {
         Some(noun.to_owned()),
         filters.in_stock_only.then(|| " in stock".to_owned()),
         either(&filters.lights).map(|light| format!(" with {light} light")),
+        filters.min_height_cm.map(|height| format!(", at least {height} cm tall")),
         filters.max_height_cm.map(|height| format!(", up to {height} cm tall")),
+        filters.min_price_eur.map(|price| format!(", from €{price}")),
         filters.max_price_eur.map(|price| format!(", up to €{price}")),
     ];
     parts.into_iter().flatten().collect()

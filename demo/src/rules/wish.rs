@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::bounds;
 use crate::stock::{Filters, KINDS, LIGHTS};
 
 /// A lamp's id, or `None` for the selected lamp.
@@ -35,7 +36,8 @@ impl Wish {
         let words: Vec<_> =
             text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
         let says = |keys: &[&str]| words.iter().any(|word| keys.contains(word));
-        let search = search_in(&words);
+        let mut search = search_in(&words);
+        bounds::read_into(&mut search, &text);
         let has_filters = search != Filters::default();
 
         if says(&["reserve"]) {
@@ -63,22 +65,12 @@ fn search_in(words: &[&str]) -> Filters {
         let singular = words.iter().map(|word| word.trim_end_matches('s'));
         singular.filter(|word| options.contains(word)).map(str::to_owned).collect()
     };
-    let mut search = Filters {
+    Filters {
         kinds: some_of(&KINDS),
         lights: some_of(&LIGHTS),
         in_stock_only: words.contains(&"stock"),
         ..Filters::default()
-    };
-    for (index, word) in words.iter().enumerate().skip(1) {
-        let is_limit = ["under", "below", "than", "to", "max"].contains(&words[index - 1]);
-        let number = word.trim_end_matches("cm").parse().ok().filter(|_| is_limit);
-        if word.ends_with("cm") || words.get(index + 1) == Some(&"cm") {
-            search.max_height_cm = number.or(search.max_height_cm);
-        } else {
-            search.max_price_eur = number.or(search.max_price_eur);
-        }
     }
-    search
 }
 
 fn name_after(words: &[&str], keys: &[&str]) -> Which {
@@ -104,6 +96,15 @@ mod tests {
             ),
             ("Floor lamps under €300", search(json!({"kinds": ["floor"], "max_price_eur": 300}))),
             ("pendants below 30 cm", search(json!({"kinds": ["pendant"], "max_height_cm": 30}))),
+            ("under €1,000", search(json!({"max_price_eur": 1000}))),
+            ("more than €100", search(json!({"min_price_eur": 100}))),
+            ("no more than 99.50 euros", search(json!({"max_price_eur": 99}))),
+            ("up to 100eur", search(json!({"max_price_eur": 100}))),
+            ("100eur", search(json!({"max_price_eur": 100}))),
+            ("€100 or less", search(json!({"max_price_eur": 100}))),
+            ("taller than 40cm", search(json!({"min_height_cm": 40}))),
+            ("between 50 and 120", search(json!({"min_price_eur": 50, "max_price_eur": 120}))),
+            ("2 floor lamps", search(json!({"kinds": ["floor"]}))),
             ("similar, but more compact", Wish::MoreCompact(None)),
             ("Cheaper than the Heron?", Wish::Cheaper(Some("heron".into()))),
             ("Reserve it, please", Wish::Reserve(None)),

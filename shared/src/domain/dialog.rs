@@ -75,6 +75,12 @@ pub struct Content {
     pub action: Option<Action>,
     /// The surfaces that the agent drew or changed, or the one that the user acted on.
     pub surface_ids: Vec<String>,
+    /// The links in `text` that passed the URL rule. Show any other as text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    /// Whether a direct action answered, with no agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub direct: bool,
 }
 
 impl Content {
@@ -84,7 +90,7 @@ impl Content {
             Input::Action { action, .. } => (String::new(), Some(action.clone())),
         };
         let surface_ids = action.iter().map(|action| action.surface_id.clone()).collect();
-        Self { role: Role::User, text, action, surface_ids }
+        Self { role: Role::User, text, action, surface_ids, links: Vec::new(), direct: false }
     }
 
     /// The title that a dialog gets from this message, if it has none yet.

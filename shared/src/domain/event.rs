@@ -71,7 +71,16 @@ pub enum Event {
     ApprovalResolved { approval: Approval },
     #[serde(rename = "run.completed")]
     #[strum(serialize = "run.completed")]
-    RunCompleted { text: String, surfaces: Vec<SurfaceRevision> },
+    RunCompleted {
+        text: String,
+        surfaces: Vec<SurfaceRevision>,
+        /// The links in `text` that passed the URL rule. Show any other as text.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        links: Vec<String>,
+        /// Whether a direct action answered, with no agent.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        direct: bool,
+    },
     #[serde(rename = "run.failed")]
     #[strum(serialize = "run.failed")]
     RunFailed { error: RunError },

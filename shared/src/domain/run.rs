@@ -71,6 +71,9 @@ impl RunStatus {
 pub struct RunResult {
     /// The agent's prose, without its A2UI blocks.
     pub text: String,
+    /// The links in `text` that passed the URL rule. Show any other as text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
     /// Takes a renderer from the surfaces stored before the run to those stored after it.
     pub a2ui: Vec<Value>,
 }

@@ -192,8 +192,8 @@ impl<'a> Staged<'a> {
             self.dialog().surfaces.push(SurfaceUpdate::new(id, position, seq, live.get(id))?);
         }
         let surface_ids = changed.iter().filter(|id| live.get(id).is_some()).cloned().collect();
-        let content =
-            Content { role: Role::Agent, text: result.text.clone(), action: None, surface_ids };
+        let (text, links, direct) = (result.text.clone(), result.links.clone(), completion.direct);
+        let content = Content { role: Role::Agent, text, action: None, surface_ids, links, direct };
         self.dialog().message = Some(NewMessage {
             id: MessageId::generate(),
             seq,
@@ -208,7 +208,8 @@ impl<'a> Staged<'a> {
         let surfaces = placed
             .into_iter()
             .map(|place| SurfaceRevision { id: place.id, revision: place.revision });
-        self.emit(Event::RunCompleted { text: result.text.clone(), surfaces: surfaces.collect() })
+        let Content { text, links, .. } = content;
+        self.emit(Event::RunCompleted { text, surfaces: surfaces.collect(), links, direct })
     }
 
     fn store_step(

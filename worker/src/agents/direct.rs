@@ -13,6 +13,8 @@ use super::{Agent, AgentError, Reader, Turn};
 use crate::template;
 use crate::views::Views;
 
+const NOT_ACCEPTED: &str = "That was not accepted. Check what you have entered.";
+
 pub(crate) struct Direct(DirectAction);
 
 impl Direct {
@@ -52,7 +54,7 @@ impl Direct {
         self.0.data.iter().flat_map(urls_in_value).collect()
     }
 
-    fn showing(&self, click: &Action, step: u64) -> Result<String, String> {
+    fn showing(&self, click: &Action, step: u64, is_write: bool) -> Result<String, String> {
         let DirectAction { view, surface, data, text, .. } = &self.0;
         let data =
             template::fill(
@@ -63,7 +65,9 @@ impl Direct {
                     _ => None,
                 },
             )?;
-        let block = Shorthand::show(view, surface.as_ref().unwrap_or(&click.surface_id), data);
+        // A search leaves its filters as they are. A form that has been saved starts afresh.
+        let show = if is_write { Shorthand::show } else { Shorthand::show_keeping_inputs };
+        let block = show(view, surface.as_ref().unwrap_or(&click.surface_id), data);
         Ok(format!("{text}{block}"))
     }
 }
@@ -108,7 +112,9 @@ impl Agent for Direct {
         let arguments =
             template::fill_from(arguments.as_ref().unwrap_or(&json!("$context")), &roots);
 
-        let told = turn.tools.call(tool, arguments.map_err(AgentError::permanent)?).await;
+        let arguments =
+            arguments.map_err(|why| AgentError::permanent(NOT_ACCEPTED).because(why))?;
+        let told = turn.tools.call(tool, arguments).await;
 
         let is_empty = told.outcome == Outcome::Empty || told.json["data"] == json!([]);
         let reply = match (told.outcome, told.json["step"].as_u64()) {
@@ -116,21 +122,29 @@ impl Agent for Direct {
                 .as_deref()
                 .unwrap_or(if is_write { "Done." } else { "Nothing was found." })
                 .into(),
-            (_, Some(step)) => self.showing(click, step).map_err(AgentError::permanent)?,
+            (_, Some(step)) => {
+                self.showing(click, step, is_write).map_err(|why| unshown().because(why))?
+            }
             (Outcome::Denied, _) => "Nothing was changed.".into(),
             (Outcome::SourceError | Outcome::Cancelled, _) => {
-                return Err(AgentError::transient(cause(&told.json)));
+                return Err(failure(&told.json, AgentError::transient));
             }
-            _ => return Err(AgentError::permanent(cause(&told.json))),
+            _ => return Err(failure(&told.json, AgentError::permanent)),
         };
         turn.reply.write(&reply);
         Ok(())
     }
 }
 
-fn cause(told: &Value) -> String {
+/// A tool's sentence reaches the user. What is written for developers is kept as the cause.
+fn failure(told: &Value, error: fn(String) -> AgentError) -> AgentError {
+    let detail = told["detail"].as_str().unwrap_or("The tool failed.");
+    let is_about_arguments = detail.starts_with("The arguments do not fit");
+    let is_json_or_html = detail.contains(['{', '[', '<']);
     match told["verification"]["evidence"].as_str() {
-        Some(evidence) => format!("The result failed its check. {evidence}"),
-        None => told["detail"].as_str().unwrap_or("The tool failed.").into(),
+        Some(evidence) => error("The result failed its check.".into()).because(evidence),
+        None if !is_about_arguments && !is_json_or_html => error(detail.into()),
+        None if told["outcome"] == "refused" => error(NOT_ACCEPTED.into()).because(detail),
+        None => error("The tool failed.".into()).because(detail),
     }
 }

@@ -214,7 +214,12 @@ impl Attempt<'_> {
         Completion {
             steps: steps.into_iter().map(|(record, _)| record).collect(),
             task_state,
-            result: RunResult { text: accepted.text, a2ui },
+            result: RunResult {
+                links: self.reply.links_in(&accepted.text),
+                text: accepted.text,
+                a2ui,
+            },
+            direct: self.served.direct_for(&self.context.request.command.input).is_some(),
             surfaces: accepted.surfaces,
             changed: accepted.changed,
             placements: self.context.placements.clone(),

@@ -82,7 +82,7 @@ fn history(newest_first: &[PastEntry], budget: usize) -> Vec<Passage> {
 }
 
 fn passage(PastEntry { content, run_status, writes }: &PastEntry, most: usize) -> Passage {
-    let Content { role, text, action, surface_ids } = content;
+    let Content { role, text, action, surface_ids, .. } = content;
     let mut text = match action {
         Some(action) => abridge(&format!("[Action: {}]", json!(action)), most),
         None => abridge(text, most),
@@ -138,7 +138,9 @@ fn request(context: &RunContext, surfaces: &str, progress: &Progress) -> String 
     if let Some(client) = &request.command.context {
         section("Client context (untrusted)", &json!(client));
     }
-    section("Date", &chrono::Utc::now().format("%A %Y-%m-%d, %H:%M UTC"));
+    let now = chrono::Utc::now();
+    let for_user = crate::user_locale::describe(request.command.context.as_ref(), now);
+    section("Date", &format!("{}{for_user}", now.format("%A %Y-%m-%d, %H:%M UTC")));
     match &request.command.input {
         Input::Message { text } => match request.source {
             Source::User => section("The user's message", text),

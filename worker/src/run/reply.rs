@@ -120,6 +120,10 @@ impl CheckedReply {
         }
     }
 
+    pub(super) fn links_in(&self, prose: &str) -> Vec<String> {
+        self.state.lock().urls.links_in(prose)
+    }
+
     pub fn urls_from_tool(&self, result: &Value, arguments: &[&Value]) -> Vec<String> {
         urls_from_tool(result, arguments, &self.state.lock().urls)
     }

@@ -159,7 +159,8 @@ pub struct ToolCall {
 impl ToolCall {
     /// The arguments as a type of the tool's own.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ToolError> {
-        T::deserialize(&self.arguments).map_err(|error| ToolError::Refused(error.to_string()))
+        T::deserialize(&self.arguments)
+            .map_err(|error| ToolError::Refused(format!("The arguments do not fit: {error}")))
     }
 }
 

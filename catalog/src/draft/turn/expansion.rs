@@ -30,7 +30,7 @@ impl Turn {
         let id = &showing.surface_id;
         self.require(id);
         let live = self.open.get(id).map(|open| &open.surface).or_else(|| self.surfaces.get(id));
-        let messages = showing.messages(live, self.catalog.id());
+        let messages = showing.messages(live, &self.catalog);
         let added =
             messages.iter().filter_map(|m| m.get(crate::message::COMPONENTS)).map(data::size);
         match self.expansion_room.checked_sub(added.sum()) {

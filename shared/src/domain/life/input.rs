@@ -103,6 +103,8 @@ impl Change {
 #[derive(Debug)]
 pub struct Completion {
     pub result: RunResult,
+    /// Whether a direct action answered, with no agent.
+    pub direct: bool,
     /// The dialog's surfaces after the turn, and the ids of those that it touched.
     pub surfaces: Surfaces,
     pub changed: Vec<String>,

@@ -44,9 +44,12 @@ impl Life {
                 RunEffect::DiscardDraft { reason, .. } => {
                     Event::DraftDiscarded { reason, a2ui: Vec::new() }
                 }
-                RunEffect::Complete(done) => {
-                    Event::RunCompleted { text: done.result.text.clone(), surfaces: Vec::new() }
-                }
+                RunEffect::Complete(done) => Event::RunCompleted {
+                    text: done.result.text.clone(),
+                    surfaces: Vec::new(),
+                    links: Vec::new(),
+                    direct: false,
+                },
                 RunEffect::TellParent(news) => {
                     self.news.push(news);
                     continue;
@@ -127,7 +130,8 @@ fn answered(step: Step, outcome: Outcome) -> Change {
 
 fn completion() -> Change {
     Change::Complete(Completion {
-        result: RunResult { text: "Done".into(), a2ui: Vec::new() },
+        result: RunResult { text: "Done".into(), links: Vec::new(), a2ui: Vec::new() },
+        direct: false,
         surfaces: Surfaces::default(),
         changed: Vec::new(),
         placements: Vec::new(),
