@@ -4,17 +4,15 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use axum::extract::Path;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use include_dir::{Dir, include_dir};
 use parking_lot::Mutex;
 use surfaced_shared::config::{Config, read_text};
 
+use crate::embedded::{self, typed};
 use crate::{Owner, RunId, Surfaced, Turn};
-
-static PAGE: Dir = include_dir!("$CONSOLE_PAGE");
 
 const PROMPTS_KEPT: usize = 200;
 
@@ -65,14 +63,8 @@ pub(crate) fn add_to(mut project: Surfaced, config: &Config) -> Surfaced {
 }
 
 fn file(name: &str) -> Response {
-    match PAGE.get_file(name) {
-        Some(file) => typed(name, file.contents()),
+    match embedded::file(name) {
+        Some(content) => typed(name, content),
         None => (StatusCode::NOT_FOUND, "This build's console has no such file.").into_response(),
     }
-}
-
-fn typed(name: &str, body: impl IntoResponse) -> Response {
-    let media_type = mime_guess::from_path(name).first_or_octet_stream();
-    ([(header::CONTENT_TYPE, media_type.essence_str()), (header::CACHE_CONTROL, "no-cache")], body)
-        .into_response()
 }

@@ -29,9 +29,11 @@ pub mod testing;
 
 mod builder;
 mod catalogs;
+mod chat_bundle;
 mod cli;
 mod console;
 mod conversation;
+mod embedded;
 mod endpoint;
 mod env;
 mod listener;

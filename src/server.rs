@@ -22,7 +22,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::listener::{Timeouts, serve};
-use crate::{Surfaced, catalogs};
+use crate::{Surfaced, catalogs, chat_bundle};
 
 /// An API or a worker that has passed its start-up checks. It runs until its shutdown token fires.
 pub type Service = BoxFuture<'static, anyhow::Result<()>>;
@@ -93,7 +93,8 @@ impl Server {
             providers: self.project.providers.clone(),
             shutdown: shutdown.clone(),
         };
-        let router = api.router(self.health(None).merge(self.project.routes.clone()))?;
+        let public = self.health(None).merge(chat_bundle::routes());
+        let router = api.router(public.merge(self.project.routes.clone()))?;
         let upkeep = Upkeep::start(&self.engine, ProcessRole::Api).await?;
         tracing::info!("API listening on http://{address}");
         let serving = serve(listener, router, Timeouts::of(&self.config.api), shutdown);

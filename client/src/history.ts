@@ -55,6 +55,8 @@ export class History {
       ...newTurn(runId, input),
       status,
       text: reply?.text ?? "",
+      links: reply?.links ?? [],
+      direct: reply?.direct ?? false,
       surfaceIds: reply?.surface_ids ?? [],
       plan: run?.plan ?? [],
       steps: run?.steps ?? [],

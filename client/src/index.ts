@@ -1,4 +1,5 @@
 export { type PageOptions, SurfacedClient } from "./client.js";
+export { DialogList, type DialogListState } from "./dialog-list.js";
 export { SurfacedError } from "./error.js";
 export {
   type Label,

@@ -1,6 +1,7 @@
 import type { SurfacedClient } from "./client.js";
 import { SurfacedError } from "./error.js";
 import { History } from "./history.js";
+import { Observable } from "./observable.js";
 import { newIdempotencyKey, sleep } from "./transport.js";
 import { applyEvent, isFinished, newTurn, surfaceIdOf, type Turn } from "./turn.js";
 import type {
@@ -49,11 +50,10 @@ export interface DialogState {
 const MOST_REPORTS = 20;
 
 const REREAD_AFTER_ERROR_MS = 5000;
+const RELOAD_AFTER_OUTAGE_MS = 1000;
 
 /** A dialog as one observable state, kept equal to the server's. */
-export class LiveDialog {
-  #state: DialogState = { connection: "loading", turns: [], hasEarlier: false, surfaces: [] };
-  readonly #listeners = new Set<(state: DialogState) => void>();
+export class LiveDialog extends Observable<DialogState> {
   readonly #reported = new Set<string>();
   /** The last event applied; undefined while a snapshot is needed. */
   #cursor?: number;
@@ -72,17 +72,8 @@ export class LiveDialog {
     readonly id: string,
     private readonly options: LiveDialogOptions = {},
   ) {
+    super({ connection: "loading", turns: [], hasEarlier: false, surfaces: [] });
     this.resume();
-  }
-
-  get state(): DialogState {
-    return this.#state;
-  }
-
-  /** Calls `listener` after each change, until the returned function is called. */
-  subscribe(listener: (state: DialogState) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
   }
 
   /** Resolves once the command is accepted. The answer arrives in the state. */
@@ -92,7 +83,7 @@ export class LiveDialog {
 
   /** Sends a renderer's action, with the revision of the surface that the user saw. */
   async act({ name, surfaceId, sourceComponentId, timestamp, context }: Action): Promise<void> {
-    const revision = this.#state.surfaces.find(({ id }) => id === surfaceId)?.revision;
+    const revision = this.state.surfaces.find(({ id }) => id === surfaceId)?.revision;
     if (revision === undefined) {
       throw new SurfacedError("stale_action", "That part of the page is not ready, or gone.", 409);
     }
@@ -105,7 +96,7 @@ export class LiveDialog {
    * written, unless `repeatWrites` says that the user wants that done again.
    */
   async retry({ repeatWrites }: { repeatWrites?: boolean } = {}): Promise<void> {
-    const turn = this.#state.turns.at(-1);
+    const turn = this.state.turns.at(-1);
     if (!turn) return;
     if (!repeatWrites && (await hasWritten(this.client, turn))) {
       const why = "This may have changed something already, and trying again could repeat it.";
@@ -116,12 +107,12 @@ export class LiveDialog {
   }
 
   async cancel(): Promise<void> {
-    if (this.#state.active) await this.client.cancelRun(this.#state.active.runId);
+    if (this.state.active) await this.client.cancelRun(this.state.active.runId);
   }
 
   /** Answers the open approval. Name it, so that a late click cannot answer the next one. */
   async decide(approvalId: string, decision: Decision, reason?: string): Promise<void> {
-    const turn = this.#state.turns.at(-1);
+    const turn = this.state.turns.at(-1);
     if (turn) await this.client.decide(turn.runId, approvalId, decision, reason);
   }
 
@@ -169,14 +160,22 @@ export class LiveDialog {
       this.#update({ connection: connected ? "live" : "reconnecting", error: undefined });
     };
     while (!signal.aborted) {
-      if (this.#cursor === undefined) await this.#load(signal);
       try {
+        if (this.#cursor === undefined) await this.#load(signal);
         const options = { after: this.#cursor, signal, onConnection };
         for await (const event of this.client.dialogEvents(this.id, options)) this.#apply(event);
         return;
       } catch (error) {
-        if (!(error instanceof SurfacedError && error.code === "cursor_expired")) throw error;
-        this.#cursor = undefined;
+        if (!(error instanceof SurfacedError)) throw error;
+        if (error.code === "cursor_expired") {
+          this.#cursor = undefined;
+        } else if (error.inDoubt) {
+          // The stream waits out an outage by itself, and so must the snapshot before it.
+          onConnection(false);
+          await sleep(RELOAD_AFTER_OUTAGE_MS, signal);
+        } else {
+          throw error;
+        }
       }
     }
   }
@@ -201,21 +200,21 @@ export class LiveDialog {
     if (!history?.hasMore) return;
     const earlier = await history.earlier();
     if (history !== this.#history) return;
-    this.#update({ turns: [...earlier, ...this.#state.turns], hasEarlier: history.hasMore });
+    this.#update({ turns: [...earlier, ...this.state.turns], hasEarlier: history.hasMore });
   }
 
   #apply(event: DialogEvent): void {
     this.#cursor = event.seq;
     if ("a2ui" in event) this.#draw(event.a2ui ?? []);
-    const surfaces = event.type === "run.completed" ? event.surfaces : this.#state.surfaces;
+    const surfaces = event.type === "run.completed" ? event.surfaces : this.state.surfaces;
     if (event.type === "run.queued") this.#place(event.run_id);
-    this.#update({ turns: applyEvent(this.#state.turns, event, this.#unplaced), surfaces });
+    this.#update({ turns: applyEvent(this.state.turns, event, this.#unplaced), surfaces });
   }
 
   #place(runId: string): void {
     this.#unplaced.delete(runId);
     // Once a command in doubt has run and the dialog has moved on, the same words are a new one.
-    const [last, doubt] = [this.#state.turns.at(-1), this.#inDoubt];
+    const [last, doubt] = [this.state.turns.at(-1), this.#inDoubt];
     const hasRun = last && last.runId !== doubt?.after && identityOf(last.input) === doubt?.input;
     if (hasRun && last.runId !== runId) this.#inDoubt = undefined;
   }
@@ -229,7 +228,7 @@ export class LiveDialog {
       if (reading.isSettled) this.#watchedWrites.delete(runId);
       const correct = (turn: Turn): Turn =>
         turn.runId === runId ? { ...turn, steps, delegatedSteps } : turn;
-      this.#update({ turns: this.#state.turns.map(correct) });
+      this.#update({ turns: this.state.turns.map(correct) });
       againInMs = reading.againInMs;
     } catch (error) {
       const isGone = error instanceof SurfacedError && error.status === 404;
@@ -257,14 +256,14 @@ export class LiveDialog {
       input: identityOf(input),
       command: this.#command(input),
       idempotencyKey: newIdempotencyKey(),
-      after: this.#state.turns.at(-1)?.runId,
+      after: this.state.turns.at(-1)?.runId,
     };
     this.#inDoubt = undefined;
     try {
       const { id } = await this.client.sendCommand(this.id, attempt.command, attempt);
       this.#reported.clear();
       // The stream may be ahead of this answer, or behind it.
-      const { turns } = this.#state;
+      const { turns } = this.state;
       if (!turns.some((turn) => turn.runId === id)) {
         this.#unplaced.add(id);
         this.#update({ turns: [...turns, newTurn(id, input)] });
@@ -286,15 +285,14 @@ export class LiveDialog {
   }
 
   #update(change: Partial<DialogState>): void {
-    const next = { ...this.#state, ...change };
+    const next = { ...this.state, ...change };
     const last = next.turns.at(-1);
-    this.#state = { ...next, active: last && !isFinished(last) ? last : undefined };
     for (const { runId } of next.turns.filter(hasUnsettledWrites)) {
       if (!this.#following || this.#watchedWrites.has(runId)) continue;
       this.#watchedWrites.add(runId);
       void this.#watchWrites(runId, this.#following.signal);
     }
-    for (const listener of this.#listeners) listener(this.#state);
+    this.update({ ...next, active: last && !isFinished(last) ? last : undefined });
   }
 }
 

@@ -15,8 +15,12 @@ export interface Turn {
   /** What the user said or did. */
   readonly input: Input;
   readonly status: RunStatus;
-  /** The agent's prose: a draft until the run has completed. */
+  /** The agent's prose: a draft until the run has ended. A stopped or cut-off run keeps its part. */
   readonly text: string;
+  /** The links in `text` that passed the server's URL rule. Show any other as text. */
+  readonly links: readonly string[];
+  /** Whether a direct action answered, with no agent. */
+  readonly direct: boolean;
   /** The surfaces that the agent drew or changed. */
   readonly surfaceIds: readonly string[];
   readonly plan: readonly PlanItem[];
@@ -29,7 +33,8 @@ export interface Turn {
 }
 
 export function newTurn(runId: string, input: Input): Turn {
-  return { runId, input, status: "queued", text: "", surfaceIds: [], plan: [], steps: [] };
+  const answer = { text: "", links: [], direct: false, surfaceIds: [], plan: [], steps: [] };
+  return { runId, input, status: "queued", ...answer };
 }
 
 export function isFinished({ status }: Turn): boolean {
@@ -89,7 +94,12 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
       return { status, approval: undefined, steps: turn.steps.map(approve) };
     }
     case "run.completed":
-      return { status: "completed", text: event.text };
+      return {
+        status: "completed",
+        text: event.text,
+        links: event.links ?? [],
+        direct: event.direct ?? false,
+      };
     case "run.failed":
       return { status: "failed", approval: undefined, error: event.error };
     case "run.cancelled":

@@ -5,10 +5,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::print;
 
-const PROJECT: [(&str, &str); 8] = [
+const PROJECT: [(&str, &str); 9] = [
     ("surfaced.toml", include_str!("project/surfaced.toml")),
     ("instructions.md", include_str!("project/instructions.md")),
     ("components.js", include_str!("project/components.js")),
+    ("public/index.html", include_str!("project/public/index.html")),
     ("reply.txt", include_str!("project/reply.txt")),
     ("requests.txt", include_str!("project/requests.txt")),
     ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),

@@ -46,7 +46,7 @@ async function startNewProject(page) {
   const folder = test.info().outputPath("app");
   execFileSync(program("surfaced"), ["init", folder]);
   server = await DevServer.start("surfaced", join(folder, "surfaced.toml"));
-  await page.goto(server.url);
+  await page.goto(`${server.url}/console/`);
 }
 
 function surface(components, data = {}) {

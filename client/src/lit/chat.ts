@@ -7,7 +7,8 @@ import { customElement, property, query, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
 import { repeat } from "lit/directives/repeat.js";
 
-import { SurfacedClient } from "../client.js";
+import { defaults } from "../chat/defaults.js";
+import type { SurfacedClient } from "../client.js";
 import { type DialogState, LiveDialog } from "../live-dialog.js";
 import { newIdempotencyKey } from "../transport.js";
 import type { Turn } from "../turn.js";
@@ -39,7 +40,7 @@ const RUN_STATES: Record<string, string> = {
 export class SurfacedChat extends LitElement {
   static override styles = [theme, markStyles, chatStyles];
 
-  @property({ attribute: false }) client: SurfacedClient = new SurfacedClient();
+  @property({ attribute: false }) client: SurfacedClient = defaults.client;
   /** The dialog to show. With none, the first message makes one. */
   @property({ attribute: "dialog-id" }) dialogId?: string;
   /** The agent of a new dialog, if not the server's default. */

@@ -1,0 +1,238 @@
+import type { Catalog, ComponentApi } from "@a2ui/web_core/v0_9";
+
+import type { SurfacedClient } from "../client.js";
+import { DialogList } from "../dialog-list.js";
+import { SurfacedError } from "../error.js";
+import { Localization, type LocalizationOptions } from "../labels/index.js";
+import { type DialogState, LiveDialog } from "../live-dialog.js";
+import { Observable } from "../observable.js";
+import { newIdempotencyKey } from "../transport.js";
+import type { Decision, RendererError } from "../types.js";
+import { SurfaceRenderer } from "./renderer.js";
+import { ChatSurfaces } from "./surfaces.js";
+import { type Transcript, transcriptOf } from "./transcript.js";
+
+export interface ChatSettings<Component extends ComponentApi> extends LocalizationOptions {
+  client: SurfacedClient;
+  /** A change of it opens that dialog. The chat also moves on by itself, and tells `onDialog`. */
+  dialogId?: string;
+  agent?: string;
+  catalogs: readonly Catalog<Component>[];
+  /** The chat has made or opened a dialog, or has left one for a new, empty chat. */
+  onDialog?(id: string | undefined): void;
+  onState?(state: DialogState | undefined): void;
+  onFiles?(): void;
+}
+
+export interface ChatState<Component extends ComponentApi> {
+  readonly localization: Localization;
+  readonly dialogId?: string;
+  readonly dialog?: DialogState;
+  readonly transcript?: Transcript<Component>;
+  /** Whether a request is on its way, so that no second one starts. */
+  readonly sending: boolean;
+  /** Why the user's last request was refused. */
+  readonly refusal?: unknown;
+  /** The files that were attached since the last message. */
+  readonly attached: readonly string[];
+  /** The files that the refusal has kept out. */
+  readonly notAttached: readonly string[];
+  /** Whether the user has tried to send while the dialog is busy. */
+  readonly isHeldBack: boolean;
+  /** Raised to draw the surfaces afresh. */
+  readonly redraws: number;
+}
+
+const UNTROUBLED = { refusal: undefined, notAttached: [], isHeldBack: false };
+
+/** All that a chat knows and does, apart from drawing itself. It needs no DOM. */
+export class ChatController<Component extends ComponentApi> extends Observable<
+  ChatState<Component>
+> {
+  #settings: ChatSettings<Component>;
+  #dialog?: LiveDialog;
+  #leave?: () => void;
+  #isShown = false;
+  #creationKey = newIdempotencyKey();
+  #draftHadErrors = false;
+
+  constructor(settings: ChatSettings<Component>) {
+    const localization = new Localization(settings);
+    const dialogId = settings.dialogId || undefined;
+    super({ ...UNTROUBLED, localization, dialogId, sending: false, attached: [], redraws: 0 });
+    this.#settings = settings;
+  }
+
+  configure(settings: ChatSettings<Component>): void {
+    const before = this.#settings;
+    this.#settings = settings;
+    const hasNewFormats =
+      settings.locale !== before.locale || settings.timeZone !== before.timeZone;
+    if (hasNewFormats || JSON.stringify(settings.labels) !== JSON.stringify(before.labels)) {
+      this.update({ localization: new Localization(settings) });
+    }
+    const { dialogId: open } = this.state;
+    const wanted = settings.dialogId === before.dialogId ? open : settings.dialogId || undefined;
+    if (wanted !== open || hasNewFormats || settings.client !== before.client) this.#open(wanted);
+  }
+
+  /** A chat follows its dialog only while it is shown. */
+  setShown(isShown: boolean): void {
+    this.#isShown = isShown;
+    if (!isShown) this.#dialog?.pause();
+    else if (this.#dialog) this.#dialog.resume();
+    else if (this.state.dialogId) this.#open(this.state.dialogId);
+  }
+
+  /** Moves to a dialog, or with none to an empty chat, as the user has asked. */
+  choose(id: string | undefined): void {
+    if (id === this.state.dialogId) return;
+    this.#open(id);
+    this.#settings.onDialog?.(id);
+  }
+
+  /** Resolves to whether the message was accepted. */
+  async send(text: string): Promise<boolean> {
+    if (this.state.dialog?.active) {
+      this.update({ isHeldBack: true });
+      return false;
+    }
+    return this.request(async () => {
+      await (this.#dialog ?? (await this.#create())).send(text);
+      this.update({ attached: [] });
+    });
+  }
+
+  /** A file that is refused does not keep the others out. */
+  attach(files: readonly File[]): Promise<boolean> {
+    return this.request(async () => {
+      if (!this.#dialog) await this.#create();
+      for (const file of files) {
+        await this.upload(file).then(
+          (name) => this.update({ attached: [...this.state.attached, name] }),
+          (refusal) =>
+            this.update({ refusal, notAttached: [...this.state.notAttached, file.name] }),
+        );
+      }
+    });
+  }
+
+  /** Stores a file in the dialog, and gives the name that it has there. */
+  readonly upload = async (file: File): Promise<string> => {
+    const { id } = this.#dialog ?? (await this.#create());
+    const { name } = await this.#settings.client.uploadFile(id, file.name, file);
+    this.#settings.onFiles?.();
+    return name;
+  };
+
+  stop(): Promise<boolean> {
+    return this.request(() => this.#dialog?.cancel());
+  }
+
+  retry(): Promise<boolean> {
+    return this.request(() => this.#dialog?.retry());
+  }
+
+  decide(approvalId: string, decision: Decision, reason?: string): Promise<boolean> {
+    return this.request(() => this.#dialog?.decide(approvalId, decision, reason));
+  }
+
+  loadEarlier(): Promise<boolean> {
+    return this.request(() => this.#dialog?.loadEarlier());
+  }
+
+  reconnect(): void {
+    this.#dialog?.resume();
+  }
+
+  /** Runs one request of the user's at a time, and keeps its refusal. */
+  async request(work: () => Promise<void> | undefined): Promise<boolean> {
+    if (this.state.sending) return false;
+    this.update({ ...UNTROUBLED, sending: true });
+    try {
+      await work();
+      return true;
+    } catch (refusal) {
+      this.update({ refusal });
+      return false;
+    } finally {
+      this.update({ sending: false });
+    }
+  }
+
+  async #create(): Promise<LiveDialog> {
+    const { client, agent, catalogs } = this.#settings;
+    const { id } = await client.createDialog(
+      { agent, supported_catalog_ids: catalogs.map((catalog) => catalog.id) },
+      { idempotencyKey: this.#creationKey },
+    );
+    this.#creationKey = newIdempotencyKey();
+    const dialog = this.#follow(id);
+    this.#settings.onDialog?.(id);
+    return dialog;
+  }
+
+  #open(dialogId: string | undefined): void {
+    this.#leave?.();
+    this.#dialog = this.#leave = undefined;
+    this.update({
+      ...UNTROUBLED,
+      attached: [],
+      dialogId,
+      dialog: undefined,
+      transcript: undefined,
+    });
+    if (dialogId && this.#isShown) this.#follow(dialogId);
+    else this.#settings.onState?.(undefined);
+  }
+
+  #follow(id: string): LiveDialog {
+    this.#leave?.();
+    const { localization } = this.state;
+    const renderer = new SurfaceRenderer(this.#settings.catalogs, {
+      onAction: (action) => void this.request(() => dialog.act(action)),
+      onError: (error) => this.#rendererFailed(error),
+      localization,
+    });
+    const surfaces = new ChatSurfaces(renderer, (error) => dialog.report(error));
+    const dialog: LiveDialog = new LiveDialog(this.#settings.client, id, {
+      renderer: surfaces,
+      context: () => ({ locale: localization.locale, time_zone: localization.timeZone }),
+    });
+    const unsubscribe = dialog.subscribe((state) => this.#show(state, surfaces));
+    this.#dialog = dialog;
+    this.#leave = () => {
+      unsubscribe();
+      dialog.pause();
+      surfaces.reset();
+    };
+    this.update({ dialogId: id });
+    this.#show(dialog.state, surfaces);
+    return dialog;
+  }
+
+  #show(dialog: DialogState, surfaces: ChatSurfaces<Component>): void {
+    const { dialog: before, refusal, isHeldBack, redraws } = this.state;
+    const isBack = dialog.connection === "live" && before?.connection !== "live";
+    const isOutdated = isBack && refusal instanceof SurfacedError && refusal.inDoubt;
+    const mustRedraw = this.#draftHadErrors && !dialog.active;
+    if (mustRedraw) this.#draftHadErrors = false;
+    this.update({
+      dialog,
+      transcript: transcriptOf(dialog, surfaces),
+      refusal: isOutdated ? undefined : refusal,
+      isHeldBack: isHeldBack && dialog.active !== undefined,
+      redraws: redraws + Number(mustRedraw),
+    });
+    // A new run gives its dialog a title, and the top of the list.
+    if (dialog.turns.at(-1)?.runId !== before?.turns.at(-1)?.runId) DialogList.announceChange();
+    this.#settings.onState?.(dialog);
+  }
+
+  // A draft may use data that is still to come. Its errors count only if they come again when
+  // the finished surface is drawn afresh.
+  #rendererFailed(error: RendererError): void {
+    if (this.state.dialog?.active) this.#draftHadErrors = true;
+    else this.#dialog?.report(error);
+  }
+}

@@ -1,0 +1,82 @@
+import {
+  type Catalog,
+  type ComponentApi,
+  DataModel,
+  MessageProcessor,
+  type ProcessableMessage,
+  type SurfaceModel,
+} from "@a2ui/web_core/v0_9";
+
+import { Localization } from "../labels/index.js";
+import type { Renderer } from "../live-dialog.js";
+import type { A2uiMessage, Action, RendererError } from "../types.js";
+import { localize } from "./functions.js";
+
+export interface RendererOptions {
+  onAction(action: Action): void;
+  onError(error: RendererError): void;
+  /** For the catalogs' `formatNumber`, `formatDate` and the like. By default, the user's own. */
+  localization?: Localization;
+}
+
+/** The official message processor, as a `LiveDialog` needs it, for Lit and React alike. */
+export class SurfaceRenderer<Component extends ComponentApi> implements Renderer {
+  readonly #processor: MessageProcessor<Component>;
+  readonly #editedPaths = new WeakMap<SurfaceModel<Component>, Set<string>>();
+  #applying = false;
+
+  constructor(catalogs: readonly Catalog<Component>[], options: RendererOptions) {
+    const { onAction, onError, localization = new Localization() } = options;
+    const localized = catalogs.map((catalog) => localize(catalog, localization));
+    this.#processor = new MessageProcessor(localized, onAction);
+    this.#processor.onSurfaceCreated((surface) => {
+      surface.onError.subscribe(({ code, message }) => {
+        onError({ code, message, surfaceId: surface.id });
+      });
+      this.#noteEdits(surface);
+    });
+  }
+
+  get surfaces(): ReadonlyMap<string, SurfaceModel<Component>> {
+    return this.#processor.getSurfaces();
+  }
+
+  apply(message: A2uiMessage): void {
+    this.#applying = true;
+    try {
+      this.#processor.processMessages([message as ProcessableMessage]);
+    } finally {
+      this.#applying = false;
+    }
+  }
+
+  reset(): void {
+    for (const id of this.surfaces.keys()) this.#processor.model.deleteSurface(id);
+  }
+
+  /** Only what the user has edited, so that a command grows with neither the dialog nor its data. */
+  dataModels(): Record<string, unknown> {
+    const models = [...this.surfaces.values()].flatMap((surface) => {
+      const paths = this.#editedPaths.get(surface);
+      if (!paths) return [];
+      const edits = new DataModel();
+      for (const path of paths) edits.set(path, surface.dataModel.get(path));
+      return [[surface.id, edits.get("/")]];
+    });
+    return Object.fromEntries(models);
+  }
+
+  // The model tells its subscribers that something has changed, but not where.
+  #noteEdits(surface: SurfaceModel<Component>): void {
+    const set = surface.dataModel.set.bind(surface.dataModel);
+    surface.dataModel.set = (path, value) => {
+      if (!this.#applying) {
+        // A list goes whole, since the gaps in a part of it would read as cleared inputs.
+        const outsideLists = path.replace(/\/\d+(\/.*)?$/s, "");
+        const paths = this.#editedPaths.get(surface) ?? new Set();
+        this.#editedPaths.set(surface, paths.add(outsideLists));
+      }
+      return set(path, value);
+    };
+  }
+}

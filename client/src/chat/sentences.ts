@@ -1,0 +1,88 @@
+// What the user is told of a refusal or a failure. The server's own words are for developers.
+
+import { SurfacedError } from "../error.js";
+import type { LabelName, Localization } from "../labels/index.js";
+import type { DialogState } from "../live-dialog.js";
+import type { Turn } from "../turn.js";
+import type { RunError, RunStatus } from "../types.js";
+
+/** A sentence for the user, and perhaps one that adds to it. */
+export interface Notice {
+  readonly text: string;
+  readonly detail?: string;
+}
+
+export interface Audience {
+  readonly localization: Localization;
+  /** Whether to add the server's own words. */
+  readonly developer: boolean;
+}
+
+const REFUSALS: Record<string, LabelName> = {
+  unreachable: "unreachable",
+  unavailable: "unreachable",
+  too_slow: "unreachable",
+  unauthenticated: "signedOut",
+  forbidden: "forbidden",
+  not_found: "dialogGone",
+  agent_gone: "agentGone",
+  dialog_busy: "waitForAnswer",
+  stale_action: "staleAction",
+  invalid_action: "invalidAction",
+  approval_closed: "approvalClosed",
+  already_written: "alreadyWritten",
+  too_large: "tooLarge",
+  quota_exceeded: "overQuota",
+};
+
+const FAILURES: Partial<Record<RunError["code"], LabelName>> = {
+  invalid_json: "answerInvalid",
+  invalid_a2ui: "answerInvalid",
+  timed_out: "answerTimedOut",
+  step_limit: "answerStuck",
+  repeated_step: "answerStuck",
+  queue_expired: "answerNotStarted",
+  approval_expired: "approvalExpired",
+  outcome_unknown: "outcomeUnknown",
+};
+
+const RUN_STATES: Partial<Record<RunStatus, LabelName>> = {
+  queued: "queued",
+  waiting_approval: "waitingForApproval",
+  waiting_child: "waitingForAgent",
+};
+
+export function refusalNotice(error: unknown, { localization, developer }: Audience): Notice {
+  const detail = developer ? String(error instanceof Error ? error.message : error) : undefined;
+  const refusal = error instanceof SurfacedError ? error : undefined;
+  const waitMs = refusal?.code === "quota_exceeded" && refusal.details.retryAfterMs;
+  const text = waitMs
+    ? localization.text("overQuotaUntil", { when: relativeTime(waitMs, localization.locale) })
+    : localization.text(REFUSALS[refusal?.code ?? ""] ?? "wentWrong");
+  return { text, detail: detail === text ? undefined : detail };
+}
+
+export function failureNotice({ error, steps }: Turn, audience: Audience): Notice {
+  const { localization, developer } = audience;
+  const text = localization.text((error && FAILURES[error.code]) ?? "answerFailed");
+  // An agent's failure is worded for users. A project's tool speaks their language, while the
+  // server's adapters speak English.
+  const isFromTool = steps.some((step) => step.detail === error?.message);
+  const isReadable = isFromTool || /^en\b/.test(localization.locale);
+  const isShown = developer || (error?.code === "agent_failed" && isReadable);
+  return { text, detail: isShown ? error?.message : undefined };
+}
+
+/** What is going on, if anything. */
+export function activityLabel({ connection, active }: DialogState): LabelName | undefined {
+  if (connection === "reconnecting" || connection === "loading") return connection;
+  return active && (RUN_STATES[active.status] ?? "working");
+}
+
+function relativeTime(waitMs: number, locale: string): string {
+  const format = new Intl.RelativeTimeFormat(locale);
+  const seconds = Math.ceil(waitMs / 1000);
+  if (seconds <= 90) return format.format(seconds, "second");
+  if (seconds <= 90 * 60) return format.format(Math.ceil(seconds / 60), "minute");
+  return format.format(Math.ceil(seconds / 3600), "hour");
+}

@@ -1,0 +1,44 @@
+// Which turns and surfaces the chat shows, and in what order.
+
+import type { ComponentApi } from "@a2ui/web_core/v0_9";
+
+import type { DialogState } from "../live-dialog.js";
+import type { Turn } from "../turn.js";
+import type { ChatSurfaces, ShownSurface } from "./surfaces.js";
+
+export interface ShownTurn<Component extends ComponentApi> {
+  readonly turn: Turn;
+  /** In the order in which the turn wrote them, so that the agent chooses what comes first. */
+  readonly surfaces: readonly ShownSurface<Component>[];
+  /** Whether the next click has taken its place. */
+  readonly isFolded: boolean;
+}
+
+export interface Transcript<Component extends ComponentApi> {
+  /** The surfaces whose turns are no longer stored. */
+  readonly leading: readonly ShownSurface<Component>[];
+  readonly turns: readonly ShownTurn<Component>[];
+}
+
+/** A surface is shown once, under the last turn that changed it. */
+export function transcriptOf<Component extends ComponentApi>(
+  { turns, hasEarlier }: DialogState,
+  surfaces: ChatSurfaces<Component>,
+): Transcript<Component> {
+  const homes = new Map(turns.flatMap((turn) => turn.surfaceIds.map((id) => [id, turn] as const)));
+  const show = (ids: Iterable<string>, home?: Turn): ShownSurface<Component>[] =>
+    [...ids].filter((id) => homes.get(id) === home).flatMap((id) => surfaces.show(id) ?? []);
+  return {
+    leading: hasEarlier ? [] : show(surfaces.ids),
+    turns: turns.map((turn, index) => {
+      const own = show(turn.surfaceIds, turn);
+      const isFolded = own.length === 0 && onlyBrowsed(turn) && onlyBrowsed(turns[index + 1]);
+      return { turn, surfaces: own, isFolded };
+    }),
+  };
+}
+
+/** Whether it was a click that no agent answered and that only read, as turning a page does. */
+function onlyBrowsed(turn?: Turn): boolean {
+  return turn?.direct === true && turn.steps.every((step) => step.effect === "read");
+}

@@ -1,0 +1,3 @@
+export { copyCode } from "./copy-code.js";
+export { markdownToHtml, type ProseOptions, proseToHtml } from "./markdown.js";
+export { markdownStyles } from "./styles.js";

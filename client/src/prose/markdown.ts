@@ -1,0 +1,121 @@
+// An agent's Markdown as HTML that loads and runs nothing. It needs no DOM.
+
+import MarkdownIt from "markdown-it";
+import type Token from "markdown-it/lib/token.mjs";
+
+import type { Localization } from "../labels/index.js";
+
+/** Stands in for the page's own origin, so that paths compare like other URLs. */
+const OWN_ORIGIN = "https://page.invalid";
+const SCHEMES = ["http:", "https:", "mailto:", "tel:"];
+
+interface Setting {
+  /** What a link may lead to, if anything. */
+  targetOf(url: string): string | undefined;
+  /** Whether a link that leads nowhere shows its URL as text. */
+  showsRefused: boolean;
+  localization?: Localization;
+}
+
+/**
+ * For a component's text. The server refuses a surface with a link that breaks the URL rule, so
+ * every Markdown link is drawn. It does not check bare URLs there, which stay text.
+ */
+export function markdownToHtml(text: string): string {
+  const setting: Setting = { targetOf: (url) => url, showsRefused: true };
+  return forComponents.render(text, setting);
+}
+
+export interface ProseOptions {
+  /** The links that the server has passed. Undefined for a draft, whose links await the check. */
+  links?: readonly string[];
+  localization: Localization;
+}
+
+/** For an agent's prose. A click on a code block's button goes to `copyCode`. */
+export function proseToHtml(text: string, { links, localization }: ProseOptions): string {
+  const passed = new Map(links?.map((link) => [parseUrl(link)?.href, link]));
+  const setting: Setting = {
+    targetOf: (url) => passed.get(parseUrl(url)?.href),
+    showsRefused: links !== undefined,
+    localization,
+  };
+  return forProse.render(text, setting);
+}
+
+const forComponents = newParser({ linkify: false });
+const forProse = newParser({ linkify: true });
+const { escapeHtml } = forProse.utils;
+
+function newParser({ linkify }: { linkify: boolean }): MarkdownIt {
+  // HTML is recognised, and then shown as text. A parser that skipped it would find links in
+  // places where the server's parser, which follows CommonMark, sees none.
+  const parser = new MarkdownIt({ html: true, breaks: true, linkify });
+  parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+  parser.normalizeLink = parser.normalizeLinkText = (url) => url;
+  parser.core.ruler.push("links", ({ tokens, env }) => {
+    for (const { children } of tokens) settleLinks(children ?? [], env);
+  });
+  const rule =
+    (draw: (token: Token, setting: Setting) => string) =>
+    (tokens: Token[], index: number, _: unknown, setting: Setting): string =>
+      draw(tokens[index] as Token, setting);
+  Object.assign(parser.renderer.rules, {
+    html_inline: rule(({ content }) => escapeHtml(content)),
+    html_block: rule(({ content }) => `<p class="markup">${escapeHtml(content.trimEnd())}</p>`),
+    image: rule((token) => escapeHtml(`![${token.content}](${token.attrGet("src")})`)),
+    link_open: rule(({ meta }) => meta),
+    link_close: rule(({ meta }) => meta),
+    fence: rule(codeBlock),
+    code_block: rule(codeBlock),
+    table_open: rule((_, { localization }) => {
+      const name = localization && escapeHtml(localization.text("proseTable"));
+      return `<div class="table" tabindex="0"${name ? ` role="group" aria-label="${name}"` : ""}><table>`;
+    }),
+    table_close: () => "</table></div>",
+  });
+  return parser;
+}
+
+/** Gives the two ends of each link their HTML, as `meta`. */
+function settleLinks(tokens: Token[], setting: Setting): void {
+  const opened: Token[] = [];
+  for (const token of tokens) {
+    if (token.type === "link_open") opened.push(token);
+    const start = token.type === "link_close" && opened.pop();
+    if (start) [start.meta, token.meta] = linkEnds(start, setting);
+  }
+}
+
+function linkEnds(start: Token, { targetOf, showsRefused }: Setting): [string, string] {
+  const written = start.attrGet("href") ?? "";
+  const isOwnLabel = start.info === "auto";
+  const target = targetOf(written);
+  const url = target ? parseUrl(target) : undefined;
+  if (!target || !url || !SCHEMES.includes(url.protocol)) {
+    return ["", showsRefused && written && !isOwnLabel ? escapeHtml(` (${written})`) : ""];
+  }
+  const open = `<a href="${escapeHtml(target)}" target="_blank" rel="noopener noreferrer">`;
+  // A label may name another site, and so may a URL: https://bank.example@other.example.
+  const host = url.host || url.pathname;
+  const isEvident = isOwnLabel && (!url.host || `${written}/`.startsWith(`${url.origin}/`));
+  if (isEvident || url.origin === OWN_ORIGIN) return [open, "</a>"];
+  return [open, `</a> <bdi class="host">(${escapeHtml(host)})</bdi>`];
+}
+
+function codeBlock({ content, info }: Token, { localization }: Setting): string {
+  const code = `<pre tabindex="0" dir="ltr"><code>${escapeHtml(content.replace(/\n$/, ""))}</code></pre>`;
+  if (!localization) return code;
+  const language = escapeHtml(info.trim().split(/\s/)[0] || localization.text("codeBlock"));
+  const copy = escapeHtml(localization.text("copy"));
+  const button = `<button type="button" data-copy aria-live="polite">${copy}</button>`;
+  return `<div class="code"><div><span>${language}</span>${button}</div>${code}</div>`;
+}
+
+function parseUrl(url: string): URL | undefined {
+  try {
+    return new URL(url, OWN_ORIGIN);
+  } catch {
+    return undefined;
+  }
+}
