@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 PAGES := node_modules/.pages-built
 
-.PHONY: run test test-components chaos check-deploy check-install bench bench-catalog lint types
+.PHONY: run test test-components chaos check-deploy check-install bench bench-catalog bench-browser pictures lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -51,6 +51,19 @@ bench:
 	@$(MAKE) --silent $(PAGES)
 	cargo build --locked --release
 	node bench/main.mjs
+
+# The components and the chat in Chromium, and their size beside OpenUI's. Keep the machine quiet.
+bench-browser:
+	@scripts/setup $(BASICS) postgres chromium
+	@$(MAKE) --silent $(PAGES)
+	cargo build --locked --workspace
+	node bench/browser/main.mjs
+
+# Draws the outlines of docs/components.md and the README again.
+pictures:
+	@scripts/setup $(BASICS) chromium
+	cargo build --locked --workspace
+	node scripts/pictures.mjs
 
 # The A2UI engine against the official library, and its growth with the size of a reply.
 bench-catalog:

@@ -72,10 +72,7 @@ function setValue(control: Control, value: string): void {
     return queueMicrotask(() => (control.value = value));
   }
   if (control.localName === "option") return control.setAttribute("value", value);
-  // "1.0" is on its way to "1.05", and must not become "1".
-  const isSameNumber =
-    control.type === "number" && value !== "" && control.valueAsNumber === +value;
-  if (control.value !== value && !isSameNumber) control.value = value;
+  if (control.value !== value) control.value = value;
 }
 
 export const attributes = directive(AttributesDirective);

@@ -18,6 +18,11 @@ export interface Axis {
   ticks: Tick[];
 }
 
+export interface ValueAxis extends Axis {
+  /** How many equal steps it has. */
+  steps: number;
+}
+
 /** Labels cannot be measured with no DOM. This is generous for text of 12 px. */
 export function widthOf(label: string): number {
   return [...label].reduce((width, letter) => width + (letter > "\u2e80" ? 12 : 6.8), 0);
@@ -40,16 +45,30 @@ export function extent(sizes: (number | undefined)[]): [number, number] {
   return least <= most ? [least, most] : [0, 0];
 }
 
-/** An axis of amounts, in the unit of a column, that ends on round numbers. */
+/** An axis of amounts that ends on round numbers. Given `steps`, it fits another's grid. */
 export function valueAxis(
   column: Column,
   sizes: (number | undefined)[],
-  { fromZero, count }: { fromZero: boolean; count: number },
-): Axis {
+  { fromZero, count, steps }: { fromZero: boolean; count: number; steps?: number },
+): ValueAxis {
   let [least, most] = extent(fromZero ? [0, ...sizes] : sizes);
   if (least === most) [least, most] = [Math.min(0, least), Math.max(0, most) || (least ? 0 : 1)];
-  const scale = scaleLinear([least, most], [0, 1]).nice(count);
-  return { place: scale, ticks: numberTicks(column, scale.ticks(count), scale) };
+  const ticks = steps
+    ? roundSteps(least, most, steps)
+    : scaleLinear([least, most], [0, 1]).nice(count).ticks(count);
+  const scale = scaleLinear(extent([least, most, ...ticks]), [0, 1]);
+  return { place: scale, ticks: numberTicks(column, ticks, scale), steps: ticks.length - 1 };
+}
+
+/** The ends of the smallest round steps of which `count` cover a range, if there are any. */
+function roundSteps(least: number, most: number, count: number): number[] {
+  const power = 10 ** Math.floor(Math.log10((most - least) / count));
+  for (const step of [1, 2, 2.5, 4, 5, 10, 20, 50].map((factor) => factor * power)) {
+    const start = Math.floor(least / step);
+    if ((start + count) * step < most) continue;
+    return Array.from({ length: count + 1 }, (_, index) => (start + index) * step);
+  }
+  return [least, most];
 }
 
 function numberTicks(column: Column, all: number[], place: (size: number) => number): Tick[] {
@@ -67,7 +86,7 @@ export function bandAxis(column: Column, length: number, labelLength = widthOf):
   const sampleEvery = Math.ceil(count / 50);
   const sample = column.values.flatMap((_, row) => (row % sampleEvery ? [] : column.text(row)));
   const longest = Math.min(110, Math.max(0, ...sample.map(labelLength)));
-  const step = Math.max(1, Math.ceil(((longest + 2) * count) / length));
+  const step = Math.max(1, Math.ceil(((longest + 3.5) * count) / length));
   const ticks = Array.from({ length: Math.ceil(count / step) }, (_, index) => ({
     at: place(index * step),
     label: column.text(index * step),

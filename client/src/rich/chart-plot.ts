@@ -9,6 +9,7 @@ import {
   continuousAxis,
   extent,
   shorten,
+  type ValueAxis,
   valueAxis,
   widthOf,
 } from "./chart-axes.js";
@@ -88,16 +89,16 @@ export function layOutPlot(x: Column, series: Series[], options: PlotOptions): P
   const lanes = stacked ? 1 : Math.max(1, first.length);
   const height = isLying ? rows.length * (14 + lanes * 16) + AXIS_HEIGHT + GAP : HEIGHT;
 
-  const axisOf = (members: Series[]): Axis => {
+  const axisOf = (members: Series[], steps?: number): ValueAxis => {
     const ends = members.flatMap((one) => spans.get(one)?.map((span) => span?.[1]) ?? []);
     const [least, most] = extent(ends);
     // A line that stays far from zero would look flat beside it.
     const fromZero = kind === "bar" || kind === "area" || (least > 0 && least < most / 3);
-    const count = isLying ? Math.max(2, Math.floor(width / 130)) : 4;
-    return valueAxis(members[0]?.column ?? x, [least, most], { fromZero, count });
+    const count = isLying ? Math.max(3, Math.floor(width / 130)) : 4;
+    return valueAxis(members[0]?.column ?? x, [least, most], { fromZero, count, steps });
   };
   const values = axisOf(first);
-  const secondValues = hasBoth ? axisOf(series.filter(isSecond)) : undefined;
+  const secondValues = hasBoth ? axisOf(series.filter(isSecond), values.steps) : undefined;
   const roomFor = ({ ticks }: Axis): number =>
     Math.max(0, ...ticks.map(({ label }) => widthOf(label))) + GAP;
   const left = isLying ? Math.min(longestName + GAP, width * 0.4) : roomFor(values);

@@ -57,7 +57,7 @@ export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization
     case "badge":
       return { ...plain, text: (row) => textOf(values[row]) };
     default: {
-      const sizes = readAmounts(values.map(textOf));
+      const sizes = readAmounts(values);
       return sizes ? { ...plain, kind: "number", sizes } : plain;
     }
   }
@@ -87,7 +87,7 @@ function inferType(values: unknown[]): string | undefined {
   const present = values.filter((value) => !isBlank(value));
   if (present.length === 0) return "text";
   if (present.every((value) => typeof value === "number")) return "number";
-  return present.every(readMoment) ? "datetime" : undefined;
+  return [...new Set(present)].every(readMoment) ? "datetime" : undefined;
 }
 
 function numberColumn(plain: Column, l10n: Localization): Column {
@@ -100,10 +100,10 @@ function numberColumn(plain: Column, l10n: Localization): Column {
     ? { style: "currency", currency: spec.currency }
     : { style: spec.type === "percent" ? "percent" : "decimal" };
   const present = sizes.filter((size) => size !== undefined);
-  const decimals = present.reduce((most, size) => Math.max(most, decimalsOf(size)), 0);
+
   const namesThings = /(^|[\s_/])(id|year|zip)$/i.test(String(spec.field)) || present.every(isYear);
   const grouping = !spec.type && !spec.currency && namesThings ? UNGROUPED : {};
-  const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, decimals) });
+  const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, present) });
   return {
     ...plain,
     kind: "number",
@@ -114,8 +114,9 @@ function numberColumn(plain: Column, l10n: Localization): Column {
   };
 }
 
-function digits({ currency, type }: ColumnSpec, decimals: number): Intl.NumberFormatOptions {
+function digits({ currency, type }: ColumnSpec, sizes: number[]): Intl.NumberFormatOptions {
   if (currency) return {};
+  const decimals = sizes.reduce((most, size) => Math.max(most, decimalsOf(size)), 0);
   const shown = type === "percent" ? Math.min(2, Math.max(0, decimals - 2)) : decimals;
   const least = shown <= MOST_PADDED_DECIMALS ? shown : 0;
   return { minimumFractionDigits: least, maximumFractionDigits: shown };

@@ -12,10 +12,12 @@ export function toCsv(columns: Column[], rows: number[]): string {
   return `\uFEFF${lines.map((cells) => `${cells.join(",")}\r\n`).join("")}`;
 }
 
-function cell({ spec, values, sizes }: Column, row: number): string {
+function cell({ spec, kind, values, sizes }: Column, row: number): string {
   const value = values[row];
-  const isNumeric = typeof value === "number" || (spec.type && numberOf(value) !== undefined);
-  return isNumeric && sizes[row] !== undefined ? String(sizes[row]) : textCell(textOf(value));
+  // Digits in a column that no one has called a number may be an id, such as "00123".
+  const isTyped = kind === "number" && (spec.type ?? spec.currency) !== undefined;
+  const number = isTyped || typeof value === "number" ? (sizes[row] ?? numberOf(value)) : undefined;
+  return number === undefined ? textCell(textOf(value)) : String(number);
 }
 
 function textCell(text: string): string {

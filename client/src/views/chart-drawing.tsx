@@ -6,7 +6,7 @@ import { layOutPie, PIE_RADIUS } from "../rich/chart-pie.js";
 import { layOutPlot, type Series } from "../rich/chart-plot.js";
 import type { Column } from "../rich/columns.js";
 import { queryOf, TableModel } from "../rich/table.js";
-import { listOf, textOf } from "../rich/values.js";
+import { decimalsOf, listOf, textOf } from "../rich/values.js";
 import type { ChartProps, ChartState } from "./chart.js";
 import { DataTable } from "./data-table.js";
 import { Glyph } from "./glyph.js";
@@ -208,7 +208,11 @@ function drawPie({ props, ui, model, x, series, name }: Drawing): ViewNode {
   if (!column) return undefined;
   const hasHole = props.kind === "donut";
   const slices = ui.memo("pie", [model, hasHole], () => layOutPie(column, hasHole));
-  const percent = ui.l10n.numberFormat({ style: "percent", maximumFractionDigits: 1 });
+  const isRound = slices.every(({ share = 0 }) => decimalsOf(share) <= 2);
+  const percent = ui.l10n.numberFormat({
+    style: "percent",
+    minimumFractionDigits: isRound ? 0 : 1,
+  });
   const shareOf = (row: number): string => {
     const share = slices[row]?.share;
     return share === undefined ? "–" : percent.format(share);

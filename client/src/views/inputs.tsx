@@ -19,9 +19,12 @@ interface TextOptions {
   problem?: string;
 }
 
-function drawText(props: Props<typeof textInput>, ui: FieldUi, options: TextOptions): ViewElement {
+type TextUi = FieldUi<{ typed: string }>;
+
+function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptions): ViewElement {
   const { kind = "text" } = props;
   const { convert = String } = options;
+  const { typed } = ui.state;
   const field = fieldOf(props, ui, options.problem);
   const shared = {
     ...field.control,
@@ -29,9 +32,12 @@ function drawText(props: Props<typeof textInput>, ui: FieldUi, options: TextOpti
     className: "sf-control",
     placeholder: textOf(props.placeholder) || undefined,
     "aria-required": props.required,
-    value: textOf(props.value),
-    onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      field.edit(convert(currentTarget.value)),
+    // "1.0" is on its way to "1.05", and must not be redrawn as "1".
+    value: typed !== undefined && convert(typed) === props.value ? typed : textOf(props.value),
+    onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }) => {
+      ui.set({ typed: value });
+      field.edit(convert(value));
+    },
   };
   return (
     <Labelled id={ui.id} field={field}>
@@ -53,7 +59,7 @@ function toNumber(typed: string): unknown {
   return typed === "" || Math.abs(Number(typed)) > Number.MAX_SAFE_INTEGER ? typed : Number(typed);
 }
 
-export const Input = defineView("Input", textInput, (props, ui: FieldUi) =>
+export const Input = defineView("Input", textInput, (props, ui: TextUi) =>
   drawText(props, ui, props.kind === "number" ? { convert: toNumber } : {}),
 );
 
@@ -62,7 +68,7 @@ const KINDS: Record<string, string> = { longText: "long", number: "number", obsc
 export const TextField = defineView(
   "TextField",
   { ...input, variant: word, validationRegexp: word },
-  (props, ui: FieldUi) => {
+  (props, ui: TextUi) => {
     const { variant = "", validationRegexp = "" } = props;
     const text = textOf(props.value);
     const fits = text === "" || new RegExp(validationRegexp).test(text);

@@ -39,7 +39,9 @@ export interface View {
 
 // The server has held a component to its full schema. These say only how the binder resolves a
 // prop, and are typed as what it then gives: a bound value can be anything.
-export const dynamic = CommonSchemas.DynamicValue.optional() as z.ZodType<unknown>;
+export const dynamic = z
+  .union([CommonSchemas.DynamicValue, z.record(z.unknown())])
+  .optional() as z.ZodType<unknown>;
 export const child = z.string().optional();
 export const children = CommonSchemas.ChildList.optional() as z.ZodType<ChildRef[] | undefined>;
 export const action = CommonSchemas.Action.optional() as z.ZodType as z.ZodType<

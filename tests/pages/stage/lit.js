@@ -22,6 +22,7 @@ export const catalogs = [richCatalog, basicCatalog, own];
 
 export function mount(main, { localization, upload }) {
   new ContextProvider(main, { context: localizationContext, initialValue: localization });
-  const draw = (one) => html`<surfaced-surface .surface=${one} .upload=${upload}></surfaced-surface>`;
+  const draw = (one) =>
+    html`<surfaced-surface .surface=${one} .upload=${upload}></surfaced-surface>`;
   return (surfaces) => render(surfaces.map(draw), main);
 }

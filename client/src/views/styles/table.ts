@@ -28,16 +28,22 @@ const asCards = css`
       display: none;
     }
     .sf-tick {
+      width: auto;
       padding-inline: 0.5rem 0.25rem;
     }
   }
   :is(tbody, tfoot) tr {
     position: relative;
     display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(5.25rem, 1fr));
+    grid-template-columns: repeat(auto-fill, minmax(6.5rem, 1fr));
     gap: 0.375rem 0.75rem;
     padding: 0.75rem 0.875rem;
     border-top: 1px solid var(--line);
+    &:has(> :nth-child(3 of [data-heading])):not(
+        :has(> :nth-child(4 of [data-heading]), > .sf-tick)
+      ) {
+      grid-template-columns: repeat(3, minmax(0, 1fr));
+    }
     &:has(> .sf-tick) {
       padding-inline-start: 2.75rem;
     }
