@@ -55,7 +55,7 @@ function card(catalog: Drawable, name: string, schema: ComponentSchema): unknown
 function drawn({ id: catalogId, elements }: Drawable, name: string, example: object): unknown {
   const [words, data] = [new Set<string>(), new Map<string, unknown>()];
   const root = JSON.parse(JSON.stringify(example), (key, value) => {
-    if (key === "url") return name === "Image" ? PICTURE : "";
+    if (key === "url") return ["Image", "Gallery"].includes(name) ? PICTURE : "";
     if (typeof value === "string" && value !== "root") words.add(value);
     if (key === "children" && value.path) data.set(value.path, [{}, {}]);
     if (["text", "label"].includes(key) && value.path) data.set(value.path, `[${value.path}]`);

@@ -1,10 +1,15 @@
-import { A2uiLitElement, basicCatalog, type LitComponentApi } from "@a2ui/lit/v0_9";
+import { A2uiLitElement, type LitComponentApi } from "@a2ui/lit/v0_9";
 import { CommonSchemas } from "@a2ui/web_core/v0_9";
 import { css, html } from "lit";
 import { z } from "zod";
 
 import type { AgentInfo } from "../src/index.js";
-import { type ComponentCatalog, extendBasicCatalog } from "../src/lit/index.js";
+import {
+  basicCatalog,
+  type ComponentCatalog,
+  extendRichCatalog,
+  richCatalog,
+} from "../src/lit/index.js";
 import { client } from "./view.js";
 
 export interface ComponentSchema {
@@ -29,12 +34,17 @@ export async function loadCatalogs(agents: AgentInfo[]): Promise<Drawable[]> {
   const offered = new Map(pages.flatMap(({ items }) => items).map((one) => [one.id, one]));
   return [...offered.values()].map(({ id, document }) => {
     const schemas = (document as { components: Drawable["schemas"] }).components;
-    for (const name of Object.keys(schemas)) {
-      if (!basicCatalog.components.has(name) && !elements.has(name)) {
+    // A catalog that extends only basic may have a Table of its own, which ours cannot draw.
+    const isRich = [...richCatalog.components.keys()].every((name) => name in schemas);
+    const { components: builtIn } = isRich ? richCatalog : basicCatalog;
+    const added = Object.keys(schemas).filter((name) => !builtIn.has(name));
+    for (const name of added) {
+      if (!elements.has(name)) {
         elements.set(name, standIn(name, `console-stand-in-${elements.size}`));
       }
     }
-    return { id, schemas, elements: extendBasicCatalog(id, [...elements.values()]) };
+    const used = [...own, ...added.flatMap((name) => elements.get(name) ?? [])];
+    return { id, schemas, elements: extendRichCatalog(id, used) };
   });
 }
 

@@ -138,7 +138,7 @@ open("totals.txt", "w").write(str(totals))`;
   await expect(page.getByText("Attached: sales.csv")).toBeVisible();
   await ask(page, "Total the sales");
 
-  await expect(page.locator("a2ui-basic-row")).toHaveText([/Wren\s*42/, /Bell\s*5/]);
+  await expect(page.locator(".sf-row")).toHaveText([/Wren\s*42/, /Bell\s*5/]);
   await expect(inspector(page).getByRole("link")).toHaveText(["sales.csv", "totals.txt"]);
   await expect(inspector(page).locator(".problem")).toContainText("Table");
   await expect(inspector(page).locator(".facts")).toContainText("3600");

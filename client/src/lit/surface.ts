@@ -3,11 +3,12 @@ import { ContextProvider } from "@lit/context";
 import { css, type CSSResult, html, nothing, type PropertyValues, unsafeCSS } from "lit";
 import { customElement, property } from "lit/decorators.js";
 
+import { markdownToHtml } from "../prose/markdown.js";
 import { componentStyles } from "../views/styles/index.js";
 import type { Upload } from "../views/view.js";
 import { component, uploadContext } from "./component.js";
 import { LocalizationConsumer } from "./localization.js";
-import { markdownToHtml } from "./markdown.js";
+
 import { TapGuardController } from "./tap-guard-controller.js";
 
 const UNNAMED_INPUTS = ".a2ui-textfield, .a2ui-slider, .a2ui-date-time-input";

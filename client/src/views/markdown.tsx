@@ -1,6 +1,6 @@
 /** @jsxRuntime classic */
 /** @jsx h */
-import { markdownToHtml } from "../lit/markdown.js";
+import { markdownToHtml } from "../prose/markdown.js";
 import { classes, h, type ViewElement } from "./h.js";
 
 export function Markdown(props: { text: string; id?: string; className?: string }): ViewElement {

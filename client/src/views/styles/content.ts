@@ -1,9 +1,11 @@
+import { markdownStyles } from "../../prose/styles.js";
 import { css } from "./css.js";
 
 export const contentStyles = css`
   .sf-text {
     min-width: 0;
     font-size: 0.9375em;
+    ${markdownStyles}
     > * {
       margin-block: 0;
     }
@@ -29,9 +31,7 @@ export const contentStyles = css`
     h3 {
       font-size: 1.13em;
     }
-    :is(ul, ol) {
-      padding-inline-start: 1.25em;
-    }
+
     li + li {
       margin-top: 0.2em;
     }
