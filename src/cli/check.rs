@@ -1,7 +1,8 @@
 //! `surfaced check`: everything that can be wrong before a user comes, reported in one go.
 
 use anyhow::{Result, bail, ensure};
-use surfaced_shared::config::{Config, read_text, secret};
+use surfaced_shared::config::{BASIC, Config, read_text, secret};
+use surfaced_shared::domain::Usage;
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::schema;
 use surfaced_worker::ServedAgents;
@@ -14,7 +15,12 @@ use crate::catalogs::{self, Source};
 use crate::env::variable;
 use crate::server::open_engine;
 
-pub(super) async fn run(project: &Surfaced, config: Config, url: Option<Url>) -> Result<()> {
+pub(super) async fn run(
+    project: &Surfaced,
+    config: Config,
+    url: Option<Url>,
+    live: bool,
+) -> Result<()> {
     let mut failures = 0;
     let mut report = |subject: &str, result: Result<()>| match result {
         Ok(()) => print(format!("ok      {subject}")),
@@ -55,9 +61,36 @@ pub(super) async fn run(project: &Surfaced, config: Config, url: Option<Url>) ->
         let unused = open_engine(&config, "postgres://", None)?;
         let agents = ServedAgents::new(&config, &project.extensions, &unused).await?;
         catalogs::check_views(&config, &agents, engine.as_ref()).await?;
-        agents.check().await
+        agents.check().await.map(|()| agents)
     };
-    report("agents and tools", agents.await)?;
+    let (agents, verdict) = match agents.await {
+        Ok(agents) => (Some(agents), Ok(())),
+        Err(error) => (None, Err(error)),
+    };
+    report("agents and tools", verdict)?;
+    if let Some(agents) = agents.filter(|_| live) {
+        for (name, agent) in config.served_agents() {
+            let asked = async {
+                let catalog = agent.catalogs.first().map_or(BASIC, String::as_str);
+                agents
+                    .check_live(&config, name, Source::named(&config, catalog)?.load().await?)
+                    .await
+            };
+            let subject = format!("live request to {name}");
+            match asked.await {
+                Ok(None) => {
+                    print(format!("skipped {subject}: it is a script, or code of your own"))?
+                }
+                Ok(Some(Usage { input_tokens, output_tokens, .. })) => {
+                    report(
+                        &format!("{subject}: {input_tokens} tokens in, {output_tokens} out"),
+                        Ok(()),
+                    )?;
+                }
+                Err(error) => report(&subject, Err(error))?,
+            }
+        }
+    }
     if let Some(url) = &url {
         let server = LiveServer::new(&config, url)?;
         for (name, agent) in config.open_agents() {

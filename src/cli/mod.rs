@@ -107,6 +107,9 @@ enum Command {
         /// Also compare the Agent Cards of the server at this address with the config
         #[arg(long)]
         url: Option<url::Url>,
+        /// Also send each agent one small request, in which it calls a tool and draws
+        #[arg(long)]
+        live: bool,
     },
     /// Check an agent's reply, or a file of A2UI messages
     Validate {
@@ -209,7 +212,9 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
             let config = project.complete(file.load()?)?;
             prune::run(&engine(&config).await?, options).await
         }
-        Command::Check { url } => check::run(&project, project.complete(file.load()?)?, url).await,
+        Command::Check { url, live } => {
+            check::run(&project, project.complete(file.load()?)?, url, live).await
+        }
         Command::Validate { file: reply, catalog } => {
             validate::run(&file.load_or_default()?, &reply, catalog.as_deref()).await
         }

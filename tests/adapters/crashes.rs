@@ -14,7 +14,7 @@ async fn on_both_kinds_of_loop(test: impl AsyncFn(Stage, Model)) {
         let agent = format!("[agents.a]\n{}{TOOLS}[worker]\nlease_seconds = 5", model.settings());
         test(Stage::start(Stage::project(&agent, &shop).await, shop).await, model).await;
     };
-    tokio::join!(on(Wire::ChatCompletions), on(Wire::Responses));
+    tokio::join!(on(Wire::DeepSeek), on(Wire::Responses));
 }
 
 async fn with_another_worker(mut stage: Stage) -> Stage {
@@ -65,6 +65,9 @@ async fn the_next_worker_goes_on_from_the_finished_steps_and_repeats_no_write() 
         assert_eq!(each(&done["steps"], "status"), json!(["unverified", "verified"]));
         assert_mentions(model.request(3).await.body, &[LAMP, "l-19"]);
         assert_eq!(stage.shop.tools_called(&run), ["search", "order"]);
+        if !model.settings().contains("codex") {
+            assert_mentions(model.request(3).await.body, &[THINKING]);
+        }
     })
     .await;
 }

@@ -83,8 +83,7 @@ async fn a_broken_stream_is_counted_and_a_request_that_was_turned_away_is_not() 
         assert!(output > ANSWER_TOKENS / 3, "{:?} counted {output}", scene.wire);
 
         let run = scene.play([status(500), say("Whole.")]).await;
-        let usage = json!({ "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS });
-        assert_eq!(run.completed().await["usage"], usage, "{:?}", scene.wire);
+        assert_eq!(run.completed().await["usage"], usage_of(1), "{:?}", scene.wire);
     })
     .await;
 }

@@ -140,3 +140,43 @@ async fn a_fallback_takes_over_with_the_calls_so_far_but_not_after_a_refusal() {
         assert_eq!(second.requests().len(), 1);
     }
 }
+
+#[tokio::test]
+async fn a_spent_quota_or_an_unknown_model_is_named_and_not_asked_again() {
+    on_each(&Wire::ALL, "retries = 1", "", async |scene| {
+        let error = |status, kind: &str, message: &str| {
+            document(status, json!({ "error": { "type": kind, "code": kind, "message": message } }))
+        };
+        for (refusal, message) in [
+            (
+                error(429, "insufficient_quota", "You exceeded your current quota."),
+                "used up its quota",
+            ),
+            (
+                error(400, "invalid_request_error", "Your credit balance is too low."),
+                "used up its quota",
+            ),
+            (error(402, "unknown_error", "Pay first."), "used up its quota"),
+            (error(404, "not_found_error", "model: lamp-1"), "does not know the model"),
+        ] {
+            fails(&scene, vec![refusal], message, false).await;
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_blocked_prompt_or_a_cut_off_answer_is_sent_neither_again_nor_to_the_fallback() {
+    let spare = Model::start(Wire::ChatCompletions).await;
+    let fallback = format!("fallback = {{ {} }}", spare.settings().trim().replace('\n', ", "));
+    on_each(&[Wire::Gemini, Wire::AzureDeployment], &fallback, "", async |scene| {
+        let blocked = match scene.wire {
+            Wire::Gemini => events([json!({ "promptFeedback": { "blockReason": "OTHER" } })]),
+            _ => document(400, json!({ "error": { "code": "content_filter", "param": "prompt" } })),
+        };
+        fails(&scene, vec![blocked], "declined", false).await;
+        fails(&scene, vec![say("Once upon").ending(Ending::TokenLimit)], "cut off", false).await;
+    })
+    .await;
+    assert!(spare.requests().is_empty());
+}

@@ -1,5 +1,6 @@
 //! The built-in adapters and external tools, each against the real thing or its wire format.
 
+mod clouds;
 mod codex;
 mod crashes;
 mod cut_off;
@@ -7,10 +8,14 @@ pub mod double;
 mod eval;
 mod failures;
 mod http_tools;
+mod live_check;
 mod mcp_servers;
 mod model_only;
 mod notes_example;
 mod pictures;
+mod provider_state;
+mod requests;
 pub mod shop;
 pub mod stage;
+mod streams;
 mod tool_loop;

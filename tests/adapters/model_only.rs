@@ -34,7 +34,7 @@ async fn a_model_with_no_tool_calling_calls_in_text_and_is_told_of_a_breach() {
 #[tokio::test]
 async fn a_call_that_makes_no_sense_is_refused_and_the_model_may_try_again() {
     // Gemini's arguments are always an object.
-    on_each(&[Wire::ChatCompletions, Wire::Anthropic], "", "", async |scene| {
+    on_each(&[Wire::ChatCompletions, Wire::Anthropic, Wire::OpenAi], "", "", async |scene| {
         let nonsense = call("teleport", json!({}))
             .spelled_call("search", "[1]")
             .spelled_call("search", r#"{"q": "#)
@@ -98,10 +98,18 @@ async fn the_usual_key_does_not_travel_to_another_host() {
 }
 
 #[tokio::test]
-async fn words_before_a_call_are_no_answer_to_it() {
+async fn an_empty_answer_after_tools_is_asked_for_once_more() {
     on_each(&Wire::MODELS, "", "", async |scene| {
-        let run = scene.play([say("Let me look.").call("search", json!({})), say("")]).await;
+        let look = || say("Let me look.").call("search", json!({}));
 
+        let run = scene.play([look(), Say::default(), say("Found.")]).await;
+
+        assert_eq!(run.completed().await["result"]["text"], "Let me look.\n\nFound.");
+        assert!(scene.model.request(2).await.mentions("last message was empty"));
+        assert_eq!(scene.shop.calls(&run).len(), 1);
+
+        // The words before a call are no answer to it.
+        let run = scene.play([look(), Say::default(), Say::default()]).await;
         assert_mentions(&run.failed("agent_failed").await["error"]["message"], &["empty answer"]);
     })
     .await;

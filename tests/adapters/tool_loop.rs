@@ -32,8 +32,7 @@ async fn a_tools_data_arrives_as_a2ui_while_the_model_still_writes() {
         assert_eq!(found["data"]["asked"], json!({ "q": "tëплый 灯" }));
         assert_eq!(each(&done["steps"], "intent"), json!(["Looking for lamps"]));
         assert_eq!(each(&done["steps"], "status"), json!(["unverified"]));
-        let usage = json!({ "input_tokens": 2 * INPUT_TOKENS, "output_tokens": 2 * OUTPUT_TOKENS });
-        assert_eq!(done["usage"], usage);
+        assert_eq!(done["usage"], usage_of(2), "{:?}", scene.wire);
         let request = scene.model.request(0).await;
         assert!(request.headers.values().any(|value| value.to_str().unwrap().ends_with(MODEL_KEY)));
         assert_mentions(&request.body, &["createSurface", "Show me lamps", "The search tool."]);

@@ -8,6 +8,7 @@ mod builtins;
 mod features;
 mod heartbeat;
 mod leases;
+mod live_check;
 mod outbox;
 mod program;
 mod queue;

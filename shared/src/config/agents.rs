@@ -3,7 +3,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Allow, BASIC, Builtin, ConfigError, Seconds};
 
@@ -62,6 +62,20 @@ pub struct AgentConfig {
     pub tool_calling: Option<ToolCalling>,
     /// Models only: the longest response. By default, the model's own limit.
     pub max_output_tokens: Option<NonZeroU32>,
+    /// Models only.
+    pub temperature: Option<f64>,
+    /// Models only: how hard it thinks, in its provider's word.
+    pub effort: Option<String>,
+    /// Models only: more headers, each with the variable that holds its value.
+    #[serde(default)]
+    pub headers_env: BTreeMap<String, String>,
+    /// Models only: fields that are merged into each request's body.
+    #[serde(default)]
+    pub extra_body: Map<String, Value>,
+    /// Models only: which of OpenAI's APIs to use. By default, the one that suits the server.
+    pub api: Option<OpenAiApi>,
+    /// `vertex` only: a service account's key. By default, the machine's own credentials.
+    pub credentials_file: Option<PathBuf>,
     /// Models only: the model that takes over an answer when the first one fails.
     pub fallback: Option<ModelConfig>,
 
@@ -106,6 +120,21 @@ pub struct ModelConfig {
     pub api_key_env: Option<String>,
     pub tool_calling: Option<ToolCalling>,
     pub max_output_tokens: Option<NonZeroU32>,
+    pub temperature: Option<f64>,
+    pub effort: Option<String>,
+    #[serde(default)]
+    pub headers_env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub extra_body: Map<String, Value>,
+    pub api: Option<OpenAiApi>,
+    pub credentials_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OpenAiApi {
+    ChatCompletions,
+    Responses,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -142,25 +171,45 @@ impl AgentConfig {
             api_key_env: self.api_key_env.clone(),
             tool_calling: self.tool_calling,
             max_output_tokens: self.max_output_tokens,
+            temperature: self.temperature,
+            effort: self.effort.clone(),
+            headers_env: self.headers_env.clone(),
+            extra_body: self.extra_body.clone(),
+            api: self.api,
+            credentials_file: self.credentials_file.clone(),
         })
     }
 
     pub fn fallback_model(&self) -> Option<ModelConfig> {
         let mut fallback = self.fallback.clone()?;
         let adapter = fallback.adapter.get_or_insert_with(|| self.adapter.clone());
-        // The first model's key goes only where it went already.
+        // The first model's credentials go only where they went already.
         if *adapter == self.adapter && fallback.base_url.is_none() {
             fallback.base_url.clone_from(&self.base_url);
             fallback.api_key_env = fallback.api_key_env.or_else(|| self.api_key_env.clone());
+            fallback.credentials_file =
+                fallback.credentials_file.or_else(|| self.credentials_file.clone());
+            fallback.headers_env =
+                self.headers_env.clone().into_iter().chain(fallback.headers_env).collect();
+            fallback.api = fallback.api.or(self.api);
         }
         Some(fallback)
     }
 
     /// A key that is set, and that only the model adapters read.
     pub fn model_only_key(&self) -> Option<&'static str> {
-        let tool_calling = self.tool_calling.map(|_| "tool_calling");
-        let max_output_tokens = self.max_output_tokens.map(|_| "max_output_tokens");
-        tool_calling.or(max_output_tokens).or(self.fallback.as_ref().map(|_| "fallback"))
+        let keys = [
+            ("tool_calling", self.tool_calling.is_some()),
+            ("max_output_tokens", self.max_output_tokens.is_some()),
+            ("temperature", self.temperature.is_some()),
+            ("effort", self.effort.is_some()),
+            ("headers_env", !self.headers_env.is_empty()),
+            ("extra_body", !self.extra_body.is_empty()),
+            ("api", self.api.is_some()),
+            ("credentials_file", self.credentials_file.is_some()),
+            ("fallback", self.fallback.is_some()),
+        ];
+        keys.into_iter().find(|(_, is_set)| *is_set).map(|(key, _)| key)
     }
 }
 

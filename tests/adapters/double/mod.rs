@@ -2,6 +2,7 @@
 //!
 //! It plays a script in one of four wire formats, and refuses what the real provider would.
 
+mod providers;
 mod rules;
 mod wire;
 
@@ -19,7 +20,8 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::{TestServer, in_time};
-pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, Wire};
+pub use providers::Wire;
+pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, THINKING, usage_of};
 
 pub const MODEL_KEY: &str = "sk-test-0123456789abcdef";
 
@@ -29,6 +31,8 @@ pub struct Say {
     parts: Vec<Part>,
     ending: Ending,
     status: Option<(StatusCode, HeaderMap)>,
+    /// The body that goes with `status`.
+    body: Option<Value>,
     silent: bool,
 }
 
@@ -39,6 +43,8 @@ enum Part {
     Call(String, String),
     /// Responses only: any output item.
     Item(Value),
+    /// Any event of the stream.
+    Event(Value),
     Wait(CancellationToken),
 }
 
@@ -67,6 +73,17 @@ pub fn call(tool: &str, arguments: Value) -> Say {
 /// An error whose body quotes the key, as some providers' do.
 pub fn status(code: u16) -> Say {
     Say { status: Some((code.try_into().unwrap(), HeaderMap::new())), ..Say::default() }
+}
+
+/// One JSON document in place of a stream.
+pub fn document(code: u16, body: Value) -> Say {
+    Say { body: Some(body), ..status(code) }
+}
+
+/// Just these events, and then the connection closes.
+pub fn events(events: impl IntoIterator<Item = Value>) -> Say {
+    Say { parts: events.into_iter().map(Part::Event).collect(), ..Say::default() }
+        .ending(Ending::Cut)
 }
 
 /// Not even headers.
@@ -155,15 +172,25 @@ impl Model {
         let play = watch::Sender::default();
         let router = Router::new().fallback(respond).with_state((wire, play.clone()));
         let server = TestServer::start(router).await;
-        Self { base_url: format!("{}/v1", server.url), wire, play, _server: server }
+        Self {
+            base_url: format!("{}{}", server.url, wire.profile().base),
+            wire,
+            play,
+            _server: server,
+        }
     }
 
     /// The keys of an agent, or of its fallback, that lead here.
     pub fn settings(&self) -> String {
-        let (adapter, model) = self.wire.adapter_and_model();
+        let providers::Profile { adapter, model, .. } = self.wire.profile();
+        let more = match self.wire {
+            Wire::OpenAi => "api = 'responses'\n",
+            Wire::VertexClaude => "headers_env = { authorization = 'TEST_MODEL_KEY' }\n",
+            _ => "",
+        };
         format!(
             "adapter = '{adapter}'\nmodel = '{model}'\nbase_url = '{}'\n\
-             api_key_env = 'TEST_MODEL_KEY'\n",
+             api_key_env = 'TEST_MODEL_KEY'\n{more}",
             self.base_url
         )
     }
@@ -190,7 +217,7 @@ impl Model {
 
     /// What that request tells the model about its tool calls, in order.
     pub async fn results_in(&self, number: usize) -> Vec<Value> {
-        rules::results(self.wire, &self.request(number).await.body)
+        rules::results(self.wire.profile().api, &self.request(number).await.body)
     }
 }
 
@@ -215,7 +242,7 @@ async fn respond(
     if let Some((status, headers)) = say.status {
         let error =
             json!({ "error": { "message": format!("Provider trouble with key {MODEL_KEY}") } });
-        return (status, headers, Json(error)).into_response();
+        return (status, headers, Json(say.body.unwrap_or(error))).into_response();
     }
     if say.silent {
         std::future::pending::<()>().await;

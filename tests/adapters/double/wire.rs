@@ -3,22 +3,28 @@
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::{Ending, Part, Say};
+use super::providers::Api;
+use super::{Ending, Part, Say, Wire};
 
 /// What every whole response reports.
 pub const INPUT_TOKENS: u64 = 100;
+pub const CACHED_TOKENS: u64 = 60;
 pub const OUTPUT_TOKENS: u64 = 7;
 
 pub const THINKING: &str = "A tool is needed.";
 pub const SIGNATURE: &str = "c2lnbmVk";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Wire {
-    ChatCompletions,
-    Anthropic,
-    Gemini,
-    /// What Codex speaks.
-    Responses,
+pub fn reasoning_item() -> Value {
+    json!({ "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": SIGNATURE })
+}
+
+/// A run's usage after this many whole responses.
+pub fn usage_of(responses: u64) -> Value {
+    json!({
+        "input_tokens": responses * INPUT_TOKENS,
+        "cached_input_tokens": responses * CACHED_TOKENS,
+        "output_tokens": responses * OUTPUT_TOKENS,
+    })
 }
 
 pub enum Frame {
@@ -27,24 +33,11 @@ pub enum Frame {
 }
 
 impl Wire {
-    pub const ALL: [Self; 4] =
-        [Self::ChatCompletions, Self::Anthropic, Self::Gemini, Self::Responses];
-    pub const MODELS: [Self; 3] = [Self::ChatCompletions, Self::Anthropic, Self::Gemini];
-
-    pub fn adapter_and_model(self) -> (&'static str, &'static str) {
-        match self {
-            // A name whose end looks like a reasoning effort, and is not.
-            Self::ChatCompletions => ("openai", "local-medium"),
-            Self::Anthropic => ("anthropic", "claude-sonnet-4-6"),
-            Self::Gemini => ("gemini", "gemini-3-flash"),
-            Self::Responses => ("codex", "gpt-6.3-astra"),
-        }
-    }
-
     /// `number` tells this response's ids from those of the others.
     pub(super) fn frames(self, say: &Say, number: usize) -> Vec<Frame> {
         let mut out = Stream {
             wire: self,
+            api: self.profile().api,
             frames: Vec::new(),
             text: String::new(),
             calls: 0,
@@ -57,6 +50,7 @@ impl Wire {
                 Part::Text(text) => out.text(text),
                 Part::Call(tool, arguments) => out.call(tool, arguments),
                 Part::Item(item) => out.item(item.clone()),
+                Part::Event(event) => out.send(event.clone()),
                 Part::Wait(gate) => out.frames.push(Frame::Wait(gate.clone())),
             }
         }
@@ -72,6 +66,7 @@ impl Wire {
 
 struct Stream {
     wire: Wire,
+    api: Api,
     frames: Vec<Frame>,
     /// The text of the open block or message.
     text: String,
@@ -84,7 +79,7 @@ impl Stream {
     fn send(&mut self, event: Value) {
         let name =
             event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
-        let end = if self.wire == Wire::Gemini { "\r\n\r\n" } else { "\n\n" };
+        let end = if self.api == Api::Gemini { "\r\n\r\n" } else { "\n\n" };
         self.frames.push(Frame::Event(format!("{name}data: {event}{end}")));
     }
 
@@ -122,10 +117,30 @@ impl Stream {
     }
 
     fn open(&mut self, will_call: bool) {
-        if self.wire != Wire::Anthropic {
-            return;
+        match self.wire {
+            _ if self.api == Api::Anthropic => self.open_anthropic(will_call),
+            _ if !will_call => {}
+            Wire::DeepSeek => THINKING.split_inclusive(' ').for_each(|word| {
+                self.chat_delta(json!({ "content": null, "reasoning_content": word }));
+            }),
+            Wire::Groq => self.chat_delta(json!({ "reasoning": THINKING })),
+            Wire::OpenRouter => {
+                let words = THINKING.split_inclusive(' ').map(|word| ("text", word));
+                for (key, piece) in words.chain([("signature", SIGNATURE)]) {
+                    let detail = json!({ "type": "reasoning.text", "index": 0, key: piece });
+                    self.chat_delta(json!({ "reasoning": piece, "reasoning_details": [detail] }));
+                }
+            }
+            Wire::OpenAi | Wire::Azure => self.item(reasoning_item()),
+            _ if self.api == Api::Gemini => {
+                self.gemini_part(json!({ "text": THINKING, "thought": true }))
+            }
+            _ => {}
         }
-        let usage = json!({ "input_tokens": 40, "cache_read_input_tokens": INPUT_TOKENS - 40, "output_tokens": 1 });
+    }
+
+    fn open_anthropic(&mut self, will_call: bool) {
+        let usage = json!({ "input_tokens": INPUT_TOKENS - CACHED_TOKENS, "cache_read_input_tokens": CACHED_TOKENS, "output_tokens": 1 });
         self.send(
             json!({ "type": "message_start", "message": { "role": "assistant", "usage": usage } }),
         );
@@ -140,16 +155,16 @@ impl Stream {
     }
 
     fn text(&mut self, text: &str) {
-        match self.wire {
-            Wire::ChatCompletions => self.chat_delta(json!({ "content": text })),
-            Wire::Gemini => self.gemini_part(json!({ "text": text })),
-            Wire::Anthropic => {
+        match self.api {
+            Api::ChatCompletions => self.chat_delta(json!({ "content": text })),
+            Api::Gemini => self.gemini_part(json!({ "text": text })),
+            Api::Anthropic => {
                 if self.text.is_empty() {
                     self.start_block(json!({ "type": "text", "text": "" }));
                 }
                 self.block_delta(json!({ "type": "text_delta", "text": text }));
             }
-            Wire::Responses => {
+            Api::Responses => {
                 if self.text.is_empty() {
                     self.send(json!({ "type": "response.output_item.added", "item": self.message(json!([])) }));
                 }
@@ -161,10 +176,10 @@ impl Stream {
 
     fn end_text(&mut self) {
         let text = std::mem::take(&mut self.text);
-        match self.wire {
+        match self.api {
             _ if text.is_empty() => {}
-            Wire::Anthropic => self.stop_block(),
-            Wire::Responses => {
+            Api::Anthropic => self.stop_block(),
+            Api::Responses => {
                 self.item(self.message(json!([{ "type": "output_text", "text": text }])))
             }
             _ => {}
@@ -177,22 +192,26 @@ impl Stream {
         let halves = <[&str; 2]>::from(
             arguments.split_at(arguments.floor_char_boundary(arguments.len() / 2)),
         );
-        match self.wire {
-            Wire::ChatCompletions => {
+        match self.api {
+            Api::ChatCompletions => {
                 let function = json!({ "name": tool, "arguments": "" });
-                self.chat_delta(json!({ "tool_calls": [{ "index": index, "id": id, "type": "function", "function": function }] }));
+                let mut call = json!({ "index": index, "id": id, "type": "function", "function": function });
+                if self.wire == Wire::GeminiCompatible && index == 0 {
+                    call["extra_content"] = json!({ "google": { "thought_signature": SIGNATURE } });
+                }
+                self.chat_delta(json!({ "tool_calls": [call] }));
                 for half in halves {
                     self.chat_delta(json!({ "tool_calls": [{ "index": index, "function": { "arguments": half } }] }));
                 }
             }
-            Wire::Anthropic => {
+            Api::Anthropic => {
                 self.start_block(json!({ "type": "tool_use", "id": id, "name": tool, "input": {} }));
                 for half in halves {
                     self.block_delta(json!({ "type": "input_json_delta", "partial_json": half }));
                 }
                 self.stop_block();
             }
-            Wire::Gemini => {
+            Api::Gemini => {
                 let arguments: Value = serde_json::from_str(arguments).unwrap();
                 let mut part = json!({ "functionCall": { "name": tool, "args": arguments } });
                 if index == 0 {
@@ -200,7 +219,7 @@ impl Stream {
                 }
                 self.gemini_part(part);
             }
-            Wire::Responses => self.item(json!({
+            Api::Responses => self.item(json!({
                 "type": "function_call", "call_id": id, "namespace": "mcp__app", "name": tool, "arguments": arguments,
             })),
         }
@@ -208,10 +227,10 @@ impl Stream {
     }
 
     fn overloaded(&mut self) {
-        self.send(match self.wire {
-            Wire::Anthropic => json!({ "type": "error", "error": { "type": "overloaded_error" } }),
-            Wire::Gemini => json!({ "error": { "code": 503, "status": "UNAVAILABLE" } }),
-            Wire::Responses => json!({
+        self.send(match self.api {
+            Api::Anthropic => json!({ "type": "error", "error": { "type": "overloaded_error" } }),
+            Api::Gemini => json!({ "error": { "code": 503, "status": "UNAVAILABLE" } }),
+            Api::Responses => json!({
                 "type": "response.failed",
                 "response": { "error": { "code": "server_error", "message": "The model failed." } },
             }),
@@ -228,35 +247,40 @@ impl Stream {
             _ if has_calls => calls,
             _ => stop,
         };
-        match self.wire {
-            Wire::ChatCompletions => {
+        match self.api {
+            Api::ChatCompletions => {
                 let reason = reason(["stop", "tool_calls", "length", "content_filter"]);
                 self.send(json!({ "choices": [{ "index": 0, "delta": {}, "finish_reason": reason }] }));
-                let usage = json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS });
+                let usage = json!({
+                    "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS,
+                    "prompt_tokens_details": { "cached_tokens": CACHED_TOKENS },
+                });
                 self.send(json!({ "choices": [], "usage": usage }));
                 self.frames.push(Frame::Event("data: [DONE]\n\n".into()));
             }
-            Wire::Anthropic => {
+            Api::Anthropic => {
                 let delta = json!({ "stop_reason": reason(["end_turn", "tool_use", "max_tokens", "refusal"]) });
                 self.send(json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": OUTPUT_TOKENS } }));
                 self.send(json!({ "type": "message_stop" }));
             }
-            Wire::Gemini => self.send(json!({
+            Api::Gemini => self.send(json!({
                 "candidates": [{
                     "content": { "role": "model", "parts": [{ "text": "" }] },
                     "finishReason": reason(["STOP", "STOP", "MAX_TOKENS", "SAFETY"]),
                 }],
                 "usageMetadata": {
                     "promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS - 2, "thoughtsTokenCount": 2,
+                    "cachedContentTokenCount": CACHED_TOKENS,
                 },
             })),
-            Wire::Responses if ending == Ending::Whole => {
+            Api::Responses if ending == Ending::Whole => {
                 let usage = json!({
                     "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+                    "input_tokens_details": { "cached_tokens": CACHED_TOKENS },
                 });
                 self.send(json!({ "type": "response.completed", "response": { "id": "r", "usage": usage } }));
             }
-            Wire::Responses => {
+            Api::Responses => {
                 let details = json!({ "reason": reason(["", "", "max_output_tokens", "content_filter"]) });
                 self.send(json!({ "type": "response.incomplete", "response": { "id": "r", "incomplete_details": details } }));
             }

@@ -132,7 +132,7 @@ impl Endpoint {
         let replies = outside::send(request.header(version.extensions_header(), A2UI_EXTENSION));
         Ok(Box::pin(replies.await?.and_then(|mut reply| {
             let result = reply.get_mut("result").map(Value::take);
-            std::future::ready(result.ok_or_else(|| outside::failed(&reply)))
+            std::future::ready(result.ok_or_else(|| outside::failed_before_acting(&reply)))
         })))
     }
 }
@@ -265,6 +265,9 @@ impl Reading {
             Some(TaskState::Completed | TaskState::InputRequired) => {}
             Some(TaskState::Rejected | TaskState::AuthRequired) => {
                 return Err(AgentError { retryable: false, ..outside::failed(status) });
+            }
+            _ if self.artifacts.is_empty() && self.meanwhile.text.is_empty() => {
+                return Err(outside::failed_before_acting(status));
             }
             _ => return Err(outside::failed(status)),
         }

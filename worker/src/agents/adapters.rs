@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use strum::VariantNames;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError};
 
 use super::{Agent, Scripted, a2a, ag_ui, codex, model};
@@ -13,7 +14,7 @@ pub(crate) fn built_in(
     agent: &AgentConfig,
 ) -> Result<Arc<dyn Agent>, ConfigError> {
     match agent.adapter.as_str() {
-        "openai" | "anthropic" | "gemini" => {
+        vendor if model::Vendor::VARIANTS.contains(&vendor) => {
             Ok(Arc::new(model::ModelAgent::from_config(config, name, agent)?))
         }
         "codex" => Ok(Arc::new(codex::Codex::from_config(config, name, agent)?)),
@@ -21,7 +22,10 @@ pub(crate) fn built_in(
         "a2a" => Ok(Arc::new(a2a::A2a::from_config(name, agent)?)),
         "scripted" => Ok(Arc::new(Scripted::from_config(config, name, agent)?)),
         unknown => {
-            let known = ["openai", "anthropic", "gemini", "codex", "ag-ui", "a2a", "scripted"];
+            let known = model::Vendor::VARIANTS
+                .iter()
+                .copied()
+                .chain(["codex", "ag-ui", "a2a", "scripted"]);
             Err(ConfigError::unknown(&format!("agents.{name}.adapter"), "adapter", unknown, known))
         }
     }

@@ -23,11 +23,13 @@ impl AgUi {
     async fn ask(&self, turn: Turn) -> Result<(), AgentError> {
         let request = self.0.http.post(self.0.url.clone()).header(ACCEPT, "text/event-stream");
         let mut events = outside::send(request.json(&input(&turn))).await?;
-        let mut reading = Reading::new(&turn);
+        let (mut reading, mut has_acted) = (Reading::new(&turn), false);
         while let Some(event) = events.try_next().await? {
+            has_acted |= event["type"].as_str().is_some_and(|kind| kind.starts_with("TOOL_CALL"));
             match event["type"].as_str() {
                 Some("RUN_FINISHED") => return reading.finish(&turn, &event["outcome"]),
-                Some("RUN_ERROR") => return Err(outside::failed(&event)),
+                Some("RUN_ERROR") if has_acted => return Err(outside::failed(&event)),
+                Some("RUN_ERROR") => return Err(outside::failed_before_acting(&event)),
                 Some(kind) => reading.read(kind, &event)?,
                 None => return Err(outside::unreadable("an event has no type")),
             }

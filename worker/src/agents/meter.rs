@@ -9,8 +9,7 @@ use surfaced_shared::domain::Usage;
 use super::Reply;
 
 const BYTES_PER_TOKEN: usize = 4;
-/// What a picture counts as, whatever its size: about 1,000 tokens.
-pub(super) const PICTURE_BYTES: usize = 1000 * BYTES_PER_TOKEN;
+pub(super) const PICTURE_BYTES: usize = crate::tokens::PICTURE * BYTES_PER_TOKEN;
 
 /// A request under way. Dropped, it counts an estimate from the bytes sent and received.
 pub(super) struct UsageMeter {
@@ -29,6 +28,10 @@ impl UsageMeter {
             received: 0,
             reported: Usage::default(),
         }
+    }
+
+    pub fn for_tokens(reply: &Arc<dyn Reply>, sent_tokens: usize) -> Self {
+        Self::start(reply, sent_tokens * BYTES_PER_TOKEN)
     }
 
     /// What these tokens add to a later request.

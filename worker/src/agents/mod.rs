@@ -11,6 +11,7 @@ mod model;
 mod outside;
 mod prompt;
 mod provider;
+mod refusal;
 mod scripted;
 mod writer;
 

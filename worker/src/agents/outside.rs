@@ -15,7 +15,7 @@ use surfaced_shared::outbound;
 use url::Url;
 
 use super::provider::{ModelError, redact};
-use super::{AgentError, Turn};
+use super::{AgentError, Turn, refusal};
 
 /// The most that one response may send. Frameworks repeat their whole state many times in a run.
 const RESPONSE_BYTES: usize = 64 << 20;
@@ -94,7 +94,7 @@ pub(super) fn input(turn: &Turn) -> Option<&Input> {
     (turn.prompt.repair.is_none() && !turn.prompt.is_aside).then_some(&turn.command.input)
 }
 
-/// The JSON of each frame of an event stream, or of the one body. A request is never sent twice:
+/// The JSON of each frame of an event stream, or of the one body. A failed request is not retried:
 /// the agent may already have acted on it.
 pub(super) async fn send(
     request: RequestBuilder,
@@ -110,7 +110,12 @@ pub(super) async fn send(
             _ => AgentError::permanent("The agent refused the request."),
         };
         let moved = headers.get(LOCATION).map(|url| format!(", to {url:?}")).unwrap_or_default();
-        return Err(error.because(format!("{status}{moved}")));
+        let body = bounded(response).try_concat().await.unwrap_or_default();
+        let overflow =
+            refusal::overflow(Some(status.as_u16().into()), &String::from_utf8_lossy(&body));
+        return Err(overflow
+            .map_or(error, AgentError::too_large)
+            .because(format!("{status}{moved}")));
     }
     let is_stream =
         headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(b"text/event-stream"));
@@ -160,4 +165,11 @@ pub(super) fn cut_off() -> AgentError {
 /// The agent's own words for it go to the log only: they often hold a stack trace or a URL.
 pub(super) fn failed(report: &Value) -> AgentError {
     AgentError::transient("The agent failed.").because(report)
+}
+
+/// If the prompt was too large, the agent is asked again with less. So this is only for an agent
+/// that has reported no work, which it would do a second time.
+pub(super) fn failed_before_acting(report: &Value) -> AgentError {
+    let overflow = refusal::overflow(None, &report.to_string());
+    overflow.map_or_else(|| failed(report), |sizes| AgentError::too_large(sizes).because(report))
 }

@@ -60,9 +60,8 @@ impl Provider {
         Self { base_url, key: None }
     }
 
-    /// Both clients insist on a key; a server that wants none ignores the placeholder.
-    pub fn key(&self) -> &str {
-        self.key.as_deref().unwrap_or("none")
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
     }
 
     /// An error as it may be logged. Some providers quote the key that they refuse.
@@ -87,7 +86,11 @@ pub(super) enum ModelError {
     Unreachable,
     Silent,
     Unauthorized,
+    QuotaSpent,
+    UnknownModel,
     Rejected,
+    Outgrown,
+    Malformed,
     TooLong,
     Declined,
     Empty,
@@ -98,6 +101,8 @@ impl ModelError {
     pub fn of_status(status: u64) -> Self {
         match status {
             401 | 403 => Self::Unauthorized,
+            402 => Self::QuotaSpent,
+            404 => Self::UnknownModel,
             408 | 429 | 500.. => Self::Busy,
             _ => Self::Rejected,
         }
@@ -106,7 +111,7 @@ impl ModelError {
     /// Whether the same request is worth sending again. A silent model has used up the user's
     /// patience already.
     pub fn may_pass(self) -> bool {
-        matches!(self, Self::Busy | Self::Unreachable)
+        matches!(self, Self::Busy | Self::Unreachable | Self::Malformed)
     }
 }
 
@@ -120,6 +125,14 @@ impl From<ModelError> for AgentError {
                 Self::permanent("The model's provider refused this server's key.")
             }
             ModelError::Rejected => Self::permanent("The model's provider refused the request."),
+            ModelError::QuotaSpent => {
+                Self::permanent("This server has used up its quota at the model's provider.")
+            }
+            ModelError::UnknownModel => {
+                Self::permanent("The provider does not know the model that this server asks for.")
+            }
+            ModelError::Outgrown => Self::outgrown(),
+            ModelError::Malformed => Self::transient("The model's answer was malformed."),
             ModelError::TooLong => Self::cut_off(),
             ModelError::Declined => Self::permanent("The model declined to answer."),
             ModelError::Empty => Self::transient("The model gave an empty answer."),

@@ -60,7 +60,10 @@ impl Codex {
         let mut command = folder.command(&self.program);
         // Without `--strict-config`, a switch that a new version renamed would be ignored.
         command.args(["app-server", "--strict-config"]);
-        command.env("MODEL_KEY", provider.key()).env("APP_MCP_TOKEN", &grant.token);
+        // Codex insists on a key, and a server that wants none ignores the placeholder.
+        command
+            .env("MODEL_KEY", provider.key().unwrap_or("none"))
+            .env("APP_MCP_TOKEN", &grant.token);
         folder.spawn(&mut command).await.context("cannot start Codex")
     }
 }

@@ -11,7 +11,7 @@ use super::rpc::Message;
 use crate::agents::meter::{PICTURE_BYTES, UsageMeter};
 use crate::agents::provider::ModelError;
 use crate::agents::writer::Writer;
-use crate::agents::{AgentError, Prompt, Reply};
+use crate::agents::{AgentError, Prompt, Reply, refusal};
 
 pub(super) struct Progress {
     reply: Arc<dyn Reply>,
@@ -182,7 +182,10 @@ fn text_of(value: &Value) -> &str {
 }
 
 fn failure(error: &Value) -> AgentError {
-    AgentError::from(kind_of(error)).because(error.to_string())
+    let text = error.to_string();
+    refusal::overflow(None, &text)
+        .map_or_else(|| kind_of(error).into(), AgentError::too_large)
+        .because(text)
 }
 
 /// Some failures have no code of their own. A notice of a retry has the cause in its details.
@@ -191,16 +194,19 @@ fn mentions(error: &Value, words: &str) -> bool {
 }
 
 fn kind_of(error: &Value) -> ModelError {
+    if let Some(kind) = refusal::kind(&error.to_string()) {
+        return kind;
+    }
     let says = |words| mentions(error, words);
     match &error["codexErrorInfo"] {
         _ if says("reason: max_output_tokens") => ModelError::TooLong,
-        _ if says("reason: content_filter") => ModelError::Declined,
         Value::Object(kinds) => {
             let status = kinds.values().find_map(|details| details["httpStatusCode"].as_u64());
             status.map_or(ModelError::Unreachable, ModelError::of_status)
         }
         kind => match text_of(kind) {
             "rateLimitExceeded" | "serverOverloaded" | "internalServerError" => ModelError::Busy,
+            "usageLimitExceeded" => ModelError::QuotaSpent,
             "unauthorized" => ModelError::Unauthorized,
             _ if says("stream disconnected") => ModelError::Unreachable,
             _ => ModelError::Rejected,

@@ -1,124 +1,103 @@
 //! One streamed request to one model, with its retries.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use chrono::{DateTime, Utc};
 use futures::StreamExt;
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ChatStreamEvent, ReasoningEffort, StopReason, StreamEnd};
-use genai::resolver::{AuthData, Endpoint};
-use genai::{ModelIden, ServiceTarget};
-use reqwest::header::{HeaderMap, RETRY_AFTER};
-use surfaced_shared::config::{AgentConfig, ConfigError, ModelConfig, ToolCalling};
+use serde_json::Value;
+use surfaced_shared::config::{AgentConfig, Config, ConfigError, ModelConfig, ToolCalling};
 use surfaced_shared::domain::Usage;
-use surfaced_shared::outbound;
-use tracing::Dispatch;
-use tracing::instrument::WithSubscriber;
 
-use super::conversation::{Conversation, Dialect, Response};
+use super::api::Api;
+use super::conversation::{Conversation, Dialect, Heard};
+use super::endpoint::Endpoint;
+use super::events::{self, DONE};
+use super::failure::Failure;
+use super::message::{Ending, Response};
 use super::text_calls::Splitter;
+use super::think_tags::{ThinkFilter, Unopened};
 use crate::agents::meter::UsageMeter;
-use crate::agents::provider::{ModelError, OPENAI, Provider, Service};
+use crate::agents::provider::ModelError;
 use crate::agents::writer::{ANSWER_BYTES, Writer};
-use crate::agents::{AgentError, Reply};
+use crate::agents::{Overflow, Reply};
 use crate::spans::ModelCall;
 
-const ANTHROPIC: Service =
-    Service { base_url: "https://api.anthropic.com/v1", key_env: "ANTHROPIC_API_KEY" };
-const GEMINI: Service = Service {
-    base_url: "https://generativelanguage.googleapis.com/v1beta",
-    key_env: "GEMINI_API_KEY",
-};
-
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A provider that asks for a longer pause is not waited for: a person is waiting too.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// How many events that have come together are read before their text is passed on.
+const EVENTS_AT_ONCE: usize = 256;
+/// No server has a smaller window, so a smaller count is no real count of the prompt.
+const SMALLEST_WINDOW: usize = 2000;
 
 pub(super) struct Model {
-    pub dialect: Dialect,
-    name: String,
-    provider: Provider,
-    client: genai::Client,
-    options: ChatOptions,
+    config: ModelConfig,
+    endpoint: Endpoint,
     retries: u32,
-}
-
-pub(super) struct Failure {
-    pub kind: ModelError,
-    /// For the log, with no key in it.
-    pub cause: String,
-    retry_after: Option<Duration>,
-    /// The request never reached the provider, or got its error in answer. After any other
-    /// failure the model may have been thinking unseen, and that is billed.
-    is_turned_away: bool,
+    /// Whether the server has said that this model calls tools only through the Responses API.
+    needs_responses_api: AtomicBool,
+    /// Whether its last response began in the middle of its thinking.
+    starts_thinking: AtomicBool,
 }
 
 impl Model {
     pub fn new(
+        config: &Config,
         setting: &str,
-        model: &ModelConfig,
+        model: ModelConfig,
         agent: &AgentConfig,
     ) -> Result<Self, ConfigError> {
-        let (kind, service) = match model.adapter.as_deref() {
-            Some("openai") => (AdapterKind::OpenAI, OPENAI),
-            Some("anthropic") => (AdapterKind::Anthropic, ANTHROPIC),
-            Some("gemini") => (AdapterKind::Gemini, GEMINI),
-            _ => {
-                return Err(ConfigError(format!(
-                    "{setting}.adapter must be openai, anthropic or gemini"
-                )));
-            }
-        };
-        let (base_url, key_env) = (model.base_url.as_deref(), model.api_key_env.as_deref());
-        let provider = Provider::new(setting, &service, base_url, key_env)?;
-
-        let silence = agent.silence_seconds.duration();
-        let mut options = ChatOptions::default()
-            .with_stream_header_timeout(silence)
-            .with_stream_read_timeout(silence)
-            .with_capture_usage(true)
-            .with_capture_content(true)
-            .with_capture_tool_calls(true)
-            // Thinking must go back with the calls that it led to. Gemini needs only its
-            // signatures, and would take this as a request for summaries.
-            .with_capture_reasoning_content(kind != AdapterKind::Gemini);
-        options.max_tokens = model.max_output_tokens.map(Into::into);
-        if kind == AdapterKind::OpenAI {
-            // Sends nothing, and stops genai from reading the end of `mistral-medium` as an effort.
-            options.reasoning_effort = Some(ReasoningEffort::Budget(0));
+        if model.temperature.is_some_and(|degree| !degree.is_finite() || degree < 0.0) {
+            return Err(ConfigError(format!("{setting}.temperature must be 0 or more")));
         }
-
-        let unusable = |error: &dyn std::error::Error| ConfigError(format!("{setting}: {error}"));
-        let url = provider.base_url.parse().map_err(|error| unusable(&error))?;
-        let http = outbound::client_for(&url).build().map_err(|error| unusable(&error))?;
+        let name = model.model.to_lowercase();
+        let thinks_unopened = ["deepseek-r1", "qwq", "thinking"].iter().any(|it| name.contains(it));
         Ok(Self {
-            dialect: Dialect {
-                kind,
-                tool_calling: model.tool_calling.unwrap_or(ToolCalling::Native),
-            },
-            name: model.model.clone(),
-            provider,
-            client: genai::Client::builder()
-                .with_reqwest(http)
-                .build()
-                .map_err(|error| unusable(&error))?,
-            options,
+            endpoint: Endpoint::new(config, setting, &model, agent.silence_seconds)?,
+            config: model,
             retries: agent.retries,
+            needs_responses_api: false.into(),
+            starts_thinking: thinks_unopened.into(),
         })
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.config.model
     }
 
-    /// As OpenTelemetry names it.
-    fn provider_name(&self) -> &'static str {
-        match self.dialect.kind {
-            AdapterKind::Anthropic => "anthropic",
-            AdapterKind::Gemini => "gcp.gemini",
-            _ => "openai",
+    /// How to write to the model, as far as is known before it has refused anything.
+    pub fn dialect(&self) -> Dialect {
+        let api =
+            if self.needs_responses_api.load(Relaxed) { Api::Responses } else { self.endpoint.api };
+        Dialect {
+            api,
+            origin: self.endpoint.origin(api, self.name()),
+            calls_in_text: self.config.tool_calling == Some(ToolCalling::Text),
+            takes_pictures: true,
+            replays_calls: true,
+        }
+    }
+
+    /// Another way to write `conversation`, if `failure` shows that the provider wants one.
+    pub fn other_dialect(&self, conversation: &Conversation, failure: &Failure) -> Option<Dialect> {
+        let dialect = conversation.dialect.clone();
+        let may_switch = dialect.api == Api::ChatCompletions && self.config.api.is_none();
+        if may_switch && failure.objects_to(&["/v1/responses"]) {
+            self.needs_responses_api.store(true, Relaxed);
+            Some(Dialect { takes_pictures: dialect.takes_pictures, ..self.dialect() })
+        } else if conversation.has_native_calls()
+            && failure.objects_to(&[
+                "signature",
+                "thinking",
+                "reasoning",
+                "encrypted",
+                "extra_content",
+            ])
+        {
+            // Newer Claude models tie their thinking to the exact prompt, which an approval changes.
+            Some(Dialect { replays_calls: false, ..dialect })
+        } else if conversation.has_pictures() && failure.may_be_about_pictures() {
+            Some(Dialect { takes_pictures: false, ..dialect })
+        } else {
+            None
         }
     }
 
@@ -128,25 +107,26 @@ impl Model {
         conversation: &Conversation,
         writer: &mut Writer,
         reply: &Arc<dyn Reply>,
-    ) -> Result<Response, Failure> {
+    ) -> Result<Heard, Failure> {
         let mut retry = 0;
         loop {
-            let call = ModelCall::begin(self.provider_name(), &self.name);
-            let mut meter = UsageMeter::start(reply, conversation.bytes());
+            let call = ModelCall::begin(self.endpoint.vendor.telemetry_name(), self.name());
+            let mut meter = UsageMeter::for_tokens(reply, conversation.tokens());
             let asked = self.ask_once(conversation, writer, &mut meter).await;
             if asked.as_ref().is_err_and(|failure| failure.is_turned_away) {
                 meter.waive_if_unanswered();
             }
             drop(meter);
-            call.end(asked.as_ref().map(|response| usage_of(&response.end)).map_err(|e| &e.kind));
-            let failure = match asked {
-                Ok(response) => return Ok(response),
+            call.end(asked.as_ref().map(|(_, usage)| *usage).map_err(|failure| &failure.kind));
+            let mut failure = match asked {
+                Ok((heard, _)) => return Ok(heard),
                 Err(failure) => failure,
             };
+            failure.cause = self.endpoint.redact(&failure.cause);
             let Some(pause) = failure.pause(retry).filter(|_| retry < self.retries) else {
                 return Err(failure);
             };
-            tracing::warn!(model = self.name, cause = failure.cause, ?pause, "retrying");
+            tracing::warn!(model = self.name(), cause = failure.cause, ?pause, "retrying");
             writer.take_back();
             tokio::time::sleep(pause).await;
             retry += 1;
@@ -158,172 +138,137 @@ impl Model {
         conversation: &Conversation,
         writer: &mut Writer,
         meter: &mut UsageMeter,
-    ) -> Result<Response, Failure> {
-        let target = ServiceTarget {
-            endpoint: Endpoint::from_owned(format!("{}/", self.provider.base_url)),
-            auth: AuthData::from_single(self.provider.key()),
-            model: ModelIden::new(self.dialect.kind, &self.name),
-        };
-        let started =
-            self.client.exec_chat_stream(target, conversation.request(), Some(&self.options));
-        // Nothing is sent until the stream is read.
-        let unsent = |error| Failure { is_turned_away: true, ..self.failure(&error) };
-        let mut events = started.await.map_err(unsent)?.stream;
-        let mut splitter = Splitter::new(conversation.calls_in_text());
-        let mut arguments = HashMap::new();
-        // genai logs error bodies as they come, with any key that they quote.
-        while let Some(event) = events.next().with_subscriber(Dispatch::none()).await {
-            match event.map_err(|error| self.failure(&error))? {
-                ChatStreamEvent::Chunk(chunk) => {
-                    meter.receive(chunk.content.len());
-                    writer.write(&splitter.push(&chunk.content))?;
-                }
-                ChatStreamEvent::ReasoningChunk(chunk) => meter.receive(chunk.content.len()),
-                // Each of these holds all the arguments so far.
-                ChatStreamEvent::ToolCallChunk(chunk) => {
-                    let call = chunk.tool_call;
-                    let size = call.fn_arguments.as_str().map_or_else(|| call.size(), str::len);
-                    let before = arguments.insert(call.call_id, size).unwrap_or(0);
-                    meter.receive(size.saturating_sub(before));
-                }
-                ChatStreamEvent::End(end) => {
-                    meter.report(usage_of(&end));
-                    self.check_ending(end.captured_stop_reason.as_ref())?;
-                    let (prose, withheld) = splitter.finish();
-                    writer.write(&prose)?;
-                    return Ok(Response { end, withheld });
-                }
-                _ => {}
+    ) -> Result<(Heard, Usage), Failure> {
+        let (api, sent_tokens) = (conversation.dialect.api, conversation.tokens());
+        let request = self.endpoint.post(api, self.name()).await?;
+        let request = request.json(&api.request(&self.config, conversation));
+        let mut events = events::send(request, sent_tokens).await?.ready_chunks(EVENTS_AT_ONCE);
+
+        let mut response = Response::default();
+        let mut thinking = ThinkFilter::new(match api {
+            Api::ChatCompletions if self.starts_thinking.load(Relaxed) => Unopened::Expected,
+            Api::ChatCompletions => Unopened::Possible,
+            _ => Unopened::Never,
+        });
+        let new_splitter = || Splitter::new(conversation.dialect.calls_in_text);
+        let (mut splitter, mut text) = (new_splitter(), String::new());
+        while !response.is_closed
+            && let Some(events) = events.next().await
+        {
+            let read =
+                events.into_iter().try_for_each(|it| read(api, it, &mut response, sent_tokens));
+            meter.receive(response.bytes - meter.received());
+            if response.has_reasoned {
+                thinking.expect_none_unopened();
             }
-            if meter.received() > ANSWER_BYTES {
+            let filtered = thinking.push(&std::mem::take(&mut response.new_text));
+            if filtered.takes_back {
+                writer.take_back();
+                (splitter, text) = (new_splitter(), String::new());
+            }
+            text.push_str(&filtered.answer);
+            writer.write(&splitter.push(&filtered.answer))?;
+            read?;
+            if response.bytes > ANSWER_BYTES {
                 return Err(ModelError::TooLong.into());
             }
         }
-        Err(Failure::new(ModelError::Unreachable, "the stream ended early"))
-    }
+        if response.ending.is_some() {
+            meter.report(response.usage);
+        }
+        check_whole(conversation, &response)?;
+        self.starts_thinking.store(thinking.has_found_unopened(), Relaxed);
+        api.finish(&mut response);
 
-    fn check_ending(&self, reason: Option<&StopReason>) -> Result<(), Failure> {
-        let is_gemini = self.dialect.kind == AdapterKind::Gemini;
-        let kind = match reason {
-            Some(StopReason::MaxTokens(_)) => ModelError::TooLong,
-            Some(StopReason::ContentFilter(_)) => ModelError::Declined,
-            // Gemini has no closing event, so only a reason tells a whole stream from a cut one.
-            None if is_gemini => ModelError::Unreachable,
-            // Its other reasons, such as MALFORMED_FUNCTION_CALL, are mishaps that a retry may
-            // cure. Chat Completions servers have many words for a normal end.
-            Some(StopReason::Other(word)) if is_gemini || matches!(&**word, "error" | "abort") => {
-                ModelError::Busy
-            }
-            _ => return Ok(()),
-        };
-        Err(Failure::new(kind, format!("the response ended with {reason:?}")))
-    }
-
-    fn failure(&self, error: &genai::Error) -> Failure {
-        let (kind, headers) = match error {
-            genai::Error::WebStream { error: inner, .. } => {
-                match inner.downcast_ref::<genai::Error>() {
-                    Some(genai::Error::HttpError { status, headers, .. }) => {
-                        (ModelError::of_status(status.as_u16().into()), Some(headers))
-                    }
-                    _ if inner.is::<genai::webc::StreamTimeout>() => (ModelError::Silent, None),
-                    _ => (ModelError::Unreachable, None),
-                }
-            }
-            // An error event in a stream that began well, such as Anthropic's `overloaded_error`.
-            genai::Error::ChatResponse { body, .. } => {
-                let status = body.get("error").unwrap_or(body)["code"].as_u64();
-                (status.map_or(ModelError::Busy, ModelError::of_status), None)
-            }
-            genai::Error::StreamParse { .. } => (ModelError::Unreachable, None),
-            _ => (ModelError::Rejected, None),
-        };
-        let retry_after = headers.and_then(|headers| retry_after(headers));
-        let is_turned_away = match error {
-            genai::Error::WebStream { error: inner, .. } => {
-                headers.is_some() || inner.downcast_ref().is_some_and(reqwest::Error::is_connect)
-            }
-            other => matches!(other, genai::Error::ChatResponse { .. }),
-        };
-        Failure { kind, cause: self.provider.redact(error), retry_after, is_turned_away }
+        let rest = thinking.finish();
+        let prose = splitter.push(&rest);
+        let (last, withheld) = splitter.finish();
+        writer.write(&(prose + &last))?;
+        Ok((Heard { parts: response.parts, text: text + &rest, withheld }, response.usage))
     }
 }
 
-impl Failure {
-    pub fn new(kind: ModelError, cause: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), retry_after: None, is_turned_away: false }
+fn read(
+    api: Api,
+    event: Result<String, Failure>,
+    response: &mut Response,
+    sent_tokens: usize,
+) -> Result<(), Failure> {
+    match event {
+        _ if response.is_closed => {}
+        // Only the token counts can have been lost.
+        Err(_) if response.ending.is_some() => response.is_closed = true,
+        Err(failure) => return Err(failure),
+        Ok(data) if data.trim() == DONE => {
+            response.ending.get_or_insert(Ending::Whole);
+            response.is_closed = true;
+        }
+        Ok(data) if data.trim().is_empty() => {}
+        Ok(data) => {
+            let event: Value = serde_json::from_str(&data).map_err(|error| {
+                Failure::new(ModelError::Unreachable, format!("an event is not JSON: {error}"))
+            })?;
+            Failure::in_event(&event, sent_tokens).map_or(Ok(()), Err)?;
+            api.read(&event, response);
+        }
     }
-
-    /// How long to wait before asking again, if that may help.
-    fn pause(&self, retry: u32) -> Option<Duration> {
-        let doubled = FIRST_PAUSE * 2u32.pow(retry.min(5));
-        // Jitter, so that the runs which one outage hit do not all return at once.
-        let pause =
-            self.retry_after.unwrap_or_else(|| doubled.mul_f64(rand::random_range(0.75..1.25)));
-        (self.kind.may_pass() && pause <= LONGEST_PAUSE).then_some(pause)
-    }
+    Ok(())
 }
 
-impl From<ModelError> for Failure {
-    fn from(kind: ModelError) -> Self {
-        Self::new(kind, format!("{kind:?}"))
+/// Fails unless the model has read the whole prompt, and written all that it meant to.
+fn check_whole(conversation: &Conversation, response: &Response) -> Result<(), Failure> {
+    let (sent_tokens, counted) = (conversation.tokens(), response.usage.input_tokens as usize);
+    if conversation.dialect.api == Api::ChatCompletions
+        && was_cut(conversation.texts(), response.usage)
+    {
+        let cause = format!("the server read only {counted} of about {sent_tokens} tokens");
+        let overflow = Overflow { sent_tokens, counted_tokens: None, window_tokens: Some(counted) };
+        return Err(Failure::too_large(overflow, cause));
     }
-}
-
-impl From<Failure> for AgentError {
-    fn from(failure: Failure) -> Self {
-        Self::from(failure.kind).because(failure.cause)
-    }
-}
-
-/// The header holds either seconds or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
-    match value.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => (DateTime::parse_from_rfc2822(value).ok()?.to_utc() - Utc::now()).to_std().ok(),
-    }
-}
-
-fn usage_of(end: &StreamEnd) -> Usage {
-    let count = |tokens: Option<i32>| tokens.and_then(|n| n.try_into().ok()).unwrap_or(0);
-    end.captured_usage.as_ref().map_or_else(Usage::default, |usage| Usage {
-        input_tokens: count(usage.prompt_tokens),
-        cached_input_tokens: count(
-            usage.prompt_tokens_details.as_ref().and_then(|d| d.cached_tokens),
-        ),
-        output_tokens: count(usage.completion_tokens),
+    let ended = |kind, word: &str| Failure::new(kind, format!("the response ended with {word}"));
+    Err(match &response.ending {
+        None => Failure::new(ModelError::Unreachable, "the stream ended early"),
+        Some(Ending::Calls) if response.calls().next().is_none() => {
+            ended(ModelError::Malformed, "a tool call that the server did not send")
+        }
+        Some(Ending::Whole | Ending::Calls) => return Ok(()),
+        Some(Ending::TokenLimit) => ended(ModelError::TooLong, "the token limit"),
+        Some(Ending::WindowFull) => {
+            let known = |tokens: usize| (counted > 0).then_some(tokens);
+            let window_tokens = known(counted + response.usage.output_tokens as usize);
+            let overflow = Overflow { sent_tokens, counted_tokens: known(counted), window_tokens };
+            Failure::too_large(overflow, "the response filled the context window")
+        }
+        Some(Ending::Filtered(word)) => ended(ModelError::Declined, word),
+        Some(Ending::Failed(word)) => ended(ModelError::Malformed, word),
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn asked(value: &str) -> Option<Duration> {
-        retry_after(&HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]))
+/// Whether a server has cut a prompt to fit its window without a word, as Ollama does.
+///
+/// A false alarm would shrink every later prompt. So the count must be lower than any tokenizer
+/// makes of real text, or else be rather low and exactly a usual size of window.
+fn was_cut<'t>(texts: impl Iterator<Item = &'t str>, usage: Usage) -> bool {
+    let counted = usage.input_tokens as usize;
+    // Some gateways leave the cached tokens out of the total.
+    if counted < SMALLEST_WINDOW || usage.cached_input_tokens > usage.input_tokens {
+        return false;
     }
+    // A run of one character, such as an indent, may be a single token.
+    let changes =
+        |text: &str| text.chars().zip(text.chars().skip(1)).filter(|(a, b)| a != b).count();
+    let is_a_window = (counted - 2..=counted + 2).any(usize::is_power_of_two);
+    let most_characters_per_token = if is_a_window { 5 } else { 7 };
+    texts.map(changes).sum::<usize>() > counted * most_characters_per_token
+}
 
-    #[test]
-    fn retry_after_is_read_as_seconds_or_as_a_date() {
-        assert_eq!(asked("7"), Some(Duration::from_secs(7)));
-        let in_an_hour = (Utc::now() + Duration::from_secs(3600)).format("%a, %d %b %Y %T GMT");
-        assert!((3500..=3600).contains(&asked(&in_an_hour.to_string()).unwrap().as_secs()));
-        for nonsense in ["-1", "NaN", "1e999", "soon", "Sun, 06 Nov 1994 08:49:37 GMT"] {
-            assert_eq!(asked(nonsense), None, "{nonsense}");
-        }
-    }
-
-    #[test]
-    fn the_pause_doubles_unless_the_provider_names_one() {
-        let mut busy = Failure::from(ModelError::Busy);
-        let millis = |failure: &Failure, retry| failure.pause(retry).map(|pause| pause.as_millis());
-        assert!((375..=625).contains(&millis(&busy, 0).unwrap()));
-        assert!((1500..=2500).contains(&millis(&busy, 2).unwrap()));
-        assert!(millis(&busy, u32::MAX).is_some());
-        busy.retry_after = Some(Duration::from_secs(9));
-        assert_eq!(millis(&busy, 0), Some(9000));
-        busy.retry_after = Some(Duration::from_secs(61));
-        assert_eq!(millis(&busy, 0), None);
-    }
+#[test]
+fn a_low_count_is_no_cut_where_a_tokenizer_explains_it() {
+    let is_cut = |text: &str, input_tokens| {
+        was_cut([text].into_iter(), Usage { input_tokens, ..Usage::default() })
+    };
+    let (english, russian) = ("The lamp is lit. ".repeat(2000), "Лампа горит ярко. ".repeat(2000));
+    assert!(is_cut(&english, 4096) && is_cut(&english, 3900) && is_cut(&russian, 2050));
+    assert!(!is_cut(&english, 7000) && !is_cut(&russian, 8192) && !is_cut(&english, 100));
+    assert!(!is_cut(&format!("{}lamp\n", " ".repeat(80)).repeat(1000), 3000));
 }

@@ -1,49 +1,51 @@
-//! The messages of one answer, in a shape that every provider accepts.
+//! The messages of one answer, in an order that every provider accepts.
 
-use genai::adapter::AdapterKind;
-use genai::chat::{
-    CacheControl, ChatMessage, ChatRequest, ChatRole, ContentPart, MessageContent, StreamEnd, Tool,
-    ToolCall, ToolResponse,
-};
-use serde_json::{Value, json};
-use surfaced_shared::config::ToolCalling;
 use surfaced_shared::domain::Role;
+use uuid::Uuid;
 
-use super::call::{Call, Exchange};
-use super::text_calls;
-use crate::agents::meter::PICTURE_BYTES;
+use super::api::Api;
+use super::call::{Call, CallState, Exchange};
+use super::message::{CallResult, Message, NativeCall, Part};
+use super::{text_calls, tool_schema};
 use crate::agents::{Passage, Picture, Prompt, Repair};
+use crate::tokens::{PICTURE, estimate};
 use crate::tools::ToolOffer;
-
-/// genai swaps a tool of one of these names for the provider's own, so they travel with a prefix.
-const RESERVED: [&str; 5] =
-    ["web_search", "googleSearch", "googleSearchRetrieval", "codeExecution", "urlContext"];
-const PREFIX: &str = "app__";
 
 /// Providers refuse an empty message, and some chat templates one that comes out of turn.
 const NOTHING: &str = "(no text)";
+const UNSEEN: &str = "(You cannot see the attached pictures.)";
+const NO_ANSWER: &str = "Your last message was empty. Give the user your answer now.";
 
 /// How a model wants its messages.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Dialect {
-    pub kind: AdapterKind,
-    pub tool_calling: ToolCalling,
-}
-
-/// A model's whole response.
-pub(super) struct Response {
-    pub end: StreamEnd,
-    /// The text from the first `<tool_call>` on, which the user did not see.
-    pub withheld: String,
+    pub api: Api,
+    /// See [`CallState::origin`].
+    pub origin: String,
+    pub calls_in_text: bool,
+    pub takes_pictures: bool,
+    /// Whether the calls made so far go back as calls, with their state, and not as text.
+    pub replays_calls: bool,
 }
 
 pub(super) struct Conversation {
-    messages: Vec<ChatMessage>,
+    pub system: Vec<Part>,
+    pub messages: Vec<Message>,
     /// Empty if the model calls tools in text.
-    tools: Vec<Tool>,
-    calls_in_text: bool,
-    /// The native calls that await their results.
-    open: Vec<ToolCall>,
+    pub tools: Vec<ToolOffer>,
+    /// An estimate for all but pictures and thinking.
+    text_tokens: usize,
+    pictures: usize,
+    pub dialect: Dialect,
+}
+
+/// A model's whole response.
+pub(super) struct Heard {
+    pub parts: Vec<Part>,
+    /// The text without its thinking.
+    pub text: String,
+    /// The end of `text` from the first `<tool_call>` on, which the user did not see.
+    pub withheld: String,
 }
 
 /// What a response asks of the loop.
@@ -55,178 +57,246 @@ pub(super) enum Next {
 }
 
 impl Conversation {
-    /// `made` holds the calls that another model made for this answer before it failed.
+    /// `made` holds the calls that have been made for this answer since `prompt` was written.
     pub fn open(
-        dialect: Dialect,
+        mut dialect: Dialect,
         prompt: &Prompt,
         offers: &[ToolOffer],
         made: &[Exchange],
     ) -> Self {
-        let calls_in_text = dialect.tool_calling == ToolCalling::Text && !offers.is_empty();
-        let (system, tools) = if calls_in_text {
+        dialect.calls_in_text &= !offers.is_empty();
+        let (system, tools) = if dialect.calls_in_text {
             (format!("{}\n\n{}", prompt.system, text_calls::instructions(offers)), Vec::new())
         } else {
-            (prompt.system.clone(), offers.iter().map(declare).collect())
+            (prompt.system.clone(), offers.iter().map(tool_schema::flatten).collect())
         };
-        let system = ChatMessage::system(system).with_options(CacheControl::Ephemeral);
-        let mut this = Self { messages: vec![system], tools, calls_in_text, open: Vec::new() };
-
-        for Passage { role, text } in &prompt.history {
-            this.say(if *role == Role::User { ChatRole::User } else { ChatRole::Assistant }, text);
-        }
-        this.say(ChatRole::User, &prompt.request);
-        if let Some(request) = this.messages.last_mut() {
-            for Picture { media_type, base64 } in &prompt.pictures {
-                request.content.push(ContentPart::from_binary_base64(
-                    media_type,
-                    base64.clone(),
-                    None,
-                ));
-            }
-        }
-        // Anthropic and Gemini want each call back with the signed thinking that led to it, which
-        // is not stored. They get earlier calls as text.
-        let is_native = dialect.kind == AdapterKind::OpenAI && !this.tools.is_empty();
-        if !is_native {
-            let made = (!made.is_empty()).then(|| text_calls::results(made));
-            for text in prompt.steps_text().into_iter().chain(made) {
-                this.say(ChatRole::User, &text);
-            }
-        }
-        if prompt.resumed || !made.is_empty() {
-            this.say(ChatRole::User, Prompt::RESUMED);
-        }
-        if is_native {
-            this.replay(prompt, made);
-        }
+        let tool_tokens = |tool: &ToolOffer| {
+            estimate(&tool.description) + estimate(&tool.input_schema.to_string())
+        };
+        let mut this = Self {
+            text_tokens: estimate(&system) + tools.iter().map(tool_tokens).sum::<usize>(),
+            system: vec![Part::Text(system), Part::CacheMark],
+            messages: Vec::new(),
+            tools,
+            pictures: 0,
+            dialect,
+        };
+        this.add_history(&prompt.history);
+        this.say(Role::User, &prompt.request);
+        this.show(&prompt.pictures);
+        this.add_progress(prompt, made);
         if let Some(Repair { reply, errors }) = &prompt.repair {
-            this.say(ChatRole::Assistant, reply);
-            this.say(ChatRole::User, errors);
+            this.say(Role::Agent, reply);
+            this.say(Role::User, errors);
         }
         this
     }
 
-    pub fn request(&self) -> ChatRequest {
-        let mut request = ChatRequest::new(self.messages.clone());
-        request.tools = (!self.tools.is_empty()).then(|| self.tools.clone());
-        request
+    pub fn tokens(&self) -> usize {
+        self.text_tokens + self.pictures * PICTURE
     }
 
-    /// How much a request holds, for an estimate of its tokens.
-    pub fn bytes(&self) -> usize {
-        let parts = self.messages.iter().flat_map(|message| message.content.parts());
-        let parts = parts.map(|part| match part {
-            ContentPart::Binary(_) => PICTURE_BYTES,
-            part => part.size(),
-        });
-        parts.chain(self.tools.iter().map(Tool::size)).sum()
+    /// The texts that any server puts into its model's prompt.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|part| match part {
+            Part::Text(text) | Part::Result(CallResult { text, .. }) => Some(text.as_str()),
+            _ => None,
+        })
     }
 
-    pub fn calls_in_text(&self) -> bool {
-        self.calls_in_text
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.system.iter().chain(self.messages.iter().flat_map(|message| &message.parts))
+    }
+
+    pub fn has_pictures(&self) -> bool {
+        self.pictures > 0
+    }
+
+    pub fn has_native_calls(&self) -> bool {
+        self.parts().any(|part| matches!(part, Part::Call(_)))
     }
 
     /// Adds a response. After [`Next::Call`], [`Self::report`] must answer every call.
-    pub fn hear(&mut self, Response { end, withheld }: Response) -> Next {
-        if self.calls_in_text {
-            let text = end.captured_first_text().unwrap_or_default();
-            self.say(ChatRole::Assistant, text);
-            return match text_calls::parse(text, &withheld) {
-                Ok(calls) if calls.is_empty() => Next::Finish,
-                Ok(calls) => Next::Call(calls),
-                Err(breach) => Next::Correct(breach),
-            };
+    pub fn hear(&mut self, Heard { mut parts, text, withheld }: Heard) -> Next {
+        let calls = self.calls_among(&mut parts);
+        if !calls.is_empty() {
+            // The message goes back whole, with its thinking and its signatures.
+            parts.retain(|part| !matches!(part, Part::Text(text) if text.trim().is_empty()));
+            parts.into_iter().for_each(|part| self.add(Role::Agent, part));
+            return Next::Call(calls);
         }
-        // The message goes back whole, with its thinking blocks and signatures.
-        let Some(mut message) = end.into_assistant_message_for_tool_use() else {
+        self.say(Role::Agent, &text);
+        if !self.dialect.calls_in_text {
             return Next::Finish;
-        };
-        let mut parts = message.content.into_parts();
-        parts.retain(|part| part.as_text().is_none_or(|text| !text.trim().is_empty()));
-        let mut calls = Vec::new();
-        for part in &mut parts {
-            if let ContentPart::ToolCall(call) = part {
-                calls.push(read_call(call));
-                self.open.push(call.clone());
-            }
         }
-        message.content = MessageContent::from_parts(parts);
-        self.messages.push(message);
-        Next::Call(calls)
+        match text_calls::parse(&text, &withheld) {
+            Ok(calls) if calls.is_empty() => Next::Finish,
+            Ok(calls) => Next::Call(calls),
+            Err(breach) => Next::Correct(breach),
+        }
     }
 
     pub fn report(&mut self, exchanges: &[Exchange]) {
-        if self.calls_in_text {
-            return self.say(ChatRole::User, &text_calls::results(exchanges));
+        if exchanges.iter().any(|exchange| exchange.call.state.is_none()) {
+            return self.report_as_text(exchanges);
         }
-        let results = self.open.drain(..).zip(exchanges);
-        let results = results.map(|(call, exchange)| result_of(&call, &exchange.observation));
-        self.messages.push(ChatMessage::tool(results.collect::<Vec<_>>()));
+        for Exchange { call, observation } in exchanges {
+            let mut result = CallResult {
+                call_id: call.state.as_ref().map(|state| state.id.clone()).unwrap_or_default(),
+                tool: call.tool.clone(),
+                text: observation.json.to_string(),
+                pictures: observation.pictures.clone(),
+            };
+            if !self.dialect.takes_pictures && !std::mem::take(&mut result.pictures).is_empty() {
+                result.text += &format!("\n{UNSEEN}");
+            }
+            self.add(Role::User, Part::Result(result));
+        }
     }
 
     pub fn correct(&mut self, breach: &str) {
-        self.say(ChatRole::User, &text_calls::correction(breach));
+        self.say(Role::User, &text_calls::correction(breach));
     }
 
-    /// Adds finished calls as if the model had just made them, each with its result.
-    fn replay(&mut self, prompt: &Prompt, made: &[Exchange]) {
-        let stored = prompt.steps.iter().map(|(record, observation)| {
-            (&record.step.tool, &record.step.arguments, &observation.json)
-        });
-        let made =
-            made.iter().map(|made| (&made.call.tool, &made.call.arguments, &made.observation));
-        for (number, (tool, arguments, observation)) in stored.chain(made).enumerate() {
-            let call = ToolCall {
-                // Nine letters and digits, the only form that Mistral's templates take.
-                call_id: format!("step{number:05}"),
-                fn_name: wire_name(tool),
-                fn_arguments: if arguments.is_object() { arguments.clone() } else { json!({}) },
-                thought_signatures: None,
-            };
-            let result = result_of(&call, observation);
-            self.messages.push(ChatMessage::assistant(vec![ContentPart::ToolCall(call)]));
-            self.messages.push(ChatMessage::tool(vec![result]));
-        }
+    pub fn ask_for_answer(&mut self) {
+        self.say(Role::User, NO_ANSWER);
     }
 
-    /// Adds text so that the user speaks first and the two sides take turns.
-    fn say(&mut self, role: ChatRole, text: &str) {
-        let text = if text.trim().is_empty() { NOTHING } else { text };
-        match self.messages.last_mut() {
-            Some(last) if last.role == role => last.content.push(ContentPart::from_text(text)),
-            Some(last) if last.role == ChatRole::System && role == ChatRole::Assistant => {
-                self.messages.extend([ChatMessage::user(NOTHING), ChatMessage::assistant(text)]);
+    /// Marks the last two of the user's messages for the cache: the turn before this one wrote
+    /// up to the first of them, and the next turn will read up to the second.
+    fn add_history(&mut self, history: &[Passage]) {
+        let mut unmarked = history.iter().filter(|passage| passage.role == Role::User).count();
+        for Passage { role, text } in history {
+            self.say(*role, text);
+            if *role == Role::User {
+                if unmarked <= 2 {
+                    self.add(Role::User, Part::CacheMark);
+                }
+                unmarked -= 1;
             }
-            _ => self.messages.push(ChatMessage::new(role, text)),
         }
     }
-}
 
-fn declare(offer: &ToolOffer) -> Tool {
-    Tool::new(wire_name(&offer.name))
-        .with_description(&offer.description)
-        .with_schema(offer.input_schema.clone())
-}
-
-fn wire_name(tool: &str) -> String {
-    if RESERVED.contains(&tool) { format!("{PREFIX}{tool}") } else { tool.to_owned() }
-}
-
-/// Arguments that are not an object go to the executor as they are, to be refused with a reason.
-/// `call` is left with an object, since a provider would refuse anything else back.
-fn read_call(call: &mut ToolCall) -> Call {
-    let arguments = match &call.fn_arguments {
-        Value::Null => json!({}),
-        Value::String(text) if text.trim().is_empty() => json!({}),
-        arguments => arguments.clone(),
-    };
-    if !call.fn_arguments.is_object() {
-        call.fn_arguments = json!({});
+    /// Adds the calls that the run has made. They go back as calls only to the model that made
+    /// them: any other may demand a signature that it never gave, or refuse one that it never would.
+    fn add_progress(&mut self, prompt: &Prompt, made: &[Exchange]) {
+        let stored = prompt.steps.iter().map(|(record, observation)| {
+            let step = &record.step;
+            let state = step.provider_state.clone().and_then(|it| serde_json::from_value(it).ok());
+            let call = Call { tool: step.tool.clone(), arguments: step.arguments.clone(), state };
+            Exchange { call, observation: observation.clone() }
+        });
+        let mut all = Vec::from_iter(stored.chain(made.iter().cloned()));
+        let is_ours = |Exchange { call, .. }: &Exchange| {
+            call.state.as_ref().is_some_and(|state| state.origin == self.dialect.origin)
+        };
+        let is_native =
+            self.dialect.replays_calls && !self.tools.is_empty() && all.iter().all(is_ours);
+        if !is_native && !all.is_empty() {
+            self.say(Role::User, "You have already made these tool calls. Do not repeat them.");
+            self.report_as_text(&all);
+        }
+        if prompt.resumed || !made.is_empty() {
+            self.say(Role::User, Prompt::RESUMED);
+        }
+        if is_native {
+            let response = |it: &Exchange| it.call.state.as_ref().map(|state| state.response);
+            all.chunk_by_mut(|a, b| response(a) == response(b)).for_each(|it| self.replay(it));
+        }
     }
-    let reserved = call.fn_name.strip_prefix(PREFIX).filter(|name| RESERVED.contains(name));
-    Call { tool: reserved.unwrap_or(&call.fn_name).to_owned(), arguments }
-}
 
-fn result_of(call: &ToolCall, observation: &Value) -> ContentPart {
-    ContentPart::ToolResponse(ToolResponse::from_tool_call(call, observation.to_string()))
+    /// Adds the calls of one response as if the model had just made them, and their results.
+    fn replay(&mut self, exchanges: &mut [Exchange]) {
+        exchanges.sort_by_key(|it| it.call.state.as_ref().map(|state| state.position));
+        for (position, Exchange { call, .. }) in exchanges.iter().enumerate() {
+            let Some(mut state) = call.state.clone() else { continue };
+            if position == 0 {
+                state.signature = state.signature.or(state.first_signature);
+                state
+                    .reasoning
+                    .into_iter()
+                    .for_each(|it| self.add(Role::Agent, Part::Reasoning(it)));
+            }
+            let call = NativeCall {
+                id: state.id,
+                index: None,
+                tool: call.tool.clone(),
+                arguments: call.arguments.to_string(),
+                signature: state.signature,
+            };
+            self.add(Role::Agent, Part::Call(call));
+        }
+        self.report(exchanges);
+    }
+
+    /// The native calls of a response, each with its state.
+    fn calls_among(&self, parts: &mut [Part]) -> Vec<Call> {
+        let (mut reasoning, mut native) = (Vec::new(), Vec::new());
+        for part in parts {
+            match part {
+                Part::Reasoning(block) => reasoning.push(block.clone()),
+                Part::Call(call) => {
+                    // The executor tells the model of its mistake. A provider would refuse "" back.
+                    if call.tool.is_empty() {
+                        call.tool = "unnamed".into();
+                    }
+                    native.push(&*call);
+                }
+                _ => {}
+            }
+        }
+        let response = Uuid::now_v7();
+        let call = |(position, call): (usize, &&NativeCall)| Call {
+            tool: call.tool.clone(),
+            arguments: call.parsed_arguments(),
+            state: Some(CallState {
+                origin: self.dialect.origin.clone(),
+                response,
+                position,
+                id: call.id.clone(),
+                signature: call.signature.clone(),
+                first_signature: native[0].signature.clone().filter(|_| position > 0),
+                reasoning: reasoning.clone(),
+            }),
+        };
+        native.iter().enumerate().map(call).collect()
+    }
+
+    fn report_as_text(&mut self, exchanges: &[Exchange]) {
+        self.say(Role::User, &text_calls::results(exchanges));
+        exchanges.iter().for_each(|exchange| self.show(&exchange.observation.pictures));
+    }
+
+    fn show(&mut self, pictures: &[Picture]) {
+        if self.dialect.takes_pictures {
+            pictures.iter().for_each(|it| self.add(Role::User, Part::Picture(it.clone())));
+        } else if !pictures.is_empty() {
+            self.say(Role::User, UNSEEN);
+        }
+    }
+
+    fn say(&mut self, role: Role, text: &str) {
+        self.add(role, Part::Text(if text.trim().is_empty() { NOTHING } else { text }.into()));
+    }
+
+    /// Adds a part so that the user speaks first and the two sides take turns.
+    fn add(&mut self, role: Role, part: Part) {
+        if self.messages.is_empty() && role == Role::Agent {
+            self.say(Role::User, NOTHING);
+        }
+        match &part {
+            Part::Text(text) => self.text_tokens += estimate(text),
+            Part::Call(call) => self.text_tokens += estimate(&call.arguments),
+            Part::Picture(_) => self.pictures += 1,
+            Part::Result(result) => {
+                self.text_tokens += estimate(&result.text);
+                self.pictures += result.pictures.len();
+            }
+            Part::Reasoning(_) | Part::CacheMark => {}
+        }
+        match self.messages.last_mut() {
+            Some(last) if last.role == role => last.parts.push(part),
+            _ => self.messages.push(Message { role, parts: vec![part] }),
+        }
+    }
 }

@@ -1,9 +1,16 @@
 //! A bare model as an agent. Here the server runs the loop: ask, call the tools, ask again.
 
+mod api;
 mod call;
 mod client;
 mod conversation;
+mod endpoint;
+mod events;
+mod failure;
+mod message;
 mod text_calls;
+mod think_tags;
+mod tool_schema;
 
 use async_trait::async_trait;
 use futures::future::join_all;
@@ -15,8 +22,11 @@ use super::writer::Writer;
 use super::{Agent, AgentError, Reader, Turn};
 use crate::tools::{Toolbox, is_note};
 use call::{Call, Exchange};
-use client::{Failure, Model};
+use client::Model;
 use conversation::{Conversation, Next};
+use failure::Failure;
+
+pub(super) use endpoint::Vendor;
 
 /// How many times in a row a model is told that it broke the text protocol.
 const CORRECTIONS: usize = 2;
@@ -34,10 +44,10 @@ impl ModelAgent {
         agent: &AgentConfig,
     ) -> Result<Self, ConfigError> {
         let setting = format!("agents.{name}");
-        let model = Model::new(&setting, &agent.first_model(name)?, agent)?;
+        let model = Model::new(config, &setting, agent.first_model(name)?, agent)?;
         let fallback = agent.fallback_model();
-        let fallback =
-            fallback.map(|second| Model::new(&format!("{setting}.fallback"), &second, agent));
+        let fallback = fallback
+            .map(|second| Model::new(config, &format!("{setting}.fallback"), second, agent));
         Ok(Self {
             model,
             fallback: fallback.transpose()?,
@@ -53,25 +63,46 @@ impl ModelAgent {
         writer: &mut Writer,
         made: &mut Vec<Exchange>,
     ) -> Result<(), Failure> {
-        let mut conversation =
-            Conversation::open(model.dialect, &turn.prompt, turn.tools.offers(), made);
-        let (mut breaches, mut owes_answer) = (0, false);
+        let Turn { prompt, tools, reply, .. } = turn;
+        let mut conversation = Conversation::open(model.dialect(), prompt, tools.offers(), made);
+        let (mut breaches, mut owes_answer, mut was_reminded) = (0, false, false);
         for _ in 0..self.most_requests {
-            let response = model.ask(&conversation, writer, &turn.reply).await?;
-            match conversation.hear(response) {
+            let heard = match model.ask(&conversation, writer, reply).await {
+                Ok(heard) => heard,
+                Err(failure) => {
+                    let Some(dialect) = model.other_dialect(&conversation, &failure) else {
+                        return Err(failure);
+                    };
+                    tracing::info!(model = model.name(), cause = failure.cause, "rewording");
+                    writer.take_back_all();
+                    conversation = Conversation::open(dialect, prompt, tools.offers(), made);
+                    continue;
+                }
+            };
+            match conversation.hear(heard) {
                 Next::Finish if writer.is_empty() || (owes_answer && !writer.has_news()) => {
-                    return Err(ModelError::Empty.into());
+                    // Models sometimes stop after a tool's result, when a write may have been made.
+                    if was_reminded || (made.is_empty() && prompt.steps.is_empty()) {
+                        return Err(ModelError::Empty.into());
+                    }
+                    was_reminded = true;
+                    conversation.ask_for_answer();
                 }
                 Next::Finish => return Ok(()),
                 Next::Call(calls) => {
-                    breaches = 0;
+                    (breaches, was_reminded) = (0, false);
                     // "Let me look" is no answer, but a last note may well follow one.
                     let has_asked = calls.iter().any(|call| !is_note(&call.tool));
                     owes_answer = has_asked || (owes_answer && !writer.has_news());
                     writer.keep();
-                    let exchanges = call_all(&*turn.tools, calls).await;
+                    let exchanges = call_all(&**tools, calls).await;
                     conversation.report(&exchanges);
                     made.extend(exchanges);
+                    if has_asked
+                        && prompt.budget_tokens.is_some_and(|most| conversation.tokens() > most)
+                    {
+                        return Err(ModelError::Outgrown.into());
+                    }
                 }
                 Next::Correct(breach) if breaches == CORRECTIONS => {
                     return Err(Failure::new(ModelError::Confused, breach));
@@ -100,21 +131,12 @@ impl Agent for ModelAgent {
         false
     }
 
-    async fn answer(&self, mut turn: Turn) -> Result<(), AgentError> {
+    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
         let mut writer = Writer::new(turn.reply.clone());
         let mut made = Vec::new();
-        let mut first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
-        // Only its provider knows whether a model takes pictures.
-        if first.as_ref().is_err_and(|failure| failure.kind == ModelError::Rejected)
-            && !std::mem::take(&mut turn.prompt.pictures).is_empty()
-        {
-            turn.prompt.request.insert_str(0, "(You cannot see the attached pictures.)\n\n");
-            writer.take_back_all();
-            first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
-        }
+        let first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
         match (first, &self.fallback) {
-            // A second model is for outages, and no way around the first one's refusal.
-            (Err(failure), Some(fallback)) if failure.kind != ModelError::Declined => {
+            (Err(failure), Some(fallback)) if failure.calls_for_fallback() => {
                 tracing::warn!(model = self.model.name(), cause = failure.cause, "falling back");
                 writer.take_back_all();
                 Ok(self.converse(fallback, &turn, &mut writer, &mut made).await?)
@@ -131,7 +153,8 @@ async fn call_all(tools: &dyn Toolbox, calls: Vec<Call>) -> Vec<Exchange> {
         tools.offers().iter().any(|offer| offer.name == call.tool && offer.effect == Effect::Write)
     };
     let make = |(place, call): (usize, Call)| async move {
-        let observation = tools.call(&call.tool, call.arguments.clone()).await.json;
+        let state = call.state.as_ref().map(|state| serde_json::json!(state));
+        let observation = tools.call_with_state(&call.tool, call.arguments.clone(), state).await;
         (place, Exchange { call, observation })
     };
     let (writes, reads): (Vec<_>, Vec<_>) = calls.into_iter().enumerate().partition(is_write);

@@ -37,7 +37,8 @@ pub(super) fn instructions(offers: &[ToolOffer]) -> String {
 /// One JSON line for each, so that a tool's data cannot pass for the user's words.
 pub(super) fn results(exchanges: &[Exchange]) -> String {
     let lines = exchanges.iter().map(|Exchange { call, observation }| {
-        json!({ "name": call.tool, "arguments": call.arguments, "result": observation }).to_string()
+        json!({ "name": call.tool, "arguments": call.arguments, "result": observation.json })
+            .to_string()
     });
     format!("# Results of your tool calls\n{}", lines.collect::<Vec<_>>().join("\n"))
 }
@@ -64,7 +65,7 @@ pub(super) fn parse(text: &str, withheld: &str) -> Result<Vec<Call>, String> {
         let mut json = serde_json::Deserializer::from_str(block).into_iter::<Action>();
         let action = json.next().ok_or("a call is empty")?;
         let action = action.map_err(|error| format!("the JSON of a call is wrong ({error})"))?;
-        calls.push(Call { tool: action.name, arguments: action.arguments.into() });
+        calls.push(Call { tool: action.name, arguments: action.arguments.into(), state: None });
         let after = block[json.byte_offset()..].trim_start().strip_prefix(CLOSE);
         rest = after.ok_or_else(|| format!("{CLOSE} must follow the JSON of a call"))?.trim_start();
     }
@@ -165,7 +166,7 @@ mod tests {
     fn several_calls_are_read_even_if_an_argument_holds_the_closing_tag() {
         let text = "Looking.<tool_call>\n{\"name\": \"a\", \"arguments\": {\"q\": \"</tool_call>\"}}\n\
                     </tool_call>\r\n<tool_call>{\"name\": \"b\"}</tool_call>\n";
-        let call = |tool: &str, arguments| Call { tool: tool.into(), arguments };
+        let call = |tool: &str, arguments| Call { tool: tool.into(), arguments, state: None };
         let expected = vec![call("a", json!({ "q": CLOSE })), call("b", json!({}))];
         assert_eq!(calls_in(text), Ok(expected));
         assert_eq!(calls_in("No call here."), Ok(Vec::new()));

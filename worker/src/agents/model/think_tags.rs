@@ -1,0 +1,179 @@
+//! Keeps thinking out of the answer when a server leaves it in the model's text.
+
+const TAGS: [(&str, &str); 3] =
+    [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<thought>", "</thought>")];
+const OPEN: &str = TAGS[0].0;
+const CLOSE: &str = TAGS[0].1;
+
+/// Whether a response may begin in the middle of its thinking. It does if the model's chat
+/// template writes the opening tag, since that is then part of the prompt.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unopened {
+    Never,
+    /// The text streams, and is taken back if a closing tag follows.
+    Possible,
+    /// The text is held back until a closing tag, or until the response ends without one.
+    Expected,
+}
+
+pub(super) struct ThinkFilter {
+    place: Place,
+    unopened: Unopened,
+    held: String,
+    /// How much of `held` is known to hold no closing tag.
+    searched: usize,
+    follows_newline: bool,
+    has_found_unopened: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Start,
+    /// Until this tag.
+    Thinking(&'static str),
+    Answer,
+}
+
+/// What a piece of text turned out to be.
+#[derive(Default)]
+pub(super) struct Filtered {
+    /// Whether all the text that was let through before was thinking.
+    pub takes_back: bool,
+    pub answer: String,
+}
+
+impl ThinkFilter {
+    pub fn new(unopened: Unopened) -> Self {
+        Self {
+            place: Place::Start,
+            unopened,
+            held: String::new(),
+            searched: 0,
+            follows_newline: true,
+            has_found_unopened: false,
+        }
+    }
+
+    /// The server sends thinking apart from the text, so there is none to wait for.
+    pub fn expect_none_unopened(&mut self) {
+        self.unopened = Unopened::Never;
+    }
+
+    pub fn has_found_unopened(&self) -> bool {
+        self.has_found_unopened
+    }
+
+    pub fn push(&mut self, piece: &str) -> Filtered {
+        self.held.push_str(piece);
+        let mut filtered = Filtered::default();
+        loop {
+            let thinking_ends = match self.place {
+                Place::Start => {
+                    self.held.drain(..self.held.len() - self.held.trim_start().len());
+                    let opened = TAGS.iter().find(|(open, _)| self.held.starts_with(open));
+                    self.place = match opened {
+                        Some((_, close)) => Place::Thinking(close),
+                        None if TAGS.iter().any(|(open, _)| open.starts_with(&self.held)) => break,
+                        None => Place::Answer,
+                    };
+                    continue;
+                }
+                Place::Thinking(close) => self.end_of(close),
+                Place::Answer if self.unopened == Unopened::Expected => self.end_of(CLOSE),
+                Place::Answer => self.scan_answer(&mut filtered.answer),
+            };
+            let Some(end) = thinking_ends else { break };
+            if self.place == Place::Answer {
+                self.has_found_unopened = true;
+                filtered = Filtered { takes_back: true, answer: String::new() };
+            }
+            self.held.drain(..end);
+            (self.place, self.unopened, self.searched) = (Place::Start, Unopened::Never, 0);
+        }
+        filtered
+    }
+
+    fn end_of(&mut self, tag: &str) -> Option<usize> {
+        let from = self.searched;
+        self.searched = self.held.floor_char_boundary(self.held.len().saturating_sub(tag.len()));
+        self.held[from..].find(tag).map(|at| from + at + tag.len())
+    }
+
+    /// Moves the answer's text on, or finds the end of thinking that was never opened. Only a tag
+    /// that starts or ends a line is that end: elsewhere the answer may be quoting it.
+    fn scan_answer(&mut self, answer: &mut String) -> Option<usize> {
+        let mut free = self.held.len();
+        for (at, _) in self.held.match_indices('<') {
+            let (before, rest) = self.held.split_at(at);
+            let starts_line = before.ends_with('\n') || (at == 0 && self.follows_newline);
+            let after = rest.strip_prefix(CLOSE);
+            if self.unopened == Unopened::Never || rest.starts_with(OPEN) {
+                self.unopened = Unopened::Never;
+                break;
+            } else if after.is_some_and(|after| starts_line || after.starts_with(['\n', '\r'])) {
+                return Some(at + CLOSE.len());
+            } else if CLOSE.starts_with(rest) || OPEN.starts_with(rest) {
+                free = at;
+                break;
+            }
+        }
+        if free > 0 {
+            self.follows_newline = self.held[..free].ends_with('\n');
+            answer.push_str(self.held.drain(..free).as_str());
+        }
+        None
+    }
+
+    /// The rest of the answer, once the response is whole.
+    pub fn finish(self) -> String {
+        if matches!(self.place, Place::Thinking(_)) { String::new() } else { self.held }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The answer, and whether anything else was ever let through.
+    fn filter<'t>(unopened: Unopened, pieces: impl Iterator<Item = &'t str>) -> (String, bool) {
+        let (mut filter, mut shown, mut has_leaked) =
+            (ThinkFilter::new(unopened), String::new(), false);
+        for piece in pieces {
+            let Filtered { takes_back, answer } = filter.push(piece);
+            has_leaked |= takes_back && !std::mem::take(&mut shown).is_empty();
+            shown += &answer;
+        }
+        (shown + &filter.finish(), has_leaked)
+    }
+
+    #[test]
+    fn thinking_is_removed_wherever_the_stream_is_cut() {
+        use Unopened::{Expected, Never, Possible};
+        let quoting = "It ends with `</think>`, as in:\n<think>\nÅ\n</think>\n";
+        for (unopened, text, answer, may_leak) in [
+            (Never, "\n<think>Å <a2ui-json>[</think>\n\nYes < no", "Yes < no", false),
+            (
+                Possible,
+                "<think>a</think><thinking>b</thinking>Yes\n</think>",
+                "Yes\n</think>",
+                false,
+            ),
+            (Possible, "<think>Never closed", "", false),
+            (Possible, "<thin", "<thin", false),
+            (Possible, "Å <a2ui-json>\n</think>Yes", "Yes", true),
+            (Possible, "Å.</think>\nYes", "Yes", true),
+            (Possible, quoting, quoting, false),
+            (Expected, "Å.</think>Yes", "Yes", false),
+            (Expected, "<think>Å</think>Yes", "Yes", false),
+            (Expected, "No thinking at all", "No thinking at all", false),
+            (Never, "Å\n</think>\nYes", "Å\n</think>\nYes", false),
+        ] {
+            let halves = text.char_indices().map(|(cut, _)| vec![&text[..cut], &text[cut..]]);
+            for pieces in halves.chain([text.split_inclusive(|_| true).collect()]) {
+                let (shown, has_leaked) = filter(unopened, pieces.iter().copied());
+                assert_eq!(shown, answer, "{pieces:?}");
+                assert!(may_leak || !has_leaked, "{pieces:?}");
+            }
+        }
+    }
+}
