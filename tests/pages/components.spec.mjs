@@ -202,7 +202,7 @@ for (const framework of ["lit", "react"]) {
         { id: "extras", component: "Checks", variant: "chips", options },
         { id: "alerts", component: "Switch" },
         { id: "volume", component: "Slider", max: 10, step: 5 },
-        { id: "day", component: "Date" },
+        { id: "day", component: "Date", min: "2030-01-01" },
         { id: "receipt", component: "Upload", accept: ".txt" },
       ].map((field) => ({ ...field, label: field.id, value: bound(`/${field.id}`) }));
       const context = Object.fromEntries(fields.map(({ id, value }) => [id, value]));
@@ -225,7 +225,7 @@ for (const framework of ["lit", "react"]) {
 
       await page.keyboard.type("ada@example.com");
       await press(page, "Enter", ..."1.05", "Tab", "ArrowDown", "Tab", "ArrowDown", "Tab", "Space");
-      await press(page, "Tab", "Space", "Tab", "Space", "Tab", "ArrowRight", "Tab", ..."03042030");
+      await press(page, "Tab", "Space", "Tab", "Space", "Tab", "ArrowRight", "Tab", ..."03042029");
       const choose = (name, text) =>
         field("receipt").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
       await choose("a.exe", "x");
@@ -235,6 +235,9 @@ for (const framework of ["lit", "react"]) {
       await choose("taxi.txt", "12");
       await expect(page.getByRole("status")).toHaveText("taxi.txt");
       await field("email").press("Enter");
+      await expect(field("day")).toHaveAccessibleDescription(/Zeitraum/);
+      await field("day").fill("2030-03-04");
+      await field("day").press("Enter");
 
       const typed = {
         email: "ada@example.com",
@@ -291,6 +294,26 @@ for (const framework of ["lit", "react"]) {
       expect((await page.evaluate(() => window.stage.errors))[0].message).toContain("Hologram");
       await page.keyboard.type("a");
       expect(await edits(page)).toEqual({ name: "Ada" });
+    });
+
+    test("data that arrives just as its component is drawn is shown", async ({ page }) => {
+      await show(page, []);
+      const metric = { component: "Metric", label: "Total", value: bound("/total") };
+      const next = message("updateDataModel", { path: "/total", value: 2 });
+      await page.evaluate(
+        ([first, second]) => {
+          window.stage.apply(first);
+          const root = document.querySelector("surfaced-surface")?.shadowRoot ?? document;
+          const observer = new MutationObserver(() => {
+            if (!root.querySelector(".sf-metric")) return;
+            observer.disconnect();
+            window.stage.apply([second]);
+          });
+          observer.observe(root, { childList: true, subtree: true });
+        },
+        [surface([metric], { total: 1 }), next],
+      );
+      await expect(page.locator(".sf-figure")).toHaveText("2");
     });
 
     test("markup stays text, and a typed script is no link", async ({ page }) => {

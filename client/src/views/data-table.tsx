@@ -54,8 +54,19 @@ export function DataTable(props: DataTableProps): ViewElement {
       </label>
     );
   };
+  // When other data takes a row's place, its buttons are new ones, and so are guarded from taps.
+  const identityOf = (row: number): string =>
+    JSON.stringify([
+      row,
+      model.keyOf(row),
+      props.cell?.(0, row) ? "" : model.columns[0]?.text(row),
+    ]);
   const bodyRow = (row: number): ViewNode => (
-    <tr key={row} role="row" className={classes(chosen.has(model.keyOf(row)) && "sf-chosen")}>
+    <tr
+      key={identityOf(row)}
+      role="row"
+      className={classes(chosen.has(model.keyOf(row)) && "sf-chosen")}
+    >
       {selection && (
         <td role="cell" className="sf-tick">
           {tick([row], l10n.text("selectRow", { name: model.columns[0]?.text(row) ?? "" }))}

@@ -24,15 +24,19 @@ export interface Field {
   edit(value: unknown): void;
 }
 
-/** `problem` is an error that no check has found. */
-export function fieldOf(props: FieldProps, ui: Ui<FieldState>, problem?: string): Field {
+/** `problem` is an error that no check has found. A `notice` is shown like one, and holds nothing up. */
+export function fieldOf(
+  props: FieldProps,
+  ui: Ui<FieldState>,
+  { problem, notice }: { problem?: string; notice?: string } = {},
+): Field {
   const failed = props.validationErrors?.[0];
   const message = problem ?? (failed && checkMessage(failed, ui.l10n));
-  const isShown = Boolean(message && ui.state.showsError);
+  const isShown = Boolean((notice ?? message) && ui.state.showsError);
   return {
     error: (
       <p id={`${ui.id}-error`} className="sf-error" aria-live="polite">
-        {isShown && <bdi>{message}</bdi>}
+        {isShown && <bdi>{notice ?? message}</bdi>}
       </p>
     ),
     label: [

@@ -24,6 +24,9 @@ export const Button = defineView(
     const failed = props.validationErrors?.[0];
     const press = (button: HTMLElement): void => {
       if (failed !== undefined) return ui.set({ explains: !showErrorsAround(button) });
+      // Not all that is wrong has a check: a date may be out of range, or a file still on its way.
+      const form = button.closest<HTMLElement>(".sf-form");
+      if (form && props.action && mainButton(form) === button && showErrorsAround(button)) return;
       button.closest<HTMLDialogElement>(".sf-modal > dialog")?.close();
       props.action?.();
     };

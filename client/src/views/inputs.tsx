@@ -25,7 +25,7 @@ function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptio
   const { kind = "text" } = props;
   const { convert = String } = options;
   const { typed } = ui.state;
-  const field = fieldOf(props, ui, options.problem);
+  const field = fieldOf(props, ui, options);
   const shared = {
     ...field.control,
     id: ui.id,
@@ -93,7 +93,9 @@ function drawDate(
   };
   const [value = "", min, max] = [props.value, props.min, props.max].map(local);
   const isOutside = value !== "" && ((min && value < min) || (max && value > max));
-  const field = fieldOf(props, ui, isOutside ? ui.l10n.text("checkDateRange") : undefined);
+  const field = fieldOf(props, ui, {
+    problem: isOutside ? ui.l10n.text("checkDateRange") : undefined,
+  });
   return (
     <Labelled id={ui.id} field={field}>
       <input
@@ -165,9 +167,10 @@ export const Slider = defineView(
 export const Upload = defineView(
   "Upload",
   { ...input, accept: word, required: flag },
-  (props, ui: FieldUi<{ sending: File; problem: string }>) => {
+  (props, ui: FieldUi<{ sending: File; notice: string }>) => {
     const { l10n, upload, state } = ui;
-    const field = fieldOf(props, ui, upload ? state.problem : undefined);
+    const progress = state.sending && l10n.text("uploading", { name: state.sending.name });
+    const field = fieldOf(props, ui, { problem: progress, notice: state.notice });
     const send = async (chooser: HTMLInputElement): Promise<void> => {
       const file = chooser.files?.[0];
       // So that the same file can be chosen again after a failure.
@@ -175,13 +178,13 @@ export const Upload = defineView(
       if (!file || !upload) return;
       const { name } = file;
       if (!isAccepted(file, props.accept)) {
-        return ui.set({ problem: l10n.text("wrongKindOfFile", { name }), showsError: true });
+        return ui.set({ notice: l10n.text("wrongKindOfFile", { name }), showsError: true });
       }
-      ui.set({ sending: file, problem: undefined });
+      ui.set({ sending: file, notice: undefined, showsError: false });
       try {
         field.edit(await upload(file));
       } catch {
-        ui.set({ problem: l10n.text("notAttached", { name }), showsError: true });
+        ui.set({ notice: l10n.text("notAttached", { name }), showsError: true });
       }
       ui.set({ sending: undefined });
     };
@@ -191,9 +194,7 @@ export const Upload = defineView(
       <Labelled id={ui.id} field={field}>
         <div className="sf-upload">
           <Glyph path={stored ? ICON_PATHS.document : ICON_PATHS.upload} />
-          <bdi role="status">
-            {state.sending ? l10n.text("uploading", { name: state.sending.name }) : idle}
-          </bdi>
+          <bdi role="status">{progress ?? idle}</bdi>
           <input
             {...field.control}
             id={ui.id}

@@ -12,7 +12,8 @@ export class Instance {
   version = 0;
   readonly #id = `sf-${++instances}`;
   readonly #memos = new Map<string, { inputs: unknown[]; result: unknown }>();
-  #binder: GenericBinder<object>;
+
+  #props: Record<string, unknown>;
   #state = {};
   /** What the user entered in props that are bound to nothing. */
   #unbound = {};
@@ -22,21 +23,20 @@ export class Instance {
     private readonly view: View,
     private readonly context: ComponentContext,
   ) {
-    this.#binder = new GenericBinder(context, view.schema);
+    this.#props = new GenericBinder<Record<string, unknown>>(context, view.schema).snapshot;
   }
 
   /** Follows the component and its data, until the returned function is called. */
   readonly subscribe = (listener: () => void): (() => void) => {
     const { componentModel } = this.context;
     let bound = componentModel.properties;
-    let binding = this.#binder.subscribe(() => this.#changed());
+    let binding = this.#bind();
     // A binder keeps a prop that an update has taken away, so each update gets a new one.
     const rebind = (): void => {
       binding.unsubscribe();
-      this.#binder = new GenericBinder(this.context, this.view.schema);
-      binding = this.#binder.subscribe(() => this.#changed());
-      if (JSON.stringify(bound) !== JSON.stringify(componentModel.properties)) this.#unbound = {};
+      if (!isSameJson(bound, componentModel.properties)) this.#unbound = {};
       bound = componentModel.properties;
+      binding = this.#bind();
       this.#changed();
     };
     const updates = componentModel.onUpdated.subscribe(rebind);
@@ -49,13 +49,38 @@ export class Instance {
   };
 
   draw(environment: Environment): ViewElement | undefined {
-    const props: CommonProps = { ...this.#binder.snapshot, ...this.#unbound };
+    const props: CommonProps = { ...this.#props, ...this.#unbound };
     try {
       const element = this.view.draw(props as never, this.#ui(environment) as Ui<never>);
       return element && withCommonProps(element, props);
     } catch (error) {
       return notDrawn(this.context, environment, String(error));
     }
+  }
+
+  /** The data may have changed since the props were read: React subscribes after it has drawn. */
+  #bind(): { unsubscribe(): void } {
+    const { context } = this;
+    const binder = new GenericBinder<Record<string, unknown>>(context, this.view.schema);
+    const binding = binder.subscribe((props) => {
+      this.#props = props;
+      this.#changed();
+    });
+    const old = this.#props;
+    // What is equal keeps its identity, so that nothing is worked out twice. Bound data is edited
+    // in place, and so cannot be compared with how it was.
+    const entries = Object.entries(binder.snapshot).map(([name, value]) => {
+      const written = context.componentModel.properties[name];
+      const isData = ownValue(written, "path") && !ownValue(written, "componentId");
+      const isSame = !isData && typeof value === "object" && isSameJson(value, old[name]);
+      return [name, isSame ? old[name] : value] as const;
+    });
+    this.#props = Object.fromEntries(entries);
+    const isNew = entries.some(
+      ([name, value]) => typeof value !== "function" && value !== old[name],
+    );
+    if (isNew || entries.length !== Object.keys(old).length) this.#changed();
+    return binding;
   }
 
   #changed(): void {
@@ -96,6 +121,10 @@ export class Instance {
       },
     };
   }
+}
+
+function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** Tells the user and the agent that a component is missing from the page. */
