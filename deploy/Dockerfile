@@ -1,13 +1,20 @@
 # docker build -f deploy/Dockerfile -t surfaced .
 # docker build -f deploy/Dockerfile -t surfaced:codex --target codex .
 
+# The chat's bundle and the console, which the program embeds.
+FROM node:22-bookworm-slim AS pages
+WORKDIR /src
+COPY . .
+RUN npm ci --include=dev --ignore-scripts --no-audit --workspace client \
+    && npm run build:console --workspace client
+
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
-# With no console, which only `dev` serves.
+COPY --from=pages /src/client/console/dist client/console/dist
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo build --release --locked --no-default-features && cp target/release/surfaced /surfaced
+    cargo build --release --locked && cp target/release/surfaced /surfaced
 
 # The native program alone, which needs no Node. Keep the version in step with package.json.
 FROM node:22-bookworm-slim AS codex-package

@@ -6,7 +6,8 @@ import { json } from "node:stream/consumers";
 
 /**
  * `decide({ model, system, request, results })` gives a text, or `[tool, arguments]`. `request` is
- * the turn's own text, and `results` are those of its tool calls so far.
+ * the turn's own text, and `results` are those of its tool calls so far. With `{ partial }` it
+ * sends that text and then stalls, or with `isCutOff` too, ends as at its limit of tokens.
  */
 export async function startModel(decide) {
   const server = createServer(async (incoming, response) => {
@@ -28,15 +29,18 @@ export async function startModel(decide) {
             { index: 0, id: `call${messages.length}`, type: "function", function: call },
           ],
         }
-      : { content: answer };
+      : { content: answer.partial ?? answer };
+    const finish_reason = isCall ? "tool_calls" : answer.isCutOff ? "length" : "stop";
     const chunks = [
       { choices: [{ index: 0, delta }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: isCall ? "tool_calls" : "stop" }] },
+      { choices: [{ index: 0, delta: {}, finish_reason }] },
       { choices: [], usage: { prompt_tokens: 1200, completion_tokens: 34, total_tokens: 1234 } },
     ];
     response.setHeader("content-type", "text/event-stream");
     const frames = [...chunks.map((chunk) => JSON.stringify(chunk)), "[DONE]"];
-    response.end(frames.map((data) => `data: ${data}\n\n`).join(""));
+    const events = frames.map((data) => `data: ${data}\n\n`);
+    if (answer.partial && !answer.isCutOff) response.write(events[0]);
+    else response.end(events.join(""));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${server.address().port}/v1`;

@@ -67,6 +67,7 @@ export class ChatView extends View {
       <div class="stage">
         ${this.#toolbar()} ${this.alert()}
         <surfaced-chat
+          developer
           .client=${client}
           .dialogId=${this.dialogId}
           .agent=${agent?.name}

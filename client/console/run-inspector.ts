@@ -64,7 +64,7 @@ export class RunInspector extends View {
         ${fact("Tokens in", run?.usage.input_tokens)}
         ${fact("Tokens out", run?.usage.output_tokens)}
       </dl>
-      <surfaced-activity .turn=${this.turn}></surfaced-activity>
+      <surfaced-activity developer .turn=${this.turn}></surfaced-activity>
       ${
         children.length
           ? html`<h2>Delegations</h2>

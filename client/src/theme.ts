@@ -13,3 +13,8 @@ export const themeVariables = `
   --control-radius: calc(var(--radius) * 0.65);
   --soft: color-mix(in srgb, var(--text) 4%, var(--panel));
 `;
+
+/** Begins the rules' variables with `sf-`, since many a project has an `--accent` already. */
+export function withOwnVariables(rules: string): string {
+  return rules.replaceAll(/--(?!surfaced-)(?=[a-z])/g, "--sf-");
+}

@@ -22,28 +22,32 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => server.remove());
 
-test("the React example draws its own component, sends a click and restores", async ({ page }) => {
-  await page.goto(server.url);
-  await expect(button(page, "Send")).toBeEnabled();
-  await type(page, "Hi");
-  await expect(page.locator("mark")).toHaveText("Drawn by React");
-  await expect(button(page, "Send")).toBeEnabled();
+for (const name of ["index.html", "own-layout.html"]) {
+  test(`the React example's ${name} draws its own component, sends a click and restores`, async ({
+    page,
+  }) => {
+    await page.goto(`${server.url}/${name}`);
+    await expect(button(page, "Send")).toBeEnabled();
+    await type(page, "Hi");
+    await expect(page.locator("mark")).toHaveText("Drawn by React");
+    await expect(button(page, "Send")).toBeEnabled();
 
-  await page.getByLabel("City").fill("Tartu");
-  await button(page, "Go").click();
-  await expect(page.getByText("Here is a form.")).toHaveCount(2);
-  await page.reload();
+    await page.getByLabel("City").fill("Tartu");
+    await button(page, "Go").click();
+    await expect(page.getByText("Here is a form.")).toHaveCount(2);
+    await page.reload();
 
-  await expect(page.locator("mark")).toHaveText("Drawn by React");
-  await picture(page, "react");
-  const [, clicked] = (
-    await (
-      await page.request.get(`${server.url}/v1/dialogs/${page.url().slice(-36)}/messages`)
-    ).json()
-  ).items;
-  expect(clicked.action.context).toEqual({ city: "Tartu" });
-  expect(await runs(page)).toHaveLength(2);
-});
+    await expect(page.locator("mark")).toHaveText("Drawn by React");
+    await picture(page, "react");
+    const [, clicked] = (
+      await (
+        await page.request.get(`${server.url}/v1/dialogs/${page.url().slice(-36)}/messages`)
+      ).json()
+    ).items;
+    expect(clicked.action.context).toEqual({ city: "Tartu" });
+    expect(await runs(page)).toHaveLength(2);
+  });
+}
 
 test.describe("on a phone", () => {
   test.use(PHONE);

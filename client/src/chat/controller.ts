@@ -1,4 +1,4 @@
-import type { Catalog, ComponentApi } from "@a2ui/web_core/v0_9";
+import type { Catalog, ComponentApi, SurfaceModel } from "@a2ui/web_core/v0_9";
 
 import type { SurfacedClient } from "../client.js";
 import { DialogList } from "../dialog-list.js";
@@ -12,23 +12,23 @@ import { SurfaceRenderer } from "./renderer.js";
 import { ChatSurfaces } from "./surfaces.js";
 import { type Transcript, transcriptOf } from "./transcript.js";
 
-export interface ChatSettings<Component extends ComponentApi> extends LocalizationOptions {
+export interface ChatSettings extends LocalizationOptions {
   client: SurfacedClient;
   /** A change of it opens that dialog. The chat also moves on by itself, and tells `onDialog`. */
   dialogId?: string;
   agent?: string;
-  catalogs: readonly Catalog<Component>[];
+  catalogs: readonly Catalog<ComponentApi>[];
   /** The chat has made or opened a dialog, or has left one for a new, empty chat. */
   onDialog?(id: string | undefined): void;
   onState?(state: DialogState | undefined): void;
   onFiles?(): void;
 }
 
-export interface ChatState<Component extends ComponentApi> {
+export interface ChatState {
   readonly localization: Localization;
   readonly dialogId?: string;
   readonly dialog?: DialogState;
-  readonly transcript?: Transcript<Component>;
+  readonly transcript?: Transcript;
   /** Whether a request is on its way, so that no second one starts. */
   readonly sending: boolean;
   /** Why the user's last request was refused. */
@@ -46,24 +46,23 @@ export interface ChatState<Component extends ComponentApi> {
 const UNTROUBLED = { refusal: undefined, notAttached: [], isHeldBack: false };
 
 /** All that a chat knows and does, apart from drawing itself. It needs no DOM. */
-export class ChatController<Component extends ComponentApi> extends Observable<
-  ChatState<Component>
-> {
-  #settings: ChatSettings<Component>;
+export class ChatController extends Observable<ChatState> {
+  #settings: ChatSettings;
   #dialog?: LiveDialog;
+  #renderer?: SurfaceRenderer<ComponentApi>;
   #leave?: () => void;
   #isShown = false;
   #creationKey = newIdempotencyKey();
   #draftHadErrors = false;
 
-  constructor(settings: ChatSettings<Component>) {
+  constructor(settings: ChatSettings) {
     const localization = new Localization(settings);
     const dialogId = settings.dialogId || undefined;
     super({ ...UNTROUBLED, localization, dialogId, sending: false, attached: [], redraws: 0 });
     this.#settings = settings;
   }
 
-  configure(settings: ChatSettings<Component>): void {
+  configure(settings: ChatSettings): void {
     const before = this.#settings;
     this.#settings = settings;
     const hasNewFormats =
@@ -91,13 +90,18 @@ export class ChatController<Component extends ComponentApi> extends Observable<
     this.#settings.onDialog?.(id);
   }
 
+  /** One of the transcript's surfaces. */
+  surface(id: string): SurfaceModel<ComponentApi> | undefined {
+    return this.#renderer?.surfaces.get(id);
+  }
+
   /** Resolves to whether the message was accepted. */
   async send(text: string): Promise<boolean> {
     if (this.state.dialog?.active) {
       this.update({ isHeldBack: true });
       return false;
     }
-    return this.request(async () => {
+    return this.#request(async () => {
       await (this.#dialog ?? (await this.#create())).send(text);
       this.update({ attached: [] });
     });
@@ -105,7 +109,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
 
   /** A file that is refused does not keep the others out. */
   attach(files: readonly File[]): Promise<boolean> {
-    return this.request(async () => {
+    return this.#request(async () => {
       if (!this.#dialog) await this.#create();
       for (const file of files) {
         await this.upload(file).then(
@@ -126,19 +130,19 @@ export class ChatController<Component extends ComponentApi> extends Observable<
   };
 
   stop(): Promise<boolean> {
-    return this.request(() => this.#dialog?.cancel());
+    return this.#request(() => this.#dialog?.cancel());
   }
 
   retry(): Promise<boolean> {
-    return this.request(() => this.#dialog?.retry());
+    return this.#request(() => this.#dialog?.retry());
   }
 
   decide(approvalId: string, decision: Decision, reason?: string): Promise<boolean> {
-    return this.request(() => this.#dialog?.decide(approvalId, decision, reason));
+    return this.#request(() => this.#dialog?.decide(approvalId, decision, reason));
   }
 
   loadEarlier(): Promise<boolean> {
-    return this.request(() => this.#dialog?.loadEarlier());
+    return this.#request(() => this.#dialog?.loadEarlier());
   }
 
   reconnect(): void {
@@ -146,7 +150,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
   }
 
   /** Runs one request of the user's at a time, and keeps its refusal. */
-  async request(work: () => Promise<void> | undefined): Promise<boolean> {
+  async #request(work: () => Promise<void> | undefined): Promise<boolean> {
     if (this.state.sending) return false;
     this.update({ ...UNTROUBLED, sending: true });
     try {
@@ -174,7 +178,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
 
   #open(dialogId: string | undefined): void {
     this.#leave?.();
-    this.#dialog = this.#leave = undefined;
+    this.#dialog = this.#renderer = this.#leave = undefined;
     this.update({
       ...UNTROUBLED,
       attached: [],
@@ -190,7 +194,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
     this.#leave?.();
     const { localization } = this.state;
     const renderer = new SurfaceRenderer(this.#settings.catalogs, {
-      onAction: (action) => void this.request(() => dialog.act(action)),
+      onAction: (action) => void this.#request(() => dialog.act(action)),
       onError: (error) => this.#rendererFailed(error),
       localization,
     });
@@ -201,6 +205,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
     });
     const unsubscribe = dialog.subscribe((state) => this.#show(state, surfaces));
     this.#dialog = dialog;
+    this.#renderer = renderer;
     this.#leave = () => {
       unsubscribe();
       dialog.pause();
@@ -211,7 +216,7 @@ export class ChatController<Component extends ComponentApi> extends Observable<
     return dialog;
   }
 
-  #show(dialog: DialogState, surfaces: ChatSurfaces<Component>): void {
+  #show(dialog: DialogState, surfaces: ChatSurfaces): void {
     const { dialog: before, refusal, isHeldBack, redraws } = this.state;
     const isBack = dialog.connection === "live" && before?.connection !== "live";
     const isOutdated = isBack && refusal instanceof SurfacedError && refusal.inDoubt;

@@ -6,10 +6,10 @@ import type { A2uiMessage, RendererError } from "../types.js";
 import type { SurfaceRenderer } from "./renderer.js";
 
 /** A surface as the chat shows it. */
-export interface ShownSurface<Component extends ComponentApi> {
+export interface ShownSurface {
   readonly id: string;
   /** Undefined if the renderer refused to create it. */
-  readonly model?: SurfaceModel<Component>;
+  readonly model?: SurfaceModel<ComponentApi>;
   /** Whether the renderer refused some of it. */
   readonly isIncomplete: boolean;
 }
@@ -30,11 +30,11 @@ interface Message {
  * A dialog's surfaces. Each reaches the renderer only when it is shown, so that a long dialog opens
  * without building the surfaces of turns that are not loaded.
  */
-export class ChatSurfaces<Component extends ComponentApi> implements Renderer {
+export class ChatSurfaces implements Renderer {
   readonly #entries = new Map<string, Entry>();
 
   constructor(
-    private readonly renderer: SurfaceRenderer<Component>,
+    private readonly renderer: SurfaceRenderer<ComponentApi>,
     private readonly report: (error: RendererError) => void,
   ) {}
 
@@ -64,7 +64,7 @@ export class ChatSurfaces<Component extends ComponentApi> implements Renderer {
   }
 
   /** Brings a surface up to date. Undefined if there is none with that id. */
-  show(id: string): ShownSurface<Component> | undefined {
+  show(id: string): ShownSurface | undefined {
     const entry = this.#entries.get(id);
     if (!entry) return undefined;
     for (const message of entry.backlog.splice(0)) {

@@ -1,32 +1,30 @@
 // Which turns and surfaces the chat shows, and in what order.
 
-import type { ComponentApi } from "@a2ui/web_core/v0_9";
-
 import type { DialogState } from "../live-dialog.js";
 import type { Turn } from "../turn.js";
 import type { ChatSurfaces, ShownSurface } from "./surfaces.js";
 
-export interface ShownTurn<Component extends ComponentApi> {
+export interface ShownTurn {
   readonly turn: Turn;
   /** In the order in which the turn wrote them, so that the agent chooses what comes first. */
-  readonly surfaces: readonly ShownSurface<Component>[];
+  readonly surfaces: readonly ShownSurface[];
   /** Whether the next click has taken its place. */
   readonly isFolded: boolean;
 }
 
-export interface Transcript<Component extends ComponentApi> {
+export interface Transcript {
   /** The surfaces whose turns are no longer stored. */
-  readonly leading: readonly ShownSurface<Component>[];
-  readonly turns: readonly ShownTurn<Component>[];
+  readonly leading: readonly ShownSurface[];
+  readonly turns: readonly ShownTurn[];
 }
 
 /** A surface is shown once, under the last turn that changed it. */
-export function transcriptOf<Component extends ComponentApi>(
+export function transcriptOf(
   { turns, hasEarlier }: DialogState,
-  surfaces: ChatSurfaces<Component>,
-): Transcript<Component> {
+  surfaces: ChatSurfaces,
+): Transcript {
   const homes = new Map(turns.flatMap((turn) => turn.surfaceIds.map((id) => [id, turn] as const)));
-  const show = (ids: Iterable<string>, home?: Turn): ShownSurface<Component>[] =>
+  const show = (ids: Iterable<string>, home?: Turn): ShownSurface[] =>
     [...ids].filter((id) => homes.get(id) === home).flatMap((id) => surfaces.show(id) ?? []);
   return {
     leading: hasEarlier ? [] : show(surfaces.ids),

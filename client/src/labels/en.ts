@@ -24,7 +24,6 @@ export const en = {
   // The history
   conversation: "Conversation",
   showEarlier: "Show earlier",
-  showLatest: "Go to the latest",
   copy: "Copy",
   copied: "Copied",
   notCopied: "Selected for you to copy",
@@ -112,7 +111,6 @@ export const en = {
   newDialog: "New conversation",
   noDialogs: "No conversations yet.",
   moreDialogs: "Show more",
-  closeDialogs: "Close the list",
   untitled: "Untitled",
   dialogTitle: "Title",
   renameDialog: "Rename “{title}”",

@@ -8,7 +8,6 @@ import { componentStyles } from "../views/styles/index.js";
 import type { Upload } from "../views/view.js";
 import { component, uploadContext } from "./component.js";
 import { LocalizationConsumer } from "./localization.js";
-
 import { TapGuardController } from "./tap-guard-controller.js";
 
 const UNNAMED_INPUTS = ".a2ui-textfield, .a2ui-slider, .a2ui-date-time-input";

@@ -1,5 +1,6 @@
 import {
   type Action,
+  DialogList,
   type DialogState,
   type DialogSummary,
   guardTaps,
@@ -17,6 +18,7 @@ import { surfaceStyles } from "./surface-styles.js";
 import { welcome } from "./welcome.js";
 
 const client = new SurfacedClient();
+const dialogList = new DialogList(client);
 const catalogs = [
   extendBasicCatalog("https://glowworm.example/catalogs/shop/v1", [StatusBadge, Stepper]),
 ];
@@ -38,8 +40,7 @@ async function countMessages(dialogId: string, cursor?: string): Promise<number>
 @customElement("lamp-shop")
 export class LampShop extends LitElement {
   @state() private dialogId = location.hash.slice(1);
-  @state() private dialogs: DialogSummary[] = [];
-  @state() private olderDialogs: string | null = null;
+  @state() private list = dialogList.state;
   @state() private adapter?: string;
   @state() private turn?: Turn;
   @state() private menuOpen = false;
@@ -52,7 +53,8 @@ export class LampShop extends LitElement {
 
   protected override firstUpdated(): void {
     addEventListener("hashchange", () => (this.dialogId = location.hash.slice(1)));
-    void this.#listDialogs();
+    dialogList.subscribe((list) => (this.list = list));
+    dialogList.watch();
     void this.#attempt(async () => {
       const { items } = await client.listAgents();
       this.adapter = items.find((agent) => agent.default)?.adapter;
@@ -76,28 +78,17 @@ export class LampShop extends LitElement {
     this.working = false;
   }
 
-  #listDialogs(cursor?: string): Promise<void> {
-    return this.#attempt(async () => {
-      const { items, next } = await client.listDialogs({ cursor });
-      this.dialogs = cursor ? [...this.dialogs, ...items] : items;
-      this.olderDialogs = next;
-    });
-  }
-
   #delete({ id, title }: DialogSummary): Promise<void> {
     return this.#attempt(async () => {
       const count = await countMessages(id);
       const what = `“${title ?? "Untitled"}” and its ${count} message${count === 1 ? "" : "s"}`;
       if (!confirm(`Delete ${what}? This cannot be undone. Your reservations stay.`)) return;
       if (id === this.dialogId) location.hash = "";
-      await client.deleteDialog(id);
-      this.dialogs = this.dialogs.filter((dialog) => dialog.id !== id);
+      await dialogList.delete(id);
     });
   }
 
   #dialogChanged({ detail }: CustomEvent<DialogState | undefined>): void {
-    // A new run gives its dialog a title, and the top of the list.
-    if (detail?.active && detail.active.runId !== this.turn?.runId) void this.#listDialogs();
     this.turn = detail?.turns.at(-1);
   }
 
@@ -135,7 +126,7 @@ export class LampShop extends LitElement {
         <h2>Behind the counter</h2>
         ${
           hasWork
-            ? html`<surfaced-activity .turn=${this.turn}></surfaced-activity>`
+            ? html`<surfaced-activity developer .turn=${this.turn}></surfaced-activity>`
             : html`<p>
                 The assistant's plan and each tool call appear here. A step gets its tick only when
                 a check has passed, and nothing is reserved until you approve.
@@ -153,7 +144,8 @@ export class LampShop extends LitElement {
 
   #navigation(): unknown {
     const close = (): unknown => (this.menuOpen = false);
-    const older = this.olderDialogs;
+    const { dialogs = [], hasMore, error } = this.list;
+    const problem = this.problem ?? (error as Error | undefined)?.message;
     const item = (dialog: DialogSummary): unknown => {
       const { id, title } = dialog;
       return html`<li>
@@ -172,10 +164,10 @@ export class LampShop extends LitElement {
     return html`<nav aria-label="Dialogs" ?data-open=${this.menuOpen}>
       <a class="new" href="#" @click=${close}>New dialog</a>
       <ul>
-        ${repeat(this.dialogs, ({ id }) => id, item)}
+        ${repeat(dialogs, ({ id }) => id, item)}
       </ul>
-      ${older ? html`<button ?disabled=${this.working} @click=${() => this.#perform(() => this.#listDialogs(older))}>Show older</button>` : nothing}
-      ${this.problem ? html`<p role="alert">${this.problem}</p>` : nothing}
+      ${hasMore ? html`<button ?disabled=${this.working} @click=${() => this.#perform(() => dialogList.showMore())}>Show older</button>` : nothing}
+      ${problem ? html`<p role="alert">${problem}</p>` : nothing}
       <p class="credit">Built on Surfaced · <a href="/docs">API</a></p>
     </nav>`;
   }

@@ -1,15 +1,11 @@
-import { basicCatalog, createComponentImplementation } from "@a2ui/react/v0_9";
-import { Catalog, CommonSchemas } from "@a2ui/web_core/v0_9";
+import { CommonSchemas } from "@a2ui/web_core/v0_9";
+import { defineComponent, extendRichCatalog } from "@surfaced/client/react";
 import { z } from "zod";
 
 /** The browser's half of `catalog/components/Badge.json`. */
-const Badge = createComponentImplementation(
+const Badge = defineComponent(
   { name: "Badge", schema: z.object({ label: CommonSchemas.DynamicString }) },
   ({ props }) => <mark>{props.label}</mark>,
 );
 
-export const catalog = new Catalog(
-  "https://react.example/catalog/v1",
-  [...basicCatalog.components.values(), Badge],
-  [...basicCatalog.functions.values()],
-);
+export const catalog = extendRichCatalog("https://react.example/catalog/v1", [Badge]);

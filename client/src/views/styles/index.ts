@@ -1,3 +1,4 @@
+import { withOwnVariables } from "../../theme.js";
 import { baseStyles } from "./base.js";
 import { chartStyles } from "./chart.js";
 import { contentStyles } from "./content.js";
@@ -7,8 +8,5 @@ import { tableStyles } from "./table.js";
 
 const sheets = [baseStyles, contentStyles, inputStyles, tableStyles, chartStyles, layoutStyles];
 
-/**
- * The rules of every component. In React they share a page with a project's own, so classes begin
- * with `sf-`, and here so do variables: many a project has an `--accent` already.
- */
-export const componentStyles = sheets.join("").replaceAll(/--(?!surfaced-)(?=[a-z])/g, "--sf-");
+/** The rules of every component. In React they share a page with a project's own, so classes begin with `sf-`. */
+export const componentStyles = withOwnVariables(sheets.join(""));

@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
-import type { SurfacedClient } from "./client.js";
-import { type DialogState, LiveDialog, type Renderer } from "./live-dialog.js";
+import type { SurfacedClient } from "../client.js";
+import { type DialogState, LiveDialog, type Renderer } from "../live-dialog.js";
 
 const LOADING: DialogState = { connection: "loading", turns: [], hasEarlier: false, surfaces: [] };
 

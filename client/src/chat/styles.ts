@@ -1,23 +1,87 @@
-import { css } from "lit";
+import { markdownStyles } from "../prose/styles.js";
+import { themeVariables } from "../theme.js";
+import { activityStyles } from "./activity-styles.js";
+import { listStyles } from "./list-styles.js";
 
-import { remarkStyles } from "./step-words.js";
+/** Declarations for the element that holds the chat's markup. */
+export const hostStyles = `
+  ${themeVariables}
+  display: block;
+  min-width: 0;
+  min-height: 0;
+  height: 100%;
+  color: var(--text);
+`;
 
-export const chatStyles = css`
-  ${remarkStyles}
-  :host {
+/** Rules for that markup. Lit keeps them in a shadow root, and React in a `@scope`. */
+export const chatStyles = `
+  * {
+    box-sizing: border-box;
+  }
+  button {
+    min-height: 2.5rem;
+    padding: 0 1.1rem;
+    border: 1px solid var(--line);
+    border-radius: var(--control-radius);
+    background: var(--panel);
+    color: inherit;
+    font: inherit;
+    font-weight: 550;
+    cursor: pointer;
+  }
+  button.primary {
+    border-color: var(--accent);
+    background: var(--accent);
+    color: var(--on-accent);
+  }
+  button:disabled {
+    opacity: 0.45;
+    cursor: default;
+  }
+  :focus-visible {
+    outline: 2px solid var(--accent);
+    outline-offset: 2px;
+  }
+  .spinner {
+    flex: none;
+    width: 1em;
+    height: 1em;
+    border: 2px solid var(--line);
+    border-top-color: var(--accent);
+    border-radius: 50%;
+    animation: surfaced-turn 0.9s linear infinite;
+  }
+  @keyframes surfaced-turn {
+    to {
+      rotate: 1turn;
+    }
+  }
+  @media (prefers-reduced-motion: reduce) {
+    .spinner {
+      animation: none;
+    }
+  }
+  .frame {
+    position: relative;
+    display: grid;
+    grid-template: "bar bar" auto "list conversation" minmax(0, 1fr) / auto minmax(0, 1fr);
+    height: 100%;
+  }
+  .conversation {
     --gutter: max(1rem, (100% - var(--surfaced-width, 48rem)) / 2);
     display: flex;
     flex-direction: column;
-    min-width: 0;
-    min-height: 0;
-    height: 100%;
+    grid-area: conversation;
   }
+  ${activityStyles}
+  ${listStyles}
   .log {
     position: relative;
     flex: 1;
     padding: 0 var(--gutter);
     overflow-y: auto;
     scrollbar-width: thin;
+    outline-offset: -2px;
   }
   .earlier {
     display: block;
@@ -29,9 +93,14 @@ export const chatStyles = css`
     gap: 0.75rem;
     padding: 1.25rem 0 0.5rem;
     overflow-wrap: anywhere;
+    /* It holds the focus only while no control can. */
+    outline: none;
+  }
+  .turn[hidden] {
+    display: none;
   }
   /* Room for the answer to grow into, so that the page need not chase it. */
-  .turn:last-child {
+  .turn:last-of-type {
     min-height: 100%;
     padding-bottom: 2.5rem;
   }
@@ -40,7 +109,8 @@ export const chatStyles = css`
     max-width: 85%;
     margin: 0;
     padding: 0.55rem 1rem;
-    border-radius: var(--radius) var(--radius) 4px;
+    border-radius: var(--radius);
+    border-end-end-radius: 4px;
     background: var(--accent);
     color: var(--on-accent);
     white-space: pre-wrap;
@@ -53,14 +123,24 @@ export const chatStyles = css`
   .prose:not(:has(*)) {
     margin-top: -0.75rem;
   }
-  .prose > * {
-    margin: 0;
-  }
-  .prose > * + * {
-    margin-top: 0.6rem;
-  }
-  .prose pre {
-    overflow-x: auto;
+  .prose {
+    /* A page's own styles may have a class of this name. */
+    max-width: none;
+    ${markdownStyles}
+    & > * {
+      margin: 0;
+    }
+    & > * + * {
+      margin-top: 0.7rem;
+    }
+    h1, h2, h3, h4, h5, h6 {
+      font-size: 1em;
+      font-weight: 650;
+      line-height: 1.3;
+    }
+    h1, h2 {
+      font-size: 1.2em;
+    }
   }
   summary {
     display: flex;
@@ -78,7 +158,10 @@ export const chatStyles = css`
   [open] summary::after {
     rotate: 90deg;
   }
-  surfaced-activity {
+  [open] summary:dir(rtl)::after {
+    rotate: -90deg;
+  }
+  .activity {
     max-width: 30rem;
     margin: 0.75rem 0 0.25rem;
   }
@@ -120,6 +203,9 @@ export const chatStyles = css`
     border-radius: calc(var(--radius) / 2);
     background: var(--panel);
   }
+  .approval dt {
+    overflow-wrap: break-word;
+  }
   .approval dd {
     margin: 0;
     white-space: pre-wrap;
@@ -131,33 +217,51 @@ export const chatStyles = css`
   }
   .choices input {
     flex: 1 1 15rem;
+  }
+  input:not([type]) {
+    min-width: 0;
     min-height: 2.5rem;
-    padding: 0 1rem;
+    padding: 0 0.75rem;
     border: 1px solid var(--line);
-    border-radius: 999px;
+    border-radius: var(--control-radius);
     background: var(--panel);
     color: inherit;
     font: inherit;
   }
-  .ending,
-  .problem {
+  .ending, .problem {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: 1rem;
+    gap: 0.5rem;
     color: var(--muted);
+    p {
+      margin-block: 0;
+      margin-inline: 0 0.5rem;
+    }
+    button {
+      color: var(--text);
+    }
   }
   .problem {
-    justify-content: space-between;
     padding: 0.7rem 1rem;
     border: 1px solid var(--bad);
     border-radius: var(--radius);
     background: color-mix(in srgb, var(--bad) 6%, var(--panel));
     color: var(--bad);
+    overflow-wrap: anywhere;
+    p {
+      flex: 1 1 14rem;
+    }
+    small {
+      display: block;
+    }
   }
-  .ending button,
-  .problem button {
-    flex: none;
-    color: var(--text);
+  .not-drawn {
+    margin: 0;
+    padding: 0.7rem 1rem;
+    border: 1px dashed var(--muted);
+    border-radius: var(--control-radius);
+    color: var(--muted);
   }
   .writes {
     display: grid;
@@ -183,7 +287,7 @@ export const chatStyles = css`
       color: var(--muted);
     }
   }
-  footer {
+  .foot {
     position: relative;
     display: grid;
     gap: 0.5rem;
@@ -194,6 +298,7 @@ export const chatStyles = css`
     inset: auto 0 100%;
     display: flex;
     justify-content: center;
+    padding: 0 1rem;
     pointer-events: none;
   }
   .status span {
@@ -202,22 +307,30 @@ export const chatStyles = css`
     gap: 0.5rem;
     padding: 0.3rem 0.9rem;
     border: 1px solid var(--line);
-    border-radius: 999px;
+    border-radius: 1rem;
     background: var(--panel);
     color: var(--muted);
     font-size: 0.82rem;
   }
-  form {
+  .status .hint {
+    border-color: var(--wait);
+    color: var(--wait);
+  }
+  ::placeholder {
+    color: var(--muted);
+    opacity: 1;
+  }
+  .composer {
     display: flex;
     align-items: end;
     gap: 0.5rem;
-    padding: 0.4rem 0.4rem 0.4rem 1.2rem;
+    padding: 0.4rem;
     border: 1px solid var(--line);
-    border-radius: 1.7rem;
+    border-radius: calc(var(--control-radius) + 0.4rem);
     background: var(--panel);
     box-shadow: 0 4px 18px rgb(0 0 0 / 6%);
   }
-  form:focus-within {
+  .composer:focus-within {
     border-color: var(--accent);
   }
   .attach {
@@ -227,9 +340,8 @@ export const chatStyles = css`
     place-items: center;
     width: 2.5rem;
     height: 2.5rem;
-    border-radius: 50%;
+    border-radius: var(--control-radius);
     color: var(--muted);
-    font-size: 1.5rem;
     &:focus-within {
       outline: 2px solid var(--accent);
     }
@@ -245,7 +357,7 @@ export const chatStyles = css`
     flex: 1;
     min-width: 0;
     max-height: 10rem;
-    padding: 0.5rem 0;
+    padding: 0.5rem 0.6rem;
     border: 0;
     background: none;
     color: inherit;

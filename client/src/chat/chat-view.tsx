@@ -1,0 +1,155 @@
+/** @jsxRuntime classic */
+/** @jsx h */
+// The chat's markup, for Lit and React alike. Each fills in the children "surface", "welcome" and "note".
+
+import type { KeyboardEvent, SyntheticEvent } from "react";
+
+import { CHILD, classes, h, type ViewElement, type ViewNode } from "../views/h.js";
+import type { ChatController } from "./controller.js";
+import { listBar, listView } from "./list-view.js";
+import { icon, ICONS } from "./marks.js";
+import type { ChatOptions, ChatPage } from "./page.js";
+import { activityLabel, refusalNotice } from "./sentences.js";
+import { problemView, surfaceView, type TurnSetting, turnView } from "./turn-view.js";
+
+export function chatView(page: ChatPage, options: ChatOptions): ViewElement {
+  const { chat, picker } = page;
+  const { localization, dialogId } = chat.state;
+  const { developer = false, describeAction } = options;
+  const setting: TurnSetting = { chat, localization, developer, describeAction };
+  return (
+    <div
+      className={classes("frame", picker?.state.isOpen && "listing")}
+      lang={localization.locale}
+      dir={localization.direction}
+    >
+      {picker && [listBar(picker, setting), listView(picker, dialogId, setting)]}
+      <div className="conversation">
+        <div
+          className="log"
+          part="log"
+          role="group"
+          aria-label={localization.text("conversation")}
+          tabIndex={0}
+        >
+          {log(setting)}
+        </div>
+        <div className="foot">
+          {problem(setting)}
+          <div className="status" role="status">
+            {status(chat)}
+          </div>
+          {composer(chat, options)}
+          {h(CHILD, { id: "note" })}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function log(setting: TurnSetting): ViewNode {
+  const { chat, localization } = setting;
+  const { dialogId, dialog, transcript, sending } = chat.state;
+  const isEmpty = dialog?.connection === "live" && dialog.turns.length === 0 && !sending;
+  return [
+    (!dialogId || isEmpty) && h(CHILD, { id: "welcome" }),
+    dialog?.hasEarlier && (
+      <button type="button" className="earlier" onClick={() => chat.loadEarlier()}>
+        {localization.text("showEarlier")}
+      </button>
+    ),
+    transcript?.leading.map((surface) => surfaceView(surface, localization)),
+    transcript?.turns.map((turn) => turnView(turn, setting)),
+  ];
+}
+
+function problem(setting: TurnSetting): ViewNode {
+  const { chat, localization } = setting;
+  const { dialog, refusal, notAttached } = chat.state;
+  if (dialog?.error) {
+    const reconnect = (
+      <button type="button" onClick={() => chat.reconnect()}>
+        {localization.text("reconnect")}
+      </button>
+    );
+    return problemView(refusalNotice(dialog.error, setting), reconnect);
+  }
+  if (refusal === undefined) return null;
+  const { text, detail } = refusalNotice(refusal, setting);
+  const files = notAttached.map((name) => localization.text("notAttached", { name }));
+  return problemView({ text: [...files, text].join(" "), detail });
+}
+
+function status({ state }: ChatController): ViewNode {
+  const { dialog, localization, attached, isHeldBack } = state;
+  const isUsersMove = dialog?.active?.approval !== undefined;
+  const hint = isHeldBack && (isUsersMove ? "decideFirst" : "waitForAnswer");
+  const label = hint || (dialog && activityLabel(dialog));
+  if (label) {
+    return (
+      <span className={classes(hint && "hint")}>
+        {!isUsersMove && <i className="spinner" />}
+        {localization.text(label)}
+      </span>
+    );
+  }
+  if (attached.length === 0) return null;
+  const names = new Intl.ListFormat(localization.locale, { style: "narrow" }).format(attached);
+  return <span>{localization.text("attached", { names })}</span>;
+}
+
+function composer(chat: ChatController, { attachments, placeholder }: ChatOptions): ViewElement {
+  const { localization, dialog, sending } = chat.state;
+  const submit = async (event: SyntheticEvent<Element>): Promise<void> => {
+    event.preventDefault();
+    const field = event.currentTarget.closest("form")?.querySelector("textarea");
+    const typed = field?.value ?? "";
+    if (!field || !typed.trim()) return;
+    // The text stays until it is accepted, and so does whatever was typed after it meanwhile.
+    if ((await chat.send(typed.trim())) && field.value.startsWith(typed)) {
+      field.value = field.value.slice(typed.length);
+    }
+  };
+  const keyDown = (event: KeyboardEvent): void => {
+    // Safari ends a composition before the Enter that confirms it, which then has only this code.
+    const isComposing = (event.nativeEvent ?? event).isComposing || event.keyCode === 229;
+    if (event.key === "Enter" && !event.shiftKey && !isComposing) void submit(event);
+  };
+  const attach = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void => {
+    const files = [...(input.files ?? [])];
+    input.value = "";
+    if (files.length > 0) void chat.attach(files);
+  };
+  const stop = (click: SyntheticEvent): void => {
+    // The run may end during the click, which would then be one on Send.
+    click.preventDefault();
+    void chat.stop();
+  };
+  return (
+    <form className="composer" part="composer" onSubmit={submit}>
+      {attachments && (
+        <label className="attach" title={localization.text("attach")}>
+          {icon(ICONS.add)}
+          <input type="file" multiple aria-label={localization.text("attach")} onChange={attach} />
+        </label>
+      )}
+      <textarea
+        rows={1}
+        dir="auto"
+        enterKeyHint="send"
+        aria-label={localization.text("message")}
+        placeholder={placeholder ?? localization.text("placeholder")}
+        onKeyDown={keyDown}
+      />
+      {dialog?.active ? (
+        <button type="button" disabled={sending} onClick={stop}>
+          {localization.text("stop")}
+        </button>
+      ) : (
+        <button className="primary" disabled={sending}>
+          {localization.text("send")}
+        </button>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  build: {
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: { input: ["index.html", "own-layout.html"] },
+  },
+});
