@@ -32,5 +32,6 @@ test("plurals and numbers follow the locale", () => {
 test("a project's labels replace the built-in ones, in any language and direction", () => {
   const arabic = new Localization({ locale: "ar_EG.UTF-8", labels: { send: "إرسال" } });
   assert.deepEqual([arabic.text("send"), arabic.text("stop")], ["إرسال", "Stop"]);
+  assert.equal(arabic.text("stopped"), "\u2066Stopped.\u2069");
   assert.deepEqual([arabic.locale, arabic.direction], ["ar-EG", "rtl"]);
 });

@@ -15,10 +15,7 @@ test("prose links exactly the listed URLs, and shows any other as text", () => {
     ["https://ok.example/k%C3%B6ln", "https://ok.example/b"],
   );
   assert.deepEqual(targets(html), ["https://ok.example/k%C3%B6ln", "https://ok.example/b"]);
-  assert.equal(
-    words(html),
-    "a (ok.example) https://ok.example/b c (https://ok.example/b?secret)",
-  );
+  assert.equal(words(html), "a (ok.example) https://ok.example/b c (https://ok.example/b?secret)");
 });
 
 test("a draft links nothing", () => {

@@ -1,5 +1,7 @@
+import { css } from "../views/styles/css.js";
+
 /** For a turn's plan and steps, and their marks. */
-export const activityStyles = `
+export const activityStyles = css`
   .mark {
     flex: none;
     width: 1.25em;

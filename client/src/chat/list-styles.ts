@@ -1,10 +1,13 @@
+import { css } from "../views/styles/css.js";
+
 /** For the list of dialogs: beside the conversation, or in a narrow chat in its place. */
-export const listStyles = `
+export const listStyles = css`
   /* Only with a list, since a container takes no width from its content. */
   .frame:has(> .dialogs) {
     container: surfaced-chat / inline-size;
   }
-  button.quiet, .dialogs .new {
+  button.quiet,
+  .dialogs .new {
     display: flex;
     align-items: center;
     gap: 0.5rem;
@@ -48,11 +51,13 @@ export const listStyles = `
     li {
       display: flex;
       border-radius: var(--control-radius);
-      &:hover, &:has([aria-current="true"]) {
+      &:hover,
+      &:has([aria-current="true"]) {
         background: color-mix(in srgb, var(--text) 8%, transparent);
       }
     }
-    .title, form {
+    .title,
+    form {
       flex: 1;
       min-width: 0;
     }
@@ -71,7 +76,7 @@ export const listStyles = `
       padding: 0 0.5rem;
       color: var(--muted);
     }
-    @media (hover: hover) {
+    @media (hover: hover) and (width >= 46rem) {
       li:not(:hover, :focus-within) .tool {
         opacity: 0;
       }
@@ -87,7 +92,8 @@ export const listStyles = `
       border: 0;
       font-size: 1rem;
     }
-    :not(.listing) > .dialogs, .listing > .conversation {
+    :not(.listing) > .dialogs,
+    .listing > .conversation {
       display: none;
     }
   }

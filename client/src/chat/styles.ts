@@ -1,5 +1,6 @@
 import { markdownStyles } from "../prose/styles.js";
 import { themeVariables } from "../theme.js";
+import { css } from "../views/styles/css.js";
 import { activityStyles } from "./activity-styles.js";
 import { listStyles } from "./list-styles.js";
 
@@ -14,7 +15,7 @@ export const hostStyles = `
 `;
 
 /** Rules for that markup. Lit keeps them in a shadow root, and React in a `@scope`. */
-export const chatStyles = `
+export const chatStyles = css`
   * {
     box-sizing: border-box;
   }
@@ -133,12 +134,18 @@ export const chatStyles = `
     & > * + * {
       margin-top: 0.7rem;
     }
-    h1, h2, h3, h4, h5, h6 {
+    h1,
+    h2,
+    h3,
+    h4,
+    h5,
+    h6 {
       font-size: 1em;
       font-weight: 650;
       line-height: 1.3;
     }
-    h1, h2 {
+    h1,
+    h2 {
       font-size: 1.2em;
     }
   }
@@ -228,7 +235,8 @@ export const chatStyles = `
     color: inherit;
     font: inherit;
   }
-  .ending, .problem {
+  .ending,
+  .problem {
     display: flex;
     flex-wrap: wrap;
     align-items: center;

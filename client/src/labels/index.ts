@@ -55,6 +55,9 @@ export class Localization {
       const rules = this.#cached(["plural", locale], () => new Intl.PluralRules(locale));
       label = label[rules.select(Number(values.count))] ?? label.other;
     }
+    // Amid right-to-left text, an English label's full stop or number would go to its other end.
+    if (!own && this.direction === "rtl" && /[^\p{L} ]/u.test(label))
+      label = `\u2066${label}\u2069`;
     return label.replaceAll(/\{(\w+)\}/g, (placeholder, key: string) => {
       const value = Object.hasOwn(values, key) ? values[key] : undefined;
       return typeof value === "number" ? this.numberFormat().format(value) : (value ?? placeholder);

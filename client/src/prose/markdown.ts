@@ -63,7 +63,7 @@ function newParser({ linkify }: { linkify: boolean }): MarkdownIt {
   Object.assign(parser.renderer.rules, {
     html_inline: rule(({ content }) => escapeHtml(content)),
     html_block: rule(({ content }) => `<p class="markup">${escapeHtml(content.trimEnd())}</p>`),
-    image: rule((token) => escapeHtml(`![${token.content}](${token.attrGet("src")})`)),
+    image: rule((token) => escapeHtml(`${token.content} (${token.attrGet("src")})`)),
     link_open: rule(({ meta }) => meta),
     link_close: rule(({ meta }) => meta),
     fence: rule(codeBlock),

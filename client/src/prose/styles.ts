@@ -1,5 +1,7 @@
+import { css } from "../views/styles/css.js";
+
 /** Rules for what `markdownToHtml` and `proseToHtml` make. Nest them under its container. */
-export const markdownStyles = `
+export const markdownStyles = css`
   a {
     color: var(--accent);
     text-underline-offset: 0.15em;
@@ -11,7 +13,8 @@ export const markdownStyles = `
   .markup {
     white-space: pre-wrap;
   }
-  ul, ol {
+  ul,
+  ol {
     padding-inline-start: 1.5em;
   }
   li > p {
@@ -30,7 +33,12 @@ export const markdownStyles = `
     border-top: 1px solid var(--line);
   }
   code {
-    font: 0.875em/1.55 ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
+    font:
+      0.875em/1.55 ui-monospace,
+      SFMono-Regular,
+      Menlo,
+      Consolas,
+      monospace;
   }
   :not(pre) > code {
     padding: 0.1em 0.35em;
@@ -43,7 +51,8 @@ export const markdownStyles = `
     overflow-x: auto;
     outline-offset: -2px;
   }
-  .code, .table {
+  .code,
+  .table {
     border: 1px solid var(--line);
     border-radius: var(--control-radius);
     background: var(--panel);
@@ -78,7 +87,8 @@ export const markdownStyles = `
       /* A narrow screen scrolls the table, and does not break its words. */
       overflow-wrap: normal;
     }
-    th, td {
+    th,
+    td {
       padding: 0.5rem 0.85rem;
       text-align: start;
       vertical-align: top;
@@ -86,6 +96,7 @@ export const markdownStyles = `
     th {
       background: var(--soft);
       font-weight: 600;
+      white-space: nowrap;
     }
     td {
       border-top: 1px solid var(--line);
