@@ -43,6 +43,18 @@ test("a column is shown by its type, or by what it holds", () => {
     [["09:30", "soon"], { type: "time" }, ["9:30 AM", "soon"]],
   ];
   for (const [values, spec, shown] of cases) assert.deepEqual(texts(values, spec), shown);
+  const written = (heading, ...cells) => {
+    const { text } = readColumn(
+      { heading, field: "1" },
+      cells.map((cell) => ["", cell]),
+      german,
+    );
+    return cells.map((_, row) => text(row));
+  };
+  assert.deepEqual(written("Salary", "132000", "5.5"), ["132.000,0", "5,5"]);
+  assert.deepEqual(written("Postcode", "10115"), ["10115"]);
+  assert.deepEqual(written("Preis", "1.250", "12000"), ["1.250", "12000"]);
+  assert.deepEqual(written("Card", "4111111111111111111"), ["4111111111111111111"]);
   assert.deepEqual(texts([1234.5], { currency: "EUR" }, german), ["1.234,50 €"]);
   assert.deepEqual(texts(["2027-01-01T23:30:00Z"], {}, german), ["02.01.2027, 00:30"]);
 });

@@ -9,6 +9,7 @@ import {
   continuousAxis,
   extent,
   shorten,
+  type Tick,
   type ValueAxis,
   valueAxis,
   widthOf,
@@ -42,6 +43,7 @@ export interface Mark {
 export interface Label extends Point {
   text: string;
   anchor: "start" | "middle" | "end";
+  isSlanted?: boolean;
 }
 
 export interface Plot {
@@ -86,6 +88,9 @@ export function layOutPlot(x: Column, series: Series[], options: PlotOptions): P
   const mayLie = kind === "bar" && !hasBoth && x.kind === "text" && rows.length <= MOST_LYING_BARS;
   const longestName = mayLie ? Math.max(...rows.map((row) => widthOf(x.text(row)))) : 0;
   const isLying = longestName > 40 && longestName + GAP > (width - 48) / rows.length;
+  // Short names are slanted before any is left out.
+  const band = (width - 48) / rows.length;
+  const isSlanted = mayLie && !isLying && longestName + 4 > band && band > 15;
   const lanes = stacked ? 1 : Math.max(1, first.length);
   const height = isLying ? rows.length * (14 + lanes * 16) + AXIS_HEIGHT + GAP : HEIGHT;
 
@@ -103,11 +108,11 @@ export function layOutPlot(x: Column, series: Series[], options: PlotOptions): P
     Math.max(0, ...ticks.map(({ label }) => widthOf(label))) + GAP;
   const left = isLying ? Math.min(longestName + GAP, width * 0.4) : roomFor(values);
   const right = width - (secondValues ? roomFor(secondValues) : isLying ? roomFor(values) / 2 : 2);
-  const [top, bottom] = [GAP, height - AXIS_HEIGHT];
+  const [top, bottom] = [GAP, height - AXIS_HEIGHT - (isSlanted ? longestName / 3 : 0)];
   const length = Math.max(1, isLying ? bottom - top : right - left);
   const names = isContinuous
     ? continuousAxis(x, length, l10n)
-    : bandAxis(x, length, isLying ? () => 0 : widthOf);
+    : bandAxis(x, length, isLying || isSlanted ? () => 0 : widthOf);
 
   /** From shares of the two axes to pixels. */
   const point = (along: number, up: number): Point =>
@@ -169,13 +174,15 @@ export function layOutPlot(x: Column, series: Series[], options: PlotOptions): P
     const centre = Math.max(half, Math.min(width - half, at.x));
     return { x: centre, y: bottom + AXIS_HEIGHT / 2 + 3, text, anchor: "middle" };
   };
+  const nameLabel = ({ at, label }: Tick): Label => {
+    const foot = point(at, 0);
+    if (isLying) return beside(foot, shorten(label, left - GAP));
+    if (isSlanted) return { x: foot.x + 3, y: bottom + GAP, text: label, anchor: "end", isSlanted };
+    return beneath(foot, shorten(label, Math.max(110, length / rows.length - GAP)));
+  };
   const labels: Label[] = [
     ...values.ticks.map(({ at, label }) => (isLying ? beneath : beside)(point(0, at), label)),
-    ...names.ticks.map(({ at, label }) =>
-      isLying
-        ? beside(point(at, 0), shorten(label, left - GAP))
-        : beneath(point(at, 0), shorten(label, Math.max(110, length / rows.length - GAP))),
-    ),
+    ...names.ticks.map(nameLabel),
     ...(secondValues?.ticks ?? []).map(({ at, label }): Label => ({
       ...point(1, at),
       x: right + GAP,

@@ -33,6 +33,9 @@ export interface Column {
 /** Beyond this, numbers are not padded with zeros to line up. */
 const MOST_PADDED_DECIMALS = 3;
 
+const NAME_WORDS =
+  /(^|[^\p{L}])(id|no|nr|ref|sku|zip|plz|pin|port|year|order|invoice|ticket|account|version|build|номер|индекс)\.?$|(code|código|number|nummer|numéro|número|phone|telefon|番号|#)$/iu;
+
 export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization): Column {
   const values = rows.map(valueReader(spec.field));
   const plain: Column = {
@@ -44,7 +47,7 @@ export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization
     text: (row) => formatValue(values[row], l10n),
     format: (size, options) => l10n.numberFormat(options).format(size),
   };
-  switch (spec.type ?? (spec.currency ? "currency" : inferType(values))) {
+  switch (spec.type ?? (spec.currency ? "currency" : inferType(plain))) {
     case "number":
     case "currency":
     case "percent":
@@ -83,11 +86,24 @@ function valueReader(field: string | string[]): (row: unknown) => unknown {
   return (row) => readers.flatMap((read) => textOf(read(row)) || []).join(" ");
 }
 
-function inferType(values: unknown[]): string | undefined {
+/** Whether the numbers of a column are names, such as postcodes, and so get no separators. */
+function holdsNames({ heading, spec }: Column): boolean {
+  return NAME_WORDS.test(heading) || NAME_WORDS.test(String(spec.field));
+}
+
+function inferType(column: Column): string | undefined {
+  const { values, spec } = column;
   const present = values.filter((value) => !isBlank(value));
   if (present.length === 0) return "text";
   if (present.every((value) => typeof value === "number")) return "number";
+  // Rows that an agent wrote out are all text, and their first cell is usually a name.
+  if (spec.field !== "0" && !holdsNames(column) && present.every(isPlainNumber)) return "number";
   return [...new Set(present)].every(readMoment) ? "datetime" : undefined;
+}
+
+/** Not "007", too long for a float, or "1.250", which is over a thousand in half the world. */
+export function isPlainNumber(value: unknown): boolean {
+  return /^(?![-.\d]{16}|-?[1-9]\d{0,2}\.\d{3}$)-?(0|[1-9]\d*)(\.\d+)?$/.test(textOf(value));
 }
 
 function numberColumn(plain: Column, l10n: Localization): Column {
@@ -101,7 +117,7 @@ function numberColumn(plain: Column, l10n: Localization): Column {
     : { style: spec.type === "percent" ? "percent" : "decimal" };
   const present = sizes.filter((size) => size !== undefined);
 
-  const namesThings = /(^|[\s_/])(id|year|zip)$/i.test(String(spec.field)) || present.every(isYear);
+  const namesThings = holdsNames(plain) || present.every(isYear);
   const grouping = !spec.type && !spec.currency && namesThings ? UNGROUPED : {};
   const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, present) });
   return {

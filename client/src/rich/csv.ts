@@ -1,4 +1,4 @@
-import type { Column } from "./columns.js";
+import { type Column, isPlainNumber } from "./columns.js";
 import { numberOf, textOf } from "./values.js";
 
 /** A spreadsheet runs a cell that starts with one of these, also in their wide forms. */
@@ -16,7 +16,10 @@ function cell({ spec, kind, values, sizes }: Column, row: number): string {
   const value = values[row];
   // Digits in a column that no one has called a number may be an id, such as "00123".
   const isTyped = kind === "number" && (spec.type ?? spec.currency) !== undefined;
-  const number = isTyped || typeof value === "number" ? (sizes[row] ?? numberOf(value)) : undefined;
+  const number =
+    isTyped || typeof value === "number" || (kind === "number" && isPlainNumber(value))
+      ? (sizes[row] ?? numberOf(value))
+      : undefined;
   return number === undefined ? textCell(textOf(value)) : String(number);
 }
 

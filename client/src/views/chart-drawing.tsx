@@ -146,7 +146,12 @@ function drawPlot({ props, ui, model, x, series, name }: Drawing, width: number)
               <circle style={colour(dot.series)} cx={dot.x} cy={dot.y} r={5} />
             ))}
             {plot.labels.map((label) => (
-              <text x={label.x} y={label.y} data-anchor={label.anchor}>
+              <text
+                x={label.x}
+                y={label.y}
+                data-anchor={label.anchor}
+                transform={label.isSlanted ? `rotate(-45 ${label.x} ${label.y})` : undefined}
+              >
                 {label.text}
               </text>
             ))}
@@ -217,6 +222,7 @@ function drawPie({ props, ui, model, x, series, name }: Drawing): ViewNode {
     const share = slices[row]?.share;
     return share === undefined ? "–" : percent.format(share);
   };
+  const repeatsValue = slices.every(({ row }) => column.text(row).includes("%"));
   const { active } = ui.state;
   const pointable = (row: number): object => ({
     className: classes(row === active && "sf-active"),
@@ -242,7 +248,12 @@ function drawPie({ props, ui, model, x, series, name }: Drawing): ViewNode {
       <ul>
         {slices.map(({ row }) => (
           <li {...pointable(row)}>
-            <Entry index={row} name={x.text(row)} value={column.text(row)} share={shareOf(row)} />
+            <Entry
+              index={row}
+              name={x.text(row)}
+              value={column.text(row)}
+              share={repeatsValue ? undefined : shareOf(row)}
+            />
           </li>
         ))}
       </ul>

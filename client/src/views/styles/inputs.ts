@@ -137,8 +137,42 @@ export const inputStyles = css`
       height: 1.125rem;
       margin: calc((1.5em - 1.125rem) / 2) 0 0;
       font: inherit;
-      accent-color: var(--accent);
       cursor: inherit;
+    }
+    > input:not([role="switch"]) {
+      display: grid;
+      place-items: center;
+      border: 1px solid var(--edge);
+      border-radius: 0.3rem;
+      background: var(--panel);
+      appearance: none;
+      &[aria-invalid="true"] {
+        border-color: var(--bad);
+      }
+      &:checked,
+      &[type="checkbox"]:indeterminate {
+        border-color: var(--accent);
+        background: var(--accent);
+        &::before {
+          content: "";
+          width: 0.7rem;
+          height: 0.7rem;
+          background: var(--on-accent);
+          clip-path: polygon(14% 45%, 0 60%, 37% 94%, 100% 23%, 85% 9%, 36% 65%);
+        }
+      }
+      &[type="checkbox"]:indeterminate::before {
+        clip-path: inset(41% 5%);
+      }
+      &[type="radio"] {
+        border-radius: 50%;
+        &::before {
+          clip-path: circle(32%);
+        }
+      }
+      @media (forced-colors: active) {
+        appearance: auto;
+      }
     }
     > span {
       display: grid;

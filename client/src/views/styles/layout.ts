@@ -30,6 +30,10 @@ export const layoutStyles = css`
       gap: var(--gap);
     }
     &:has(> .sf-field) {
+      align-items: start;
+    }
+    /* A button or a tick box has no label above it, so it lines up with the inputs' feet. */
+    &:has(> .sf-field):has(> .sf-action, > .sf-modal, > .sf-field > .sf-option) {
       align-items: end;
     }
     &:not(:has(> :not(.sf-action, .sf-modal))) {
@@ -65,8 +69,41 @@ export const layoutStyles = css`
     --narrowest: 9rem;
   }
   .sf-card .sf-row > .sf-metric {
-    min-width: min(100%, min-content);
+    min-width: min-content;
     overflow-wrap: break-word;
+  }
+  .sf-row > .sf-metric + .sf-icon {
+    flex: 1 1 0;
+    justify-content: center;
+    + .sf-metric:last-child {
+      align-items: end;
+      text-align: end;
+    }
+  }
+  .sf-row > .sf-card:not(.sf-weighted):has(.sf-chart, .sf-table) {
+    flex-grow: 1.5;
+  }
+  .sf-surface > .sf-column > * + .sf-text:has(> :is(h1, h2, h3):first-child) {
+    margin-top: 0.5rem;
+  }
+  .sf-text + .sf-text:has(> :is(ul, ol):first-child) {
+    margin-top: -0.5rem;
+    .sf-row > & {
+      margin-top: 0;
+    }
+  }
+  /* In the basic catalog, a subtitle, a figure's label and an input's hint are captions. */
+  .sf-column > .sf-text:has(> :is(h1, h2, h3, h4, h5):only-child) + .sf-caption,
+  .sf-column
+    > .sf-caption:first-child
+    + .sf-text:has(> :is(h1, h2, h3):only-child):not(.sf-surface > * > *) {
+    margin-top: calc(0.2rem - var(--gap));
+  }
+  .sf-column > .sf-field:has(> .sf-error:empty) + .sf-caption:nth-child(2):last-child {
+    margin-top: -1.1rem;
+  }
+  .sf-card > .sf-icon {
+    font-size: 1.75em;
   }
   .sf-row > :is(.sf-chart, .sf-table),
   .sf-row

@@ -17,12 +17,21 @@ const asCards = css`
     display: flex;
     flex-wrap: wrap;
     align-items: center;
-    padding: 0.25rem 0.375rem;
+    padding-block: 0.25rem;
+    padding-inline: 0.375rem 1.5rem;
     background: var(--soft);
+    &::before {
+      content: "↑↓" / "";
+      position: absolute;
+      inset-block-start: 0.6rem;
+      inset-inline-end: 0.875rem;
+      color: var(--muted);
+      letter-spacing: -0.2em;
+    }
     button {
       flex-direction: row;
       gap: 0.1rem;
-      padding: 0.4rem 0.5rem;
+      padding: 0.4rem 0.45rem;
     }
     :not([aria-sort]) > button > .sf-glyph {
       display: none;
@@ -59,6 +68,18 @@ const asCards = css`
     }
     > th {
       font-weight: 620;
+    }
+    /* One button fits beside the row's name. */
+    &:has(> th):has(> .sf-row-actions .sf-action:only-child) {
+      > th {
+        grid-area: 1 / 1 / auto / -2;
+        align-self: center;
+      }
+      > .sf-row-actions {
+        grid-area: 1 / -2;
+        justify-self: end;
+        margin-block: -0.25rem;
+      }
     }
     > td:not([data-heading], .sf-tick, .sf-row-actions) {
       display: none;
