@@ -8,6 +8,7 @@ mod adapters;
 mod api;
 mod builtins;
 mod cli;
+mod context;
 mod faults;
 mod layering;
 mod operations;

@@ -28,8 +28,9 @@ impl StepRef {
 
     /// The steps of earlier turns that a reply may be naming, in either notation.
     pub fn mentioned_in(text: &str) -> impl Iterator<Item = Self> {
-        static MENTION: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r#"\$(?:step"\s*:\s*"\$?)?([0-9]+\.[0-9]+)"#).ok());
+        static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r#"\$(?:step"\s*:\s*"\$?)?([1-9][0-9]*\.[1-9][0-9]*)"#).ok()
+        });
         let found = MENTION.iter().flat_map(move |mention| mention.captures_iter(text));
         found.filter_map(|found| found[1].parse().ok())
     }

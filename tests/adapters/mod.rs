@@ -9,6 +9,7 @@ mod eval;
 mod failures;
 mod http_tools;
 mod live_check;
+mod mcp_discovery;
 mod mcp_servers;
 mod model_only;
 mod notes_example;

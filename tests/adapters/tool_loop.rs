@@ -60,7 +60,7 @@ async fn reads_run_together_and_each_failure_is_an_observation() {
         );
         assert_eq!(results[1]["data"]["asked"]["n"], 2);
         assert_eq!(results[4]["partial"], true);
-        assert!((49_990..=50_000).contains(&results[4]["partial_data"].as_str().unwrap().len()));
+        assert!((49_990..=50_010).contains(&results[4]["partial_data"].to_string().len()));
     })
     .await;
 }

@@ -147,7 +147,7 @@ async fn nul_and_every_script_survive_in_messages_tool_results_and_ui() {
     assert_eq!(shown["n"]["components"]["root"]["text"], ODD);
 
     dialog.say("Again").await;
-    assert_eq!(app.agent.asked().await.prompt.history[0].text, ODD);
+    assert!(app.agent.asked().await.prompt.history[0].text.starts_with(&format!("{ODD}\n[")));
 }
 
 #[tokio::test]

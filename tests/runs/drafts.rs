@@ -48,7 +48,9 @@ impl Drafting {
         );
         let stored = a2ui::rendered(after["a2ui"].clone()).await;
         assert_eq!(a2ui::rendered(self.events.seen.a2ui()).await, stored);
-        assert_eq!(self.dialog.get("/messages").await["items"][0]["role"], "user");
+        let has_prose = !self.events.seen.all("ui.discarded").is_empty();
+        let last = &self.dialog.get("/messages").await["items"][0];
+        assert_eq!(last["role"], if has_prose { "agent" } else { "user" });
     }
 }
 
@@ -75,14 +77,40 @@ async fn a_reply_that_comes_after_a_cancel_changes_nothing() {
 }
 
 #[tokio::test]
-async fn a_cancel_stops_the_agent_and_takes_its_draft_back() {
+async fn a_cancel_stops_the_agent_and_takes_back_its_ui_but_not_its_words() {
     let (mut turn, mut agent) = Drafting::start().await;
 
     turn.run.cancel().await;
 
     agent.stopped().await;
     turn.assert_undone("run.cancelled").await;
-    assert_eq!(turn.events.seen.all("draft.discarded")[0]["reason"], "cancelled");
+    assert_eq!(turn.events.seen.all("draft.discarded"), [&Value::Null; 0]);
+    let kept = &turn.dialog.get("/messages").await["items"][0];
+    assert_eq!((&kept["text"], &kept["run_status"]), (&json!("Well."), &json!("cancelled")));
+    turn.dialog.say("Go on").await;
+    let history = turn.app.agent.asked().await.prompt.history.clone();
+    assert_mentions(&history[3].text, &["Well.", "stopped"]);
+}
+
+#[tokio::test]
+async fn an_answer_that_is_cut_off_keeps_the_words_that_were_not_taken_back_before() {
+    let (mut turn, agent) = Drafting::start().await;
+    agent.reply.restart();
+    agent.write(&format!("First, \u{0}switch off. {}", a2ui::note("new", "Draft")));
+    turn.events.until("draft.discarded").await;
+    turn.events.until("ui.delta").await;
+
+    agent.write("Second, unscr");
+    agent.fail(AgentError::cut_off());
+
+    turn.assert_undone("run.failed").await;
+    let kept = &turn.dialog.get("/messages").await["items"][0];
+    assert_eq!(kept["run_status"], "failed");
+    assert_eq!(kept["text"], turn.events.seen.text());
+    assert_mentions(kept["text"].as_str().unwrap(), &["First, \u{0}switch off.", "Second, unscr"]);
+    turn.dialog.say("Continue").await;
+    let history = turn.app.agent.asked().await.prompt.history.clone();
+    assert_mentions(&history[3].text, &["Second, unscr", "cut off"]);
 }
 
 #[tokio::test]

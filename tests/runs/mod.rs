@@ -1,5 +1,4 @@
 mod backlog;
-mod context;
 mod drafts;
 mod fair_turns;
 mod leases;

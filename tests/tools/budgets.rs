@@ -41,6 +41,24 @@ async fn the_same_call_three_times_ends_the_run() {
 }
 
 #[tokio::test]
+async fn the_same_call_is_no_loop_while_its_result_changes() {
+    let status = ManualTool::read("status");
+    let app =
+        Project::with_manual_agent("tools = ['status']").await.tool(status.clone()).start().await;
+    let run = app.user("ada").await.generate("Wait for the job").await;
+    let agent = app.agent.asked().await;
+
+    for state in ["queued", "half done", "finished", "finished"] {
+        let told = agent.begin_call("status", json!({ "job": 4 }));
+        status.answer(json!(state)).await;
+        assert_eq!(told.await.unwrap().json["data"], state);
+    }
+    agent.begin_call("status", json!({ "job": 4 }));
+
+    run.failed("repeated_step").await;
+}
+
+#[tokio::test]
 async fn a_run_out_of_time_says_what_was_done() {
     let app = app_with("run_seconds = 5").await;
     let run = app.user("ada").await.generate("Look").await;

@@ -100,7 +100,8 @@ async fn a_long_result_is_cut_and_marked_partial() {
     let told = app.agent.asked().await.call("long", json!({})).await.json;
 
     assert_eq!((&told["partial"], &told["data"]), (&json!(true), &Value::Null));
-    assert_eq!(told["partial_data"], format!("\"{}", "я".repeat(49)));
+    assert_eq!(told["partial_data"], "я".repeat(50) + "…");
+    assert_mentions(&told["detail"], &["500 characters", "the first 50"]);
 }
 
 #[tokio::test]
@@ -133,4 +134,20 @@ async fn reads_run_together_and_a_write_runs_alone() {
         run.events().await.kinds()[2..8],
         [started, started, finished, finished, started, finished]
     );
+}
+
+#[tokio::test]
+async fn arguments_that_come_as_strings_reach_the_tool_as_its_schema_has_them() {
+    let colours = json!({ "type": "array", "items": { "type": "string" } });
+    let schema = json!({ "type": "object", "properties": { "most": { "type": "integer" }, "colours": colours } });
+    let spec = surfaced::ToolSpec::read("find", "Finds.", schema);
+    let find = FnTool(spec, |call: surfaced::ToolCall| ToolOutput::data(call.arguments));
+    let app = Project::with_manual_agent("tools = ['find']").await.tool(find).start().await;
+    app.user("ada").await.generate("Find").await;
+    let (agent, meant) = (app.agent.asked().await, json!({ "most": 5, "colours": ["red"] }));
+
+    for sent in [json!({ "most": "5", "colours": "[\"red\"]" }), json!(meant.to_string())] {
+        assert_eq!(agent.call("find", sent).await.data(), Some(&meant));
+    }
+    assert_eq!(agent.call("find", json!({ "most": "five" })).await.json["outcome"], "refused");
 }

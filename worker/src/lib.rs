@@ -4,7 +4,9 @@ pub mod agents;
 pub mod mcp;
 pub mod tools;
 
+mod aside;
 mod builtins;
+mod context;
 mod features;
 mod heartbeat;
 mod leases;

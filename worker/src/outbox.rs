@@ -1,14 +1,15 @@
 //! Works through one recipient's entries in the outbox, for as long as the process lives.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::future::join_all;
 use surfaced_shared::engine::Storage;
 use surfaced_shared::store::outbox::{self, OutboxEntry, Recipient};
+use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-const POLL: Duration = Duration::from_millis(500);
 /// From a second, doubling up to an hour.
 const PAUSES: ExponentialBuilder =
     ExponentialBuilder::new().with_max_delay(Duration::from_secs(3600));
@@ -18,6 +19,16 @@ pub(crate) struct DeliveryLimits {
     /// For one try.
     pub timeout: Duration,
     pub tries: usize,
+    pub poll: Duration,
+    /// Ends the wait for the next poll.
+    pub wake: Option<Arc<Notify>>,
+}
+
+impl DeliveryLimits {
+    /// For entries that any process may add.
+    pub const fn polled(at_once: u16, timeout: Duration, tries: usize) -> Self {
+        Self { at_once, timeout, tries, poll: Duration::from_millis(500), wake: None }
+    }
 }
 
 pub(crate) async fn drain<F>(
@@ -49,7 +60,10 @@ pub(crate) async fn drain<F>(
             Ok(entries) if !entries.is_empty() => {
                 drop(join_all(entries.into_iter().map(&deliver)).await)
             }
-            _ => sleep(POLL).await,
+            _ => match &limits.wake {
+                Some(wake) => timeout(limits.poll, wake.notified()).await.unwrap_or_default(),
+                None => sleep(limits.poll).await,
+            },
         }
     }
 }

@@ -30,7 +30,7 @@ impl Worker {
         upkeep.spawn(upkeep::renew_leases(worker.clone(), worker.engine.database.dedicated()?));
         upkeep.spawn(upkeep::report(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
-        for task in worker.agents.background_tasks(&worker.mcp) {
+        for task in worker.agents.background_tasks(&worker.engine, &worker.mcp) {
             upkeep.spawn(task);
         }
 

@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Context;
+use futures::FutureExt;
 use surfaced_catalog::Catalog;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
 use surfaced_shared::domain::{Error, Input};
 use surfaced_shared::engine::Engine;
+use tokio::sync::Notify;
 
-use crate::agents::{self, Agent, Direct, Turn};
+use crate::agents::{self, Agent, Direct, Reader, Turn};
+use crate::aside::Aside;
 use crate::builtins;
+use crate::context::{self, Summariser, Window};
 use crate::features::{self, BackgroundTask, Builtins, Feature};
 use crate::mcp::McpEndpoint;
 use crate::tools::{self, Delegates, Registry, Tool, Toolset};
@@ -41,6 +45,9 @@ pub(crate) struct ServedAgent {
     pub builtins: Builtins,
     pub views: Views,
     pub actions: BTreeMap<String, Direct>,
+    pub window: Arc<Window>,
+    /// Tells this worker that it has asked for a summary.
+    pub summary_requested: Arc<Notify>,
 }
 
 impl ServedAgent {
@@ -88,19 +95,24 @@ impl ServedAgents {
                 Ok((event.clone(), Direct::new(&key, action, agent, &views)?))
             });
             let builtins = builtins::of_agent(config, name, agent, &features)?;
+            let adapter = match extensions.adapters.get(&agent.adapter) {
+                Some(adapter) => adapter.clone(),
+                None => agents::built_in(config, name, agent)?,
+            };
+            let window = Arc::new(Window::new(adapter.reader(), agent, &config.limits));
             let toolset = registry.toolset(
                 name,
                 agent,
                 builtins.tools.clone(),
+                context::tools(engine, &window),
                 Delegates::of(config, agent),
             )?;
             Ok(ServedAgent {
                 actions: direct.collect::<Result<_, _>>()?,
                 views,
-                agent: match extensions.adapters.get(&agent.adapter) {
-                    Some(adapter) => adapter.clone(),
-                    None => agents::built_in(config, name, agent)?,
-                },
+                agent: adapter,
+                window,
+                summary_requested: Arc::default(),
                 instructions: instructions.transpose().map_err(|error| {
                     ConfigError(format!("agents.{name}.instructions_file: {error}"))
                 })?,
@@ -133,11 +145,23 @@ impl ServedAgents {
         Ok(())
     }
 
-    pub(crate) fn background_tasks(&self, mcp: &McpEndpoint) -> Vec<BackgroundTask> {
-        let adapters =
-            self.by_name.iter().map(|(name, served)| (name.clone(), served.agent.clone()));
-        let adapters = adapters.collect();
-        self.features.iter().flat_map(|feature| feature.background_tasks(&adapters, mcp)).collect()
+    pub(crate) fn background_tasks(
+        &self,
+        engine: &Engine,
+        mcp: &McpEndpoint,
+    ) -> Vec<BackgroundTask> {
+        let (mut tasks, mut asides) = (Vec::new(), Vec::new());
+        for (name, served) in &self.by_name {
+            let (agent, adapter) = (name.clone(), served.agent.clone());
+            let aside = Aside { engine: engine.clone(), agent, adapter, mcp: mcp.clone() };
+            if served.agent.reader() == Reader::Model {
+                let (window, requested) = (served.window.clone(), served.summary_requested.clone());
+                tasks.push(Summariser { aside: aside.clone(), window, requested }.run().boxed());
+            }
+            asides.push(aside);
+        }
+        tasks.extend(self.features.iter().flat_map(|feature| feature.background_tasks(&asides)));
+        tasks
     }
 
     /// Refuses a view of that agent which none of its catalogs can draw.

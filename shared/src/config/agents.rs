@@ -57,6 +57,8 @@ pub struct AgentConfig {
     /// How long a model may send nothing. Some send nothing while they think.
     #[serde(default = "two_minutes")]
     pub silence_seconds: Seconds,
+    /// The model's window. Without it, a refusal teaches the server.
+    pub context_tokens: Option<NonZeroU32>,
 
     /// Models only.
     pub tool_calling: Option<ToolCalling>,

@@ -19,10 +19,10 @@ pub struct Limits {
     pub leftover_seconds: Seconds,
     /// Tool calls in one run.
     pub steps: usize,
-    /// How much of a tool's result the agent reads. The rest is cut, and the agent is told.
-    pub tool_result_bytes: usize,
-    /// How much of the history the agent reads, newest first.
-    pub history_bytes: usize,
+    /// The most that an agent is shown of one tool result, however large its window.
+    pub tool_result_bytes: Option<usize>,
+    /// The most that an agent is shown of earlier turns, however large its window.
+    pub history_bytes: Option<usize>,
     /// The task state of one dialog.
     pub task_state_bytes: usize,
     pub unfinished_runs_per_user: u32,
@@ -55,8 +55,8 @@ impl Default for Limits {
             approval_seconds: Seconds::of(3600),
             leftover_seconds: Seconds::of(3600),
             steps: 12,
-            tool_result_bytes: 64 * 1024,
-            history_bytes: 32 * 1024,
+            tool_result_bytes: None,
+            history_bytes: None,
             task_state_bytes: 16 * 1024,
             unfinished_runs_per_user: 8,
             unfinished_runs_per_tenant: None,

@@ -3,16 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::Value;
 use surfaced_catalog::{Catalog, Surfaces};
 
 use super::command::Request;
-use super::dialog::Content;
 use super::ids::{DialogId, RunId};
 use super::owner::Identity;
-use super::run::RunStatus;
-use super::step::{PlanItem, Step, StepRecord};
+use super::step::{PlanItem, StepRecord};
 use super::surfaces::Placement;
 
 /// One attempt's right to write to a run.
@@ -33,8 +30,6 @@ pub struct RunContext {
     /// The number of its turn in the dialog, from 1.
     pub turn: u32,
     pub request: Request,
-    /// Newest first.
-    pub history: Vec<PastEntry>,
     /// Of large or older ones it has only the ids and sizes.
     pub surfaces: Surfaces,
     pub placements: Vec<Placement>,
@@ -49,15 +44,6 @@ pub struct RunContext {
     /// The running time of earlier attempts.
     pub ran_for: Duration,
     pub background: Background,
-}
-
-/// A message of an earlier turn.
-#[derive(Debug, Deserialize)]
-pub struct PastEntry {
-    pub content: Content,
-    pub run_status: RunStatus,
-    /// On a user's message, the writes that its run made or tried, itself or by delegation.
-    pub writes: Option<Vec<Step>>,
 }
 
 /// What features add to a run's context.

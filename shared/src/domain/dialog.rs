@@ -93,6 +93,12 @@ impl Content {
         Self { role: Role::User, text, action, surface_ids, links: Vec::new(), direct: false }
     }
 
+    /// Prose alone.
+    pub fn of_answer(text: String) -> Self {
+        let (surface_ids, links) = Default::default();
+        Self { role: Role::Agent, text, action: None, surface_ids, links, direct: false }
+    }
+
     /// The title that a dialog gets from this message, if it has none yet.
     pub fn as_title(&self) -> Option<String> {
         let words = self.text.split(|c: char| c.is_whitespace() || c.is_control());

@@ -54,6 +54,10 @@ pub enum Event {
     #[serde(rename = "draft.discarded")]
     #[strum(serialize = "draft.discarded")]
     DraftDiscarded { reason: DiscardReason, a2ui: Vec<Value> },
+    /// The run was stopped or cut off. Keep its text. `a2ui` restores the surfaces that it touched.
+    #[serde(rename = "ui.discarded")]
+    #[strum(serialize = "ui.discarded")]
+    UiDiscarded { a2ui: Vec<Value> },
     #[serde(rename = "plan.updated")]
     #[strum(serialize = "plan.updated")]
     PlanUpdated { plan: Vec<PlanItem> },
@@ -111,5 +115,6 @@ pub enum DiscardReason {
     Delegation,
     Requeued,
     Failed,
+    /// Only in events that version 0.1.0 stored.
     Cancelled,
 }

@@ -7,6 +7,7 @@ mod context;
 mod dialog;
 mod error;
 mod event;
+mod history;
 mod idempotency;
 mod ids;
 mod log;
@@ -19,10 +20,11 @@ mod step;
 mod surfaces;
 
 pub use command::{ActionSchema, Command, Input, Request, Source};
-pub use context::{Background, Lease, PastEntry, Picture, RunContext};
+pub use context::{Background, Lease, Picture, RunContext};
 pub use dialog::{Content, Dialog, DialogSummary, Message, NewDialog, Role, SurfaceRevision};
 pub use error::{Error, Result};
 pub use event::{DiscardReason, Event, NumberedEvent};
+pub use history::{PastStep, PastTurn, Summary};
 pub use idempotency::{IdempotencyKey, UsedKey};
 pub(crate) use ids::id;
 pub use ids::{

@@ -58,6 +58,12 @@ impl Step {
             && matches!(self.outcome, Some(Outcome::Data | Outcome::Empty | Outcome::Unknown))
     }
 
+    /// Whether later turns may read its result. What a built-in has read can be read again, and
+    /// the user may have had it deleted since.
+    pub fn outlasts_its_turn(&self) -> bool {
+        !self.builtin || self.effect == Effect::Write || self.child_run_id.is_some()
+    }
+
     /// Whether this is a write that may be changing something right now.
     pub fn is_write_under_way(&self) -> bool {
         self.is_outside_write() && self.status == StepStatus::Running

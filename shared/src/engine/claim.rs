@@ -38,11 +38,10 @@ impl Engine {
     /// locks until its answer is sent, and a frozen worker reads none.
     pub async fn open_attempt(&self, lease: Lease) -> Result<(Arc<RunContext>, HeldRun)> {
         let mut db = self.db();
-        let stored =
-            match context::read(&mut db, lease.run_id, self.config.limits.history_bytes).await {
-                Err(Error::NotFound) => return Err(Error::LeaseLost),
-                stored => stored?,
-            };
+        let stored = match context::read(&mut db, lease.run_id).await {
+            Err(Error::NotFound) => return Err(Error::LeaseLost),
+            stored => stored?,
+        };
         let StoredContext { run, surfaces: index, .. } = stored;
         if (run.state.status, run.state.attempt) != (RunStatus::Running, lease.attempt) {
             return Err(Error::LeaseLost);
@@ -58,7 +57,6 @@ impl Engine {
             is_listed: stored.is_listed,
             turn: stored.turn,
             request: stored.request,
-            history: stored.history,
             placements: index.placements,
             surfaces: index.surfaces,
             task_state: stored.task_state,

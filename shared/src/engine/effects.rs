@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use surfaced_catalog::RawJson;
-use surfaced_catalog::{Surfaces, addresses_in};
+use serde_json::Value;
+use surfaced_catalog::{RawJson, Surfaces, Touched, addresses_in};
 
 use super::log_edit::{LogEdit, RunMeasures};
 use super::new_run::{job_for, new_urls};
 use crate::domain::life::{AttemptEnd, Completion, RunEffect, RunState, Transition};
 use crate::domain::{
-    Content, Decision, Effect, Event, MessageId, NumberedEvent, Preview, Result, Role, RunStatus,
-    Step, SurfaceRevision, Usage, place_surfaces,
+    Content, Decision, Effect, Event, MessageId, NumberedEvent, Preview, Result, RunStatus, Step,
+    SurfaceRevision, Usage, place_surfaces,
 };
 use crate::json::word;
 use crate::store::changes::{DialogChange, NewMessage, RunUpdate, StepUpdate, SurfaceUpdate};
@@ -29,19 +29,34 @@ pub(super) struct Staged<'a> {
     pub follow_ups: Vec<RunEffect<'a>>,
 }
 
-/// The ids of the stored surfaces that [`stage`] must be given.
+/// What [`stage`] must be given in order to end a draft.
+#[derive(Default)]
+pub(super) struct Stored {
+    /// Those that the draft touched.
+    pub surfaces: Surfaces,
+    /// The draft's text.
+    pub prose: String,
+}
+
+/// The ids of the surfaces that [`Stored`] must hold.
 pub(super) fn surfaces_to_restore<'t>(transition: &'t Transition<'_>) -> Vec<&'t str> {
     let touched = transition.effects.iter().filter_map(|effect| match effect {
-        RunEffect::DiscardDraft { touched, .. } => Some(touched.ids()),
+        RunEffect::DiscardDraft { touched, .. } | RunEffect::KeepProse(touched) => {
+            Some(touched.ids())
+        }
         _ => None,
     });
     touched.flatten().collect()
 }
 
+pub(super) fn keeps_prose(transition: &Transition<'_>) -> bool {
+    transition.effects.iter().any(|effect| matches!(effect, RunEffect::KeepProse(_)))
+}
+
 pub(super) fn stage<'a>(
     before: &LoadedRun,
     transition: Transition<'a>,
-    stored: &Surfaces,
+    stored: &Stored,
 ) -> Result<Staged<'a>> {
     let Transition { run, effects, .. } = transition;
     // A tick of a draft changes nothing but the log.
@@ -107,12 +122,16 @@ impl<'a> Staged<'a> {
         Ok(())
     }
 
-    fn apply(&mut self, effect: RunEffect<'a>, stored: &Surfaces) -> Result<()> {
+    fn apply(&mut self, effect: RunEffect<'a>, stored: &Stored) -> Result<()> {
         match effect {
             RunEffect::Emit(event) => self.emit(event)?,
             RunEffect::DiscardDraft { reason, touched } => {
-                self.emit(Event::DraftDiscarded { reason, a2ui: stored.restore(&touched) })?;
+                self.emit(Event::DraftDiscarded {
+                    reason,
+                    a2ui: stored.surfaces.restore(&touched),
+                })?;
             }
+            RunEffect::KeepProse(touched) => self.keep_prose(stored, &touched)?,
             RunEffect::StartStep(step) => {
                 self.store_step(&step, None, None)?;
                 self.note_urls(&addresses_in(&step.arguments), false);
@@ -193,16 +212,8 @@ impl<'a> Staged<'a> {
         }
         let surface_ids = changed.iter().filter(|id| live.get(id).is_some()).cloned().collect();
         let (text, links, direct) = (result.text.clone(), result.links.clone(), completion.direct);
-        let content = Content { role: Role::Agent, text, action: None, surface_ids, links, direct };
-        self.dialog().message = Some(NewMessage {
-            id: MessageId::generate(),
-            seq,
-            run_id: self.run.id,
-            content: json(&content)?,
-            title: None,
-            task_state: optional_json(task_state.as_ref())?,
-            clears_renderer_errors: false,
-        });
+        let content = Content { surface_ids, links, direct, ..Content::of_answer(text) };
+        self.add_answer(&content, task_state.as_ref())?;
         self.set(json(result)?, |run| &mut run.result);
         self.completion = Some(completion);
         let surfaces = placed
@@ -210,6 +221,35 @@ impl<'a> Staged<'a> {
             .map(|place| SurfaceRevision { id: place.id, revision: place.revision });
         let Content { text, links, .. } = content;
         self.emit(Event::RunCompleted { text, surfaces: surfaces.collect(), links, direct })
+    }
+
+    fn keep_prose(&mut self, stored: &Stored, touched: &Touched) -> Result<()> {
+        let mut prose = stored.prose.clone();
+        // The write that ends the run may bring its last words.
+        for NumberedEvent { event, .. } in &self.events {
+            if let Event::TextDelta { text } = event {
+                prose.push_str(text);
+            }
+        }
+        if !prose.trim().is_empty() {
+            self.add_answer(&Content::of_answer(prose.trim().into()), None)?;
+        }
+        let a2ui = stored.surfaces.restore(touched);
+        if a2ui.is_empty() { Ok(()) } else { self.emit(Event::UiDiscarded { a2ui }) }
+    }
+
+    fn add_answer(&mut self, content: &Content, task_state: Option<&Value>) -> Result<()> {
+        let message = NewMessage {
+            id: MessageId::generate(),
+            seq: self.edit.next_seq(),
+            run_id: self.run.id,
+            content: json(content)?,
+            title: None,
+            task_state: optional_json(task_state)?,
+            clears_renderer_errors: false,
+        };
+        self.dialog().message = Some(message);
+        Ok(())
     }
 
     fn store_step(

@@ -11,8 +11,17 @@ use super::feature::LeftoverKind;
 use crate::config::AgentConfig;
 use crate::domain::life::RunInput;
 use crate::domain::{Effect, FailureCode, Result, RunError};
-use crate::store::announcements;
 use crate::store::run_states::{self, Unfinished};
+use crate::store::summaries::{SUMMARISER, summariser};
+use crate::store::{announcements, outbox};
+
+static SUMMARY_REQUESTS: LeftoverKind = LeftoverKind {
+    kind: SUMMARISER,
+    description: "summaries to be written by the agent",
+    configured: |config| config.agents.keys().collect(),
+    count: || outbox::count_by_name(SUMMARISER),
+    delete: |agent| outbox::delete_batch(summariser(agent)),
+};
 
 /// A part of the config that stored work depends on.
 #[derive(Clone)]
@@ -154,6 +163,7 @@ impl Engine {
     }
 
     fn leftover_kinds(&self) -> Vec<&'static LeftoverKind> {
-        self.0.features.iter().flat_map(|feature| feature.leftover_kinds()).collect()
+        let of_features = self.0.features.iter().flat_map(|feature| feature.leftover_kinds());
+        of_features.chain([&SUMMARY_REQUESTS]).collect()
     }
 }

@@ -3,7 +3,7 @@
 //! Nothing else changes a dialog's surfaces while it has an unfinished run. So these reads agree
 //! with the context, or else the attempt has lost the run and none of its writes is stored.
 
-use surfaced_catalog::{Surface, Surfaces};
+use surfaced_catalog::{Limits, Surface, Surfaces};
 
 use super::core::Engine;
 use crate::domain::{Error, Lease, Result};
@@ -19,9 +19,15 @@ impl Engine {
         Ok(stored.into_iter().map(|stored| stored.surface).collect())
     }
 
-    /// The surfaces as the agent is shown them. It reads only what is shown.
-    pub async fn describe_surfaces(&self, lease: Lease, live: &Surfaces) -> Result<String> {
-        let (limits, mut wanted) = (&self.config.limits.ui, Vec::new());
+    /// The surfaces as the agent is shown them, in about `bytes`. It reads only what is shown.
+    pub async fn describe_surfaces(
+        &self,
+        lease: Lease,
+        live: &Surfaces,
+        bytes: usize,
+    ) -> Result<String> {
+        let limits = &Limits { context_bytes: bytes, ..self.config.limits.ui.clone() };
+        let mut wanted = Vec::new();
         let description = live.describe_with(limits, |id, excerpt| {
             wanted.push((id.to_owned(), excerpt));
             String::new()

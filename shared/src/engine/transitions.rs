@@ -3,10 +3,8 @@
 
 use std::collections::VecDeque;
 
-use surfaced_catalog::Surfaces;
-
 use super::core::Engine;
-use super::effects::{Staged, stage, surfaces_to_restore};
+use super::effects::{Staged, Stored, keeps_prose, stage, surfaces_to_restore};
 use super::feature::RunChange;
 use super::log_edit::LogEdit;
 use super::new_run::{NewRun, hidden_dialog};
@@ -15,7 +13,7 @@ use crate::domain::life::{RunEffect, RunInput, RunState, advance};
 use crate::domain::{Error, Input, LogHead, Owner, Result, RunContext, RunId, Source, Usage};
 use crate::store::changes::NewDialogRow;
 use crate::store::run_states::{self, LoadedRun};
-use crate::store::{dialogs, locks, quotas, runs, surfaces, urls};
+use crate::store::{dialogs, locks, logs, quotas, runs, surfaces, urls};
 
 /// What a family of runs has still to do in a transaction.
 #[derive(Default)]
@@ -63,13 +61,16 @@ impl Engine {
         if transition.effects.is_empty() && transition.run == before.state {
             return Ok(before);
         }
-        let (ids, mut stored) = (surfaces_to_restore(&transition), Surfaces::default());
+        let (ids, mut stored) = (surfaces_to_restore(&transition), Stored::default());
         if !ids.is_empty() {
-            stored = surfaces::named(&mut tx.db, dialog_id, &ids)
+            stored.surfaces = surfaces::named(&mut tx.db, dialog_id, &ids)
                 .await?
                 .into_iter()
                 .map(|s| s.surface)
                 .collect();
+        }
+        if keeps_prose(&transition) {
+            stored.prose = logs::draft_text(&mut tx.db, before.state.id).await?;
         }
         let Staged { mut edit, run, events, usage, completion, follow_ups } =
             stage(&before, transition, &stored)?;

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use surfaced_catalog::Surfaces;
 use tokio::time::Instant;
 
 use super::core::Engine;
-use super::effects::{Staged, stage, surfaces_to_restore};
+use super::effects::{Staged, Stored, keeps_prose, stage, surfaces_to_restore};
 use super::feature::RunChange;
 use super::log_edit::RunMeasures;
 use crate::domain::life::{RunInput, Write, advance};
-use crate::domain::{Error, Lease, Owner, Result, RunContext, Usage};
+use crate::domain::{DialogId, Error, Lease, Owner, Result, RunContext, RunId, Usage};
 use crate::store::run_states::{self, LoadedRun};
 use crate::store::runs;
 
@@ -68,12 +67,13 @@ impl Engine {
         let now = before.now + read_at.elapsed();
         let input = RunInput::Write { attempt: held.lease.attempt, write };
         let transition = advance(&before.state, input, self.config.limits.timeouts(), now)?;
+        let needs_reads = keeps_prose(&transition) || !surfaces_to_restore(&transition).is_empty();
         // A run that begins to wait needs the database's own clock.
-        if transition.run.expires_at.is_some() || !surfaces_to_restore(&transition).is_empty() {
+        if transition.run.expires_at.is_some() || needs_reads {
             return Ok(None);
         }
         let Staged { mut edit, run, events, usage, completion, follow_ups } =
-            stage(&before, transition, &Surfaces::default())?;
+            stage(&before, transition, &Stored::default())?;
         let completion = held.context.as_deref().zip(completion);
         let change = RunChange { run: &run, events: &events, completion, now };
         if !follow_ups.is_empty() || self.has_tokens_to_spend(usage) || self.is_watched(&change) {
@@ -111,13 +111,13 @@ impl Engine {
         &self,
         owner: &Owner,
         agent: &str,
-        attempt: Option<Lease>,
+        run: Option<(DialogId, RunId)>,
         usage: Usage,
     ) -> Result<()> {
-        let mut tx = match attempt {
-            Some(lease) => {
-                let mut tx = self.lock_log(lease.dialog_id).await?;
-                runs::add_usage(&mut tx.db, lease.run_id, usage).await?;
+        let mut tx = match run {
+            Some((dialog_id, run_id)) => {
+                let mut tx = self.lock_log(dialog_id).await?;
+                runs::add_usage(&mut tx.db, run_id, usage).await?;
                 tx
             }
             None => self.begin().await?,

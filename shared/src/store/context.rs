@@ -8,9 +8,7 @@ use super::database::Db;
 use super::run_states::{LoadedRun, StateRow, state_columns, state_tables};
 use super::statement::sql;
 use super::surfaces::{IndexRow, SurfaceIndex, index_of_dialog};
-use crate::domain::{MAX_URLS, PastEntry, PlanItem, Request, Result, RunId};
-
-const MAX_MESSAGES: i64 = 80;
+use crate::domain::{MAX_URLS, PlanItem, Request, Result, RunId};
 
 pub struct StoredContext {
     pub run: LoadedRun,
@@ -19,7 +17,6 @@ pub struct StoredContext {
     pub catalog_hash: String,
     pub is_listed: bool,
     pub turn: u32,
-    pub history: Vec<PastEntry>,
     pub surfaces: SurfaceIndex,
     pub task_state: Value,
     pub new_task_state: Option<Value>,
@@ -35,7 +32,6 @@ struct Row {
     catalog_hash: String,
     listed: bool,
     turns: i32,
-    history: Option<Json<Vec<PastEntry>>>,
     surfaces: Vec<IndexRow>,
     task_state: Value,
     new_task_state: Option<Value>,
@@ -43,10 +39,8 @@ struct Row {
     trusted_urls: Vec<Vec<u8>>,
 }
 
-/// Reads somewhat more than `history_bytes` of the history.
-pub async fn read(db: &mut Db, run_id: RunId, history_bytes: usize) -> Result<StoredContext> {
-    // `pg_column_size` does not unpack a value, so long messages beyond the budget cost nothing. The
-    // limits are subqueries, or Postgres would plan the statement anew for their values each time.
+pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
+    // The limit is a subquery, or Postgres would plan the statement anew for its value each time.
     let row: Row = sql!(
         concat!(
             "SELECT ",
@@ -56,30 +50,12 @@ pub async fn read(db: &mut Db, run_id: RunId, history_bytes: usize) -> Result<St
             index_of_dialog!(),
             " AS surfaces,
                  ARRAY(SELECT url FROM surfaced.dialog_urls WHERE dialog_id = d.id AND trusted
-                       ORDER BY seq DESC LIMIT (SELECT $4::bigint)) AS trusted_urls,
-                 (SELECT json_agg(json_build_object(
-                      'content', m.content, 'run_status', coalesce(past.status, m.run_status),
-                      'writes', (SELECT json_agg(step ORDER BY id) FROM surfaced.steps
-                          WHERE is_write AND m.seq = past.first_seq AND run_id = ANY(past.id || ARRAY(
-                              SELECT id FROM surfaced.runs
-                              WHERE ancestors <> '{}' AND ancestors[1] = past.id)))
-                  ) ORDER BY m.seq DESC)
-                  FROM (SELECT seq, run_id, run_status, content,
-                            coalesce(sum(least(pg_column_size(content), $2::bigint / 3)) OVER (
-                                ORDER BY seq DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-                            ), 0) AS newer_bytes
-                        FROM surfaced.messages WHERE dialog_id = d.id AND seq < r.first_seq
-                        ORDER BY seq DESC LIMIT (SELECT $3::bigint)) m
-                      LEFT JOIN LATERAL (SELECT id, status, first_seq FROM surfaced.runs
-                                         WHERE id = m.run_id OFFSET 0) past ON true
-                  WHERE m.newer_bytes <= 2 * $2) AS history
+                       ORDER BY seq DESC LIMIT (SELECT $2::bigint)) AS trusted_urls
              FROM ",
             state_tables!(),
             " WHERE r.id = $1"
         ),
         run_id,
-        i64::from(u32::try_from(history_bytes).unwrap_or(u32::MAX)),
-        MAX_MESSAGES,
         MAX_URLS as i64,
     )
     .one(db)
@@ -93,7 +69,6 @@ pub async fn read(db: &mut Db, run_id: RunId, history_bytes: usize) -> Result<St
         is_listed: row.listed,
         // A dialog has one unfinished run at most, so that run is its last turn.
         turn: row.turns.unsigned_abs(),
-        history: row.history.unwrap_or_default().0,
         surfaces: SurfaceIndex::of(row.surfaces)?,
         task_state: row.task_state,
         new_task_state: row.new_task_state,

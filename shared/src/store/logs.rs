@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use sqlx::types::Json;
 
@@ -51,6 +52,27 @@ pub async fn events_after(db: &mut Db, id: LogId, after: i64) -> Result<EventPag
     let events: Vec<_> = rows.into_iter().map(event).collect();
     let bytes: usize = events.iter().map(|event| event.data.get().len()).sum();
     Ok(EventPage { is_full: events.len() == PAGE_EVENTS || bytes >= PAGE_BYTES, bytes, events })
+}
+
+/// The prose that an unfinished run has streamed, and not taken back.
+pub async fn draft_text(db: &mut Db, run_id: RunId) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Delta {
+        text: String,
+    }
+    let deltas: Vec<Json<Delta>> = sql!(
+        "SELECT e.data FROM surfaced.runs r, LATERAL (
+             SELECT seq, data FROM surfaced.events
+             WHERE log_id = r.dialog_id AND kind = 'text.delta' AND seq > coalesce((
+                 SELECT max(seq) FROM surfaced.events
+                 WHERE log_id = r.dialog_id AND seq > r.first_seq AND kind = 'draft.discarded'
+             ), r.first_seq) OFFSET 0) e
+         WHERE r.id = $1 ORDER BY e.seq",
+        run_id
+    )
+    .values(db)
+    .await?;
+    Ok(deltas.into_iter().map(|delta| delta.0.text).collect())
 }
 
 /// The latest event of each log that still exists.

@@ -161,7 +161,9 @@ fn check_result(events: &[Value], surfaces: &mut BTreeSet<String>) -> Result<()>
     }
     let (streamed, last) = (seen.text(), &events[events.len() - 1]);
     let Some(stored) = last["surfaces"].as_array() else {
-        ensure!(streamed.is_empty() && *surfaces == before, "its draft was left standing");
+        let may_keep_prose = last["type"] == "run.cancelled";
+        let is_undone = (streamed.is_empty() || may_keep_prose) && *surfaces == before;
+        ensure!(is_undone, "its draft was left standing");
         return Ok(());
     };
     if !streamed.split_whitespace().eq(text(&last["text"]).split_whitespace()) {

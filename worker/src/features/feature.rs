@@ -1,6 +1,5 @@
 //! The one way in which a feature takes part in a worker.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -9,8 +8,7 @@ use surfaced_shared::config::AgentConfig;
 use surfaced_shared::domain::Error;
 use surfaced_shared::skills::Skills;
 
-use crate::agents::Agent;
-use crate::mcp::McpEndpoint;
+use crate::aside::Aside;
 use crate::tools::Tool;
 
 /// Each method's default is to do nothing.
@@ -30,15 +28,12 @@ pub(crate) trait Feature: Send + Sync {
     }
 
     /// Each runs for as long as the worker does, and takes none of its slots.
-    fn background_tasks(&self, _adapters: &Adapters, _mcp: &McpEndpoint) -> Vec<BackgroundTask> {
+    fn background_tasks(&self, _agents: &[Aside]) -> Vec<BackgroundTask> {
         Vec::new()
     }
 }
 
 pub(crate) type BackgroundTask = BoxFuture<'static, ()>;
-
-/// The adapter of each agent that the worker serves, by the agent's name.
-pub(crate) type Adapters = BTreeMap<String, Arc<dyn Agent>>;
 
 pub(crate) struct AgentSetup<'a> {
     pub name: &'a str,

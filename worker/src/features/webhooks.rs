@@ -11,14 +11,13 @@ use surfaced_shared::features::webhooks;
 use surfaced_shared::store::outbox::OutboxEntry;
 use url::Url;
 
-use super::feature::{Adapters, BackgroundTask, Feature};
-use crate::mcp::McpEndpoint;
+use super::feature::{BackgroundTask, Feature};
+use crate::aside::Aside;
 use crate::outbox::{self, DeliveryLimits};
 use crate::tools::{Secrets, Signer, http_client};
 
 /// With pauses that double up to an hour, the tries last three days.
-const LIMITS: DeliveryLimits =
-    DeliveryLimits { at_once: 32, timeout: Duration::from_secs(15), tries: 84 };
+const LIMITS: DeliveryLimits = DeliveryLimits::polled(32, Duration::from_secs(15), 84);
 
 pub(super) struct WebhooksFeature {
     engine: Engine,
@@ -34,7 +33,7 @@ impl WebhooksFeature {
 }
 
 impl Feature for WebhooksFeature {
-    fn background_tasks(&self, _: &Adapters, _: &McpEndpoint) -> Vec<BackgroundTask> {
+    fn background_tasks(&self, _: &[Aside]) -> Vec<BackgroundTask> {
         let deliver = |webhook: &Arc<Webhook>| webhook.clone().deliver_all(self.engine.clone());
         self.webhooks.iter().map(|webhook| deliver(webhook).boxed()).collect()
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
-    Effect, Lease, Outcome, Owner, PlanItem, RunContext, RunError, RunId, Step, StepId, StepRecord,
+    Effect, Lease, Outcome, Owner, RunContext, RunError, RunId, Step, StepId, StepRecord,
     StepStatus,
 };
 use surfaced_shared::engine::Engine;
@@ -22,14 +22,16 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
+use super::earlier_results::EarlierResults;
 use super::recorder::Recorder;
 use super::reply::CheckedReply;
 use super::step_tracker::StepTracker;
+use crate::context::Progress;
 use crate::leases::Slot;
 use crate::served_agents::ServedAgent;
 use crate::tools::{
-    Delegates, Delegation, Note, Observation, Registered, ResultMemory, ToolCall, ToolOffer,
-    Toolbox, Toolset, invoke,
+    Delegates, Delegation, Note, Observation, Registered, ResultMemory, ResultRoom, ToolCall,
+    ToolOffer, Toolbox, Toolset, coerce, invoke,
 };
 use crate::{Worker, spans};
 
@@ -38,14 +40,6 @@ const NOT_SENT: &str = "This run has made this very call before, so it was not s
 
 #[derive(Clone)]
 pub(super) struct Executor(Arc<Shared>);
-
-/// What a run has done before the agent is asked.
-pub(super) struct Progress {
-    pub steps: Vec<(StepRecord, Observation)>,
-    pub plan: Vec<PlanItem>,
-    /// What this run has set in place of the dialog's.
-    pub task_state: Option<Value>,
-}
 
 struct Shared {
     config: Arc<Config>,
@@ -57,7 +51,11 @@ struct Shared {
     depth: usize,
     recorder: Recorder,
     reply: Arc<CheckedReply>,
-    memory: ResultMemory,
+    earlier: Arc<EarlierResults>,
+    /// A click's values are the user's, and must not pass for references.
+    is_direct: bool,
+    memory: Arc<ResultMemory>,
+    result_room: Mutex<ResultRoom>,
     tracker: Mutex<StepTracker>,
     /// Reads share it, and a write has it alone.
     gate: RwLock<()>,
@@ -81,6 +79,10 @@ impl Executor {
         recorder: Recorder,
         reply: Arc<CheckedReply>,
     ) -> Self {
+        let memory = ResultMemory::new(worker.result_budgets.clone(), context.caller.owner.clone());
+        let memory = Arc::new(memory);
+        let earlier =
+            EarlierResults::new(&worker.engine, &recorder.retry, context, &reply, &memory);
         Self(Arc::new(Shared {
             config: worker.config.clone(),
             engine: worker.engine.clone(),
@@ -90,7 +92,10 @@ impl Executor {
             depth: context.request.source.ancestors().len(),
             recorder,
             reply,
-            memory: ResultMemory::new(worker.result_budgets.clone(), context.caller.owner.clone()),
+            earlier: Arc::new(earlier),
+            is_direct: served.direct_for(&context.request.command.input).is_some(),
+            memory,
+            result_room: Mutex::new(served.window.budget().result_room()),
             tracker: Mutex::new(StepTracker::new(context, worker.config.limits.steps)),
             gate: RwLock::new(()),
             closed: held.lost.child_token(),
@@ -117,18 +122,21 @@ impl Executor {
         }
     }
 
-    pub fn begin_answer(&self) -> Progress {
+    pub fn earlier_results(&self) -> &Arc<EarlierResults> {
+        &self.0.earlier
+    }
+
+    pub fn begin_answer(&self, result_room: ResultRoom) -> Progress {
+        *self.0.result_room.lock() = result_room;
         self.0.tracker.lock().begin_answer();
         self.progress()
     }
 
     pub fn progress(&self) -> Progress {
         let tracker = self.0.tracker.lock();
-        let finished = tracker.records.iter().filter(|record| record.step.status.is_finished());
+        let numbered = (1..).zip(tracker.records.iter().cloned());
         Progress {
-            steps: finished
-                .map(|record| (record.clone(), self.0.observe(&tracker, record)))
-                .collect(),
+            steps: numbered.filter(|(_, record)| record.step.status.is_finished()).collect(),
             plan: tracker.plan.clone(),
             task_state: tracker.task_state.clone(),
         }
@@ -209,12 +217,9 @@ impl Shared {
         if self.closed.is_cancelled() {
             return None;
         }
-        let too_deep = is_too_deep(&arguments);
-        if too_deep {
-            arguments = Value::Null;
-        }
+        let unread = self.read_arguments(name, &mut arguments).await.err();
         if let Some(note) = self.toolset.notes.iter().find(|note| note.name() == name) {
-            return self.note(*note, &arguments).await;
+            return self.note(*note, &arguments, unread).await;
         }
 
         let intent = tool.map(|tool| tool.take_intent(&mut arguments)).unwrap_or_default();
@@ -274,7 +279,7 @@ impl Shared {
                 }
             }
             None => Err(format!("There is no tool `{name}`.")),
-            Some(_) if too_deep => Err(format!("Arguments may nest {MAX_DEPTH} levels deep.")),
+            Some(_) if let Some(problem) = unread => Err(problem),
             Some(tool) => match tool.input.check(&step.arguments) {
                 Ok(()) => Ok(tool),
                 Err(problems) => Err(format!("The arguments do not fit the schema: {problems}")),
@@ -295,6 +300,24 @@ impl Shared {
                 self.conclude(StepRecord { step: refused, result: None }).await
             }
         }
+    }
+
+    /// Mends arguments that came as strings, and puts in the data that they refer to.
+    async fn read_arguments(&self, tool: &str, arguments: &mut Value) -> Result<(), String> {
+        let mut filled = Ok(());
+        if !is_too_deep(arguments) {
+            if let Some(offer) = self.toolset.offers.iter().find(|offer| offer.name == tool) {
+                coerce(arguments, &offer.input_schema);
+            }
+            if !self.is_direct {
+                filled = self.earlier.fill(arguments).await;
+            }
+        }
+        if is_too_deep(arguments) {
+            *arguments = Value::Null;
+            return Err(format!("Arguments may nest {MAX_DEPTH} levels deep."));
+        }
+        filled
     }
 
     async fn resume(&self, approved: Step) -> Option<Observation> {
@@ -386,9 +409,15 @@ impl Shared {
         self.recorder.retry.run(sourced).await.unwrap_or_default()
     }
 
-    async fn note(&self, note: Note, arguments: &Value) -> Option<Observation> {
+    async fn note(
+        &self,
+        note: Note,
+        arguments: &Value,
+        unread: Option<String>,
+    ) -> Option<Observation> {
         self.within_budget(self.tracker.lock().count_note())?;
-        let change = match note.read(arguments, self.config.limits.task_state_bytes) {
+        let read = || note.read(arguments, self.config.limits.task_state_bytes);
+        let change = match unread.map_or_else(read, Err) {
             Ok(change) => change,
             Err(problem) => return Some(Observation::plain(Outcome::Refused, &problem)),
         };
@@ -402,11 +431,7 @@ impl Shared {
     }
 
     fn observe(&self, tracker: &StepTracker, record: &StepRecord) -> Observation {
-        Observation::of(
-            tracker.number_of(&record.step),
-            record,
-            self.config.limits.tool_result_bytes,
-        )
+        Observation::of(tracker.number_of(&record.step), record, *self.result_room.lock())
     }
 
     fn within_budget(&self, verdict: Result<(), RunError>) -> Option<()> {

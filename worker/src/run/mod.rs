@@ -1,6 +1,9 @@
 //! One attempt at a run: read its context, let the agent answer, and record how it ended.
 
+mod asking;
+mod earlier_results;
 mod executor;
+mod planning;
 mod prompt;
 mod recorder;
 mod reply;
@@ -8,10 +11,8 @@ mod retry;
 mod step_tracker;
 mod surfaces;
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures::FutureExt;
 use surfaced_catalog::{Accepted, Rejection, RejectionKind};
 use surfaced_shared::domain::life::{Change, Completion};
 use surfaced_shared::domain::{self, DiscardReason, FailureCode, RunContext, RunError, RunResult};
@@ -21,11 +22,14 @@ use surfaced_shared::store::jobs::Claim;
 use surfaced_shared::telemetry::{METRICS, agent_label};
 use tracing::Instrument;
 
-use crate::agents::{AgentError, Repair, Turn};
+use crate::agents::{AgentError, ErrorKind, Reader, Repair};
+use crate::context::Progress;
 use crate::leases::Slot;
 use crate::served_agents::ServedAgent;
+use crate::tools::Toolbox;
 use crate::{Worker, spans};
-use executor::{Executor, Progress};
+use executor::Executor;
+use planning::Planning;
 use recorder::failure_for;
 use retry::DatabaseRetry;
 use surfaces::SurfaceLoader;
@@ -144,7 +148,12 @@ impl Attempt<'_> {
                 if let Unanswered::Failed(AgentError { cause: Some(cause), .. }) = &unanswered {
                     self.recorder.send(Change::Cause(abridge(cause, LONGEST_CAUSE)));
                 }
-                Change::Fail(unanswered.into())
+                match unanswered {
+                    Unanswered::Failed(AgentError { kind: ErrorKind::CutOff, .. }) => {
+                        Change::CutOff(unanswered.into())
+                    }
+                    _ => Change::Fail(unanswered.into()),
+                }
             }
         }
     }
@@ -162,38 +171,19 @@ impl Attempt<'_> {
         if agent.reads_surfaces() {
             loader.load_all().await.map_err(Unanswered::Failed)?;
         }
-        let surfaces = match (self.served.direct_for(input), &self.worker.agents.observer) {
-            // No one reads this prompt.
-            (Some(_), None) => String::new(),
-            _ => loader.describe().await.map_err(Unanswered::Failed)?,
+        let reader = match agent.reader() {
+            Reader::Nobody if self.worker.agents.observer.is_some() => Reader::Code,
+            reader => reader,
         };
-        let progress = self.tools.begin_answer();
-        let turn = Turn {
-            task_state: progress.task_state.as_ref().unwrap_or(&context.task_state).clone(),
-            prompt: prompt::prompt(self.worker, self.served, context, &surfaces, progress, repair),
-            command: context.request.command.clone(),
-            owner: context.caller.owner.clone(),
-            dialog_id: context.lease.dialog_id.into(),
-            run_id: context.lease.run_id.into(),
-            catalog_id: context.catalog.id().into(),
-            surfaces: self.reply.surfaces(),
-            tools: Arc::new(self.tools.clone()),
-            mcp: self.worker.mcp.clone(),
-            reply: self.reply.clone(),
+        let planning = Planning {
+            served: self.served,
+            context,
+            offers: self.tools.offers(),
+            loader: &loader,
+            repair: repair.as_ref(),
+            budget: self.served.window.budget().for_reader(reader),
         };
-        if let Some(observe) = &self.worker.agents.observer {
-            observe(&turn);
-        }
-        self.reply.begin();
-        let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();
-        tokio::select! {
-            answered = answered => {
-                let crashed = |_| Err(AgentError::transient("The agent crashed."));
-                answered.unwrap_or_else(crashed).map_err(Unanswered::Failed)?;
-            }
-            () = self.reply.overflowed() => {}
-            error = loader.follow_reply() => return Err(Unanswered::Failed(error)),
-        }
+        self.ask_within_window(agent, planning).await.map_err(Unanswered::Failed)?;
         self.reply.end();
         loader.load_missing().await.map_err(Unanswered::Failed)?;
         spans::validate(|| self.reply.finish()).map_err(|(reply, rejection)| {
@@ -212,7 +202,7 @@ impl Attempt<'_> {
         let a2ui = self.context.request.edits.iter().cloned().chain(accepted.a2ui).collect();
         let Progress { steps, task_state, .. } = self.tools.progress();
         Completion {
-            steps: steps.into_iter().map(|(record, _)| record).collect(),
+            steps: steps.into_iter().map(|(_, record)| record).collect(),
             task_state,
             result: RunResult {
                 links: self.reply.links_in(&accepted.text),

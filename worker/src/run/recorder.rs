@@ -126,9 +126,8 @@ impl Writer {
         // This matters although the attempt is lost.
         let retry = DatabaseRetry { lost: CancellationToken::new(), ..self.retry };
         let Claim { agent, lease, .. } = &self.claim;
-        if let Err(error) =
-            retry.run(|| self.engine.count_tokens(owner, agent, Some(*lease), usage)).await
-        {
+        let run = Some((lease.dialog_id, lease.run_id));
+        if let Err(error) = retry.run(|| self.engine.count_tokens(owner, agent, run, usage)).await {
             tracing::warn!(%error, ?usage, "could not count tokens");
         }
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use surfaced_catalog::{
-    Accepted, Catalog, LazyDraft, Limits, Rejection, Shorthand, Surface, Surfaces, UrlPolicy,
-    urls_from_tool, urls_in_text,
+    Accepted, Catalog, LazyDraft, Limits, RawJson, Rejection, Shorthand, StepRef, Surface,
+    Surfaces, UrlPolicy, urls_from_tool, urls_in_text,
 };
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
@@ -137,6 +137,17 @@ impl CheckedReply {
             draft.trust(found.to_vec());
             draft.allow(shorthand.clone());
         }
+    }
+
+    /// Lets the reply use a result of an earlier turn.
+    pub(super) fn allow(&self, step: StepRef, data: RawJson) {
+        let State { shorthand, draft, .. } = &mut *self.state.lock();
+        shorthand.results.insert(step, data);
+        draft.iter_mut().for_each(|draft| draft.allow(shorthand.clone()));
+    }
+
+    pub(super) fn shorthand(&self) -> Shorthand {
+        self.state.lock().shorthand.clone()
     }
 
     fn empty_draft(&self, state: &State) -> LazyDraft {

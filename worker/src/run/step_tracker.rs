@@ -6,7 +6,7 @@ use surfaced_shared::domain::{
 };
 use surfaced_shared::json::word;
 
-/// The same call this many times in one answer ends the run.
+/// The same call this many times in one answer ends the run, unless its result keeps changing.
 const REPEATS: usize = 3;
 
 pub(super) struct StepTracker {
@@ -41,14 +41,36 @@ impl StepTracker {
     }
 
     pub fn count_call(&mut self, tool: &str, arguments: &Value) -> Result<(), RunError> {
-        let call = (tool.to_owned(), arguments.clone());
-        if self.calls.iter().filter(|earlier| **earlier == call).count() + 1 >= REPEATS {
+        if self.times_called(tool, arguments) + 1 >= REPEATS && !self.is_polling(tool, arguments) {
             let message =
                 format!("The agent kept making the same call to `{tool}`. {}", self.account());
             return Err(RunError::new(FailureCode::RepeatedStep, message));
         }
-        self.calls.push(call);
+        self.calls.push((tool.into(), arguments.clone()));
         Ok(())
+    }
+
+    fn times_called(&self, tool: &str, arguments: &Value) -> usize {
+        self.calls.iter().filter(|call| call.0 == tool && call.1 == *arguments).count()
+    }
+
+    /// Whether this is a read whose last two results differ.
+    fn is_polling(&self, tool: &str, arguments: &Value) -> bool {
+        let mut equal = self.records.iter().rev().filter(|StepRecord { step, .. }| {
+            step.effect == Effect::Read
+                && step.status.is_finished()
+                && (&*step.tool, &step.arguments) == (tool, arguments)
+        });
+        equal.next().zip(equal.next()).is_some_and(|(last, before)| {
+            let is_same = match (&last.result, &before.result) {
+                // Only a text of the same length can be the same fields in another order.
+                (Some(a), Some(b)) if a != b && a.text().len() == b.text().len() => {
+                    a.parse() == b.parse()
+                }
+                (a, b) => a == b,
+            };
+            !is_same || last.step.outcome != before.step.outcome
+        })
     }
 
     /// Notes are not steps, but an agent can loop on them too.
@@ -66,6 +88,7 @@ impl StepTracker {
     /// is safe to repeat, so it is made again if it failed or this attempt has written since.
     pub fn answer_to(&self, tool: &str, arguments: &Value) -> Option<&StepRecord> {
         let (mut is_outdated, mut has_written, mut has_delegated) = (false, false, false);
+        let is_repeated = self.times_called(tool, arguments) > 1;
         for (index, record) in self.records.iter().enumerate().rev() {
             let step = &record.step;
             let has_answered = matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
@@ -74,6 +97,8 @@ impl StepTracker {
                 Effect::Write => step.status.is_finished() && step.status != StepStatus::Cancelled,
                 // Another agent may have written.
                 Effect::Read if has_delegated && step.child_run_id.is_none() => false,
+                // An agent that has had this answer and asks again wants news.
+                Effect::Read if step.child_run_id.is_none() && is_repeated => false,
                 Effect::Read => has_answered && index < self.inherited && !is_outdated,
             };
             if stands && step.tool == tool && step.arguments == *arguments {

@@ -15,9 +15,10 @@ pub(super) struct SurfaceLoader<'a> {
 }
 
 impl SurfaceLoader<'_> {
-    pub async fn describe(&self) -> Result<String, AgentError> {
+    pub async fn describe(&self, bytes: usize) -> Result<String, AgentError> {
         let live = self.reply.surfaces();
-        self.retry.run(|| self.engine.describe_surfaces(self.lease, &live)).await.map_err(unread)
+        let describe = || self.engine.describe_surfaces(self.lease, &live, bytes);
+        self.retry.run(describe).await.map_err(unread)
     }
 
     pub async fn load_all(&self) -> Result<(), AgentError> {

@@ -1,5 +1,6 @@
 //! Tools: the trait that a project implements, and what an agent sees of them.
 
+mod coerce;
 mod configured;
 mod delegation;
 mod handler;
@@ -24,16 +25,18 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use surfaced_shared::config::{Allow, Checks, ReadBack};
-use surfaced_shared::domain::{Effect, Owner};
+use surfaced_shared::domain::{Effect, Error, Owner};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 pub use observation::Observation;
 pub use secrets::Secrets;
 
+pub(crate) use coerce::coerce;
 pub(crate) use configured::configured;
 pub(crate) use delegation::{Delegates, Delegation};
 pub(crate) use notes::{Note, is_note};
+pub(crate) use observation::ResultRoom;
 pub(crate) use registry::{Registered, Registry, Toolset};
 pub(crate) use remote::http_client;
 pub(crate) use result_memory::{ResultBudgets, ResultMemory};
@@ -222,6 +225,20 @@ pub enum ToolError {
     NoAnswer(String),
     #[error("The call was cancelled.")]
     Cancelled,
+}
+
+impl From<Error> for ToolError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::LeaseLost => Self::Cancelled,
+            Error::NotFound => Self::Refused("There is no such thing.".into()),
+            Error::Unavailable(_) | Error::Internal(_) | Error::Schema(_) => {
+                tracing::warn!(%error, "a built-in tool failed");
+                Self::Source("The server's storage failed.".into())
+            }
+            refusal => Self::Refused(refusal.to_string()),
+        }
+    }
 }
 
 /// The tools of one attempt, as an agent sees them.

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use surfaced_shared::domain::{Outcome, Picture, StepRecord, StepStatus};
+use surfaced_shared::domain::{Outcome, Picture, Preview, StepRecord, StepStatus};
 
 /// What an agent is told about a tool call.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,20 +8,29 @@ pub struct Observation {
     /// Whether the call failed, or its check contradicted it.
     pub is_error: bool,
     /// For a model: `{outcome, step?, data?, detail?, verification?}`. `step` is the number by
-    /// which a reply can refer to the data. A long result comes as the text `partial_data`
-    /// instead of `data`, with `partial: true`.
+    /// which a reply can refer to the data. A large result comes as `partial_data` instead
+    /// of `data`, with `partial: true` and a `detail` that says what is cut.
     pub json: Value,
     /// Those that the result holds. For a model, `json` only names them.
     pub pictures: Vec<Picture>,
 }
 
+/// How much of one result an agent is shown.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ResultRoom {
+    pub bytes: usize,
+    /// A model is shown only the first rows of a long list, and files only by name.
+    pub is_for_model: bool,
+}
+
 impl Observation {
+    const MOST_PICTURES: usize = 4;
+
     /// An agent that reads only "failed" would make the write again.
     pub(crate) const FAILED_CHECK: &str = "Only the check failed. The write was sent and may have \
         taken effect, so do not repeat it unasked.";
 
-    /// Describes a finished step in at most about `budget` bytes of its result.
-    pub fn of(number: u64, record: &StepRecord, budget: usize) -> Self {
+    pub(crate) fn of(number: u64, record: &StepRecord, room: ResultRoom) -> Self {
         let StepRecord { step, result } = record;
         let outcome = step.outcome.unwrap_or(Outcome::Unknown);
         let mut json = json!({ "outcome": outcome });
@@ -37,18 +46,35 @@ impl Observation {
         if step.status == StepStatus::Failed && step.may_have_written() {
             json["note"] = json!(Self::FAILED_CHECK);
         }
+        let mut pictures = Vec::new();
         if let Some(result) = result {
-            let text = result.text();
-            if text.len() <= budget {
-                json["data"] = result.parse();
-            } else {
-                json["partial"] = json!(true);
-                json["detail"] = json!(format!("Cut to {budget} of {} bytes.", text.len()));
-                json["partial_data"] = json!(text[..text.floor_char_boundary(budget)]);
+            let preview = match room {
+                ResultRoom { is_for_model: false, bytes } if result.text().len() <= bytes => {
+                    Preview::whole(result.clone())
+                }
+                // A built-in gives the page that was asked for.
+                ResultRoom { bytes, .. } if step.builtin => Preview::if_too_large(result, bytes),
+                ResultRoom { bytes, .. } => Preview::of(result, bytes),
+            };
+            match preview.describe_cuts() {
+                None => json["data"] = preview.data.parse(),
+                Some(cuts) => {
+                    json["partial"] = json!(true);
+                    json["detail"] = json!(format!(
+                        "Shown in part: {cuts}. A reference to this step stands for all of it."
+                    ));
+                    json["partial_data"] = preview.data.parse();
+                }
+            }
+            pictures.extend(Preview::pictures_in(result).take(Self::MOST_PICTURES + 1));
+            if pictures.len() > Self::MOST_PICTURES {
+                pictures.pop();
+                json["note"] =
+                    json!(format!("Only its first {} pictures are shown.", pictures.len()));
             }
         }
         let is_error = !matches!(step.status, StepStatus::Verified | StepStatus::Unverified);
-        Self { outcome, is_error, json, pictures: Vec::new() }
+        Self { outcome, is_error, json, pictures }
     }
 
     /// An answer that belongs to no step.

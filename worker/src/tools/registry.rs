@@ -44,7 +44,8 @@ impl Toolset {
         notes: Vec<Note>,
         delegates: Delegates,
     ) -> Self {
-        let offers = tools.values().map(|tool| tool.offer()).chain(delegates.offer());
+        let (builtins, own): (Vec<_>, Vec<_>) = tools.values().partition(|tool| tool.is_builtin);
+        let offers = own.iter().chain(&builtins).map(|tool| tool.offer()).chain(delegates.offer());
         let offers = offers.chain(notes.iter().map(|note| note.offer())).collect();
         Self { tools, notes, delegates, offers }
     }
@@ -140,11 +141,13 @@ impl Registry {
         })
     }
 
+    /// `context_tools` go to an agent that has other tools, unless one of those has the name.
     pub fn toolset(
         &self,
         name: &str,
         agent: &AgentConfig,
         builtins: Vec<Arc<dyn Tool>>,
+        context_tools: Vec<Arc<dyn Tool>>,
         delegates: Delegates,
     ) -> Result<Toolset, ConfigError> {
         let key = format!("agents.{name}.tools");
@@ -157,20 +160,9 @@ impl Registry {
             return Err(taken(Delegates::TOOL));
         }
         for tool in builtins {
-            let spec = tool.spec();
-            let (name, input) = (spec.name.clone(), Schema::new(&spec.name, &spec.input_schema));
-            let builtin = Registered {
-                input: input.map_err(ConfigError)?,
-                title: Title::new(&spec).map_err(ConfigError)?,
-                result: None,
-                read_back: None,
-                needs_approval: false,
-                is_builtin: true,
-                tool,
-                spec,
-            };
-            if tools.insert(name.clone(), Arc::new(builtin)).is_some() {
-                return Err(taken(&name));
+            let builtin = Registered::builtin(tool)?;
+            if let Some(earlier) = tools.insert(builtin.spec.name.clone(), builtin) {
+                return Err(taken(&earlier.spec.name));
             }
         }
         tools.retain(|_, tool| self.writes_enabled || tool.spec.effect == Effect::Read);
@@ -178,6 +170,11 @@ impl Registry {
             .into_iter()
             .filter_map(|(note, wanted)| wanted.unwrap_or(!tools.is_empty()).then_some(note))
             .collect();
+        let has_tools = (!tools.is_empty() || !delegates.is_empty()) && !agent.is_outside();
+        for tool in context_tools.into_iter().filter(|_| has_tools) {
+            let builtin = Registered::builtin(tool)?;
+            tools.entry(builtin.spec.name.clone()).or_insert(builtin);
+        }
         Ok(Toolset::new(tools, notes, delegates))
     }
 
@@ -203,6 +200,20 @@ fn check_read_back(check: &ReadBack) -> Result<(), String> {
 }
 
 impl Registered {
+    fn builtin(tool: Arc<dyn Tool>) -> Result<Arc<Self>, ConfigError> {
+        let spec = tool.spec();
+        Ok(Arc::new(Self {
+            input: Schema::new(&spec.name, &spec.input_schema).map_err(ConfigError)?,
+            title: Title::new(&spec).map_err(ConfigError)?,
+            result: None,
+            read_back: None,
+            needs_approval: false,
+            is_builtin: true,
+            tool,
+            spec,
+        }))
+    }
+
     fn offer(&self) -> ToolOffer {
         let ToolSpec { name, description, mut input_schema, effect, .. } = self.spec.clone();
         if !self.has_own_intent() {

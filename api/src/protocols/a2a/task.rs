@@ -54,9 +54,9 @@ impl Task {
                 let ready = self.escaper.push(&text).to_owned();
                 Vec::from_iter((!ready.is_empty()).then(|| self.say(&ready, false)))
             }
-            Event::UiDelta { a2ui } | Event::RunQueued { a2ui, .. } => {
-                self.draw(a2ui).into_iter().collect()
-            }
+            Event::UiDelta { a2ui }
+            | Event::UiDiscarded { a2ui }
+            | Event::RunQueued { a2ui, .. } => self.draw(a2ui).into_iter().collect(),
             Event::DraftDiscarded { a2ui, .. } => {
                 self.escaper.clear();
                 // A chunk that is not appended replaces the artifact.
@@ -70,7 +70,7 @@ impl Task {
     pub fn last_updates(&mut self, run: &Run) -> Vec<Value> {
         let rest = self.escaper.finish();
         let has_text = !rest.is_empty() || self.begun.contains(&TEXT);
-        let text = (run.result.is_some() && has_text).then(|| self.say(&rest, true));
+        let text = (run.status.is_finished() && has_text).then(|| self.say(&rest, true));
         text.into_iter().chain([self.status_update(self.status(run), true)]).collect()
     }
 

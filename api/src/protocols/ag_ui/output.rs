@@ -131,7 +131,9 @@ impl Output {
                 let ready = self.escaper.push(&text).to_owned();
                 self.say(&ready);
             }
-            Event::UiDelta { a2ui } | Event::RunQueued { a2ui, .. } => self.draw(&a2ui),
+            Event::UiDelta { a2ui }
+            | Event::UiDiscarded { a2ui }
+            | Event::RunQueued { a2ui, .. } => self.draw(&a2ui),
             Event::DraftDiscarded { a2ui, .. } => {
                 self.escaper.clear();
                 self.stop_saying();
@@ -146,12 +148,16 @@ impl Output {
     }
 
     fn settle(&mut self, run: &Run) {
-        if let Some(result) = &run.result {
-            let rest =
-                if self.is_over { self.escaper.safe(&result.text) } else { self.escaper.finish() };
+        // A run that was stopped or cut off has no result, and keeps its prose all the same.
+        if run.status.is_finished() {
+            let replayed = run.result.as_ref().filter(|_| self.is_over);
+            let rest = match replayed {
+                Some(result) => self.escaper.safe(&result.text),
+                None => self.escaper.finish(),
+            };
             self.say(&rest);
             self.stop_saying();
-            if self.is_over {
+            if let Some(result) = replayed {
                 self.events.extend(self.activities.events(&result.a2ui));
                 let deletes = |message| matches!(change(message), Some((Change::Delete, _)));
                 self.activities.has_leftovers = result.a2ui.iter().any(deletes);

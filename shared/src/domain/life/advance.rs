@@ -133,7 +133,7 @@ impl<'a> Transition<'a> {
 
     fn cancel(&mut self) {
         self.close_steps(|_| true);
-        self.discard_draft(DiscardReason::Cancelled);
+        self.keep_prose();
         self.emit(Event::RunCancelled);
         self.finish(Cancelled, None);
     }
@@ -192,6 +192,10 @@ impl<'a> Transition<'a> {
             }
             Change::Complete(completion) => self.complete(completion),
             Change::Fail(error) => self.fail(error.clone()),
+            Change::CutOff(error) => {
+                self.keep_prose();
+                self.fail(error.clone());
+            }
             Change::HandBack => self.requeue(),
         }
     }
@@ -217,6 +221,11 @@ impl<'a> Transition<'a> {
                 Event::UiDelta { a2ui }
             });
         }
+    }
+
+    /// Only UI must be all or nothing. The user has read these words.
+    fn keep_prose(&mut self) {
+        self.effects.extend(self.run.draft.take().map(RunEffect::KeepProse));
     }
 
     fn discard_draft(&mut self, reason: DiscardReason) {

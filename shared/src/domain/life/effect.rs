@@ -18,6 +18,9 @@ pub enum RunEffect<'a> {
         reason: DiscardReason,
         touched: Touched,
     },
+    /// Stores the prose that has been streamed as the agent's message. If these surfaces were
+    /// touched, it emits `ui.discarded`.
+    KeepProse(Touched),
     /// Stores a new step, and emits `step.started`.
     StartStep(Step),
     /// Stores a step that is still open.

@@ -83,6 +83,8 @@ pub enum Change {
     },
     Complete(Completion),
     Fail(RunError),
+    /// It fails at the model's length limit, and keeps its prose.
+    CutOff(RunError),
     /// The worker is stopping. This costs the run nothing.
     HandBack,
 }
@@ -95,6 +97,7 @@ impl Change {
                 | Self::Delegate { .. }
                 | Self::Complete(_)
                 | Self::Fail(_)
+                | Self::CutOff(_)
                 | Self::HandBack
         )
     }

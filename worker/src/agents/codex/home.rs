@@ -32,7 +32,7 @@ impl Codex {
             "model_catalog_json": serde_json::to_value(folder.path("catalog.json"))?,
             "model_instructions_file": serde_json::to_value(folder.path("system.md"))?,
             // Results are already cut, and marked so. No token is shorter than a byte.
-            "tool_output_token_limit": self.limits.tool_result_bytes.saturating_mul(2).max(16_384),
+            "tool_output_token_limit": self.limits.tool_result_bytes.unwrap_or(0).max(65_536).saturating_mul(2),
             "model_providers": { "llm": {
                 "name": "llm",
                 "base_url": provider.base_url,

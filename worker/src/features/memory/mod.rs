@@ -13,8 +13,8 @@ use surfaced_shared::domain::Error;
 use surfaced_shared::engine::Engine;
 use surfaced_shared::features::memory::{self, KnownPassage};
 
-use super::feature::{Adapters, AgentSetup, BackgroundTask, Builtins, Feature};
-use crate::mcp::McpEndpoint;
+use super::feature::{AgentSetup, BackgroundTask, Builtins, Feature};
+use crate::aside::Aside;
 use lessons::LessonWriter;
 
 pub(super) struct MemoryFeature {
@@ -53,17 +53,9 @@ impl Feature for MemoryFeature {
         Ok(())
     }
 
-    fn background_tasks(&self, adapters: &Adapters, mcp: &McpEndpoint) -> Vec<BackgroundTask> {
-        let has_memory = |agent: &str| self.engine.config.gives(agent, Builtin::Memory);
-        let writers =
-            adapters.iter().filter(|(agent, _)| has_memory(agent)).map(|(agent, adapter)| {
-                LessonWriter {
-                    engine: self.engine.clone(),
-                    agent: agent.clone(),
-                    adapter: adapter.clone(),
-                    mcp: mcp.clone(),
-                }
-            });
+    fn background_tasks(&self, agents: &[Aside]) -> Vec<BackgroundTask> {
+        let has_memory = |aside: &&Aside| self.engine.config.gives(&aside.agent, Builtin::Memory);
+        let writers = agents.iter().filter(has_memory).cloned().map(LessonWriter);
         writers.map(|writer| writer.run().boxed()).collect()
     }
 }

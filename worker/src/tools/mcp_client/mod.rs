@@ -114,7 +114,14 @@ impl McpTool {
             });
         }
         Ok(match (result.structured_content, &result.content[..]) {
-            (Some(data), _) => ToolOutput::Data(data),
+            (Some(mut data), blocks) => {
+                let pictures = blocks.iter().filter(|block| block.as_image().is_some());
+                let pictures = Vec::from_iter(pictures.map(data_of));
+                if let Some(fields) = data.as_object_mut().filter(|_| !pictures.is_empty()) {
+                    fields.entry("pictures").or_insert(pictures.into());
+                }
+                ToolOutput::Data(data)
+            }
             (None, []) => ToolOutput::Empty,
             (None, [block]) => ToolOutput::Data(data_of(block)),
             (None, blocks) => ToolOutput::Data(blocks.iter().map(data_of).collect()),
@@ -150,10 +157,20 @@ impl McpTool {
     }
 }
 
-/// Most servers return their JSON as text, and a check needs it as JSON.
+/// Most servers return their JSON as text, and a check needs it as JSON. A file becomes a data URL,
+/// which a model is shown as a picture or by name, and never as base64.
 fn data_of(block: &ContentBlock) -> Value {
-    match block.as_text() {
-        Some(block) => serde_json::from_str(&block.text).unwrap_or_else(|_| json!(block.text)),
-        None => json!(block),
+    if let Some(block) = block.as_text() {
+        return serde_json::from_str(&block.text).unwrap_or_else(|_| json!(block.text));
     }
+    let mut block = json!(block);
+    let (file, key) = match block.get_mut("resource") {
+        Some(resource) => (resource, "blob"),
+        None => (&mut block, "data"),
+    };
+    if let Some(base64) = file[key].as_str() {
+        let media_type = file["mimeType"].as_str().unwrap_or("application/octet-stream");
+        file[key] = format!("data:{media_type};base64,{base64}").into();
+    }
+    block
 }

@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use rmcp::model::{
-    ClientCapabilities, ClientConfig, ClientRequest, ErrorCode, Implementation, PingRequest,
+    ClientCapabilities, ClientConfig, ClientRequest, DiscoverRequest, DiscoverRequestParams,
+    ErrorCode, Implementation, PingRequest, ProtocolVersion,
 };
-use rmcp::service::RunningService;
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use rmcp::{RoleClient, ServiceError, ServiceExt};
+use rmcp::{RoleClient, ServiceError};
 use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -133,7 +134,19 @@ impl Server {
         self.secrets.redact(&text)
     }
 
+    /// The older handshake goes first: some servers exit at a request that they do not know.
     async fn connect(&self) -> anyhow::Result<Session> {
+        let refusal = match self.connect_by(ClientLifecycleMode::Initialize).await {
+            Ok(session) => return Ok(session),
+            Err(refusal) => refusal,
+        };
+        let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
+        let discovered =
+            self.connect_by(ClientLifecycleMode::Discover { preferred_versions }).await;
+        discovered.map_err(|error| anyhow!("initialize: {refusal:#}; server/discover: {error:#}"))
+    }
+
+    async fn connect_by(&self, handshake: ClientLifecycleMode) -> anyhow::Result<Session> {
         let us = Implementation::new("surfaced", env!("CARGO_PKG_VERSION"));
         let us = ClientConfig::new(ClientCapabilities::default(), us);
         let session = match &self.transport {
@@ -144,14 +157,15 @@ impl Server {
                     .max_concurrent_requests(4096)
                     .max_json_response_size(REPLY_BYTES)
                     .max_sse_event_size(REPLY_BYTES);
-                us.serve(StreamableHttpClientTransport::with_client(client.clone(), config)).await?
+                let transport = StreamableHttpClientTransport::with_client(client.clone(), config);
+                us.serve_with_lifecycle(transport, handshake).await?
             }
             Transport::Stdio { program, args, env, folder } => {
                 let mut command = tokio::process::Command::new(program);
                 command.args(args).env_clear().envs(env).current_dir(folder);
                 let (child, _) =
                     TokioChildProcess::builder(command).max_line_length(REPLY_BYTES).spawn()?;
-                us.serve(child).await?
+                us.serve_with_lifecycle(child, handshake).await?
             }
         };
         Ok(Arc::new(session))
@@ -159,7 +173,12 @@ impl Server {
 }
 
 async fn answers(session: &Session) -> bool {
-    match session.send_request(ClientRequest::PingRequest(PingRequest::default())).await {
+    let has_ping = session.peer_info().is_none_or(|info| info.protocol_version.has_initialize());
+    let request = match has_ping {
+        true => ClientRequest::PingRequest(PingRequest::default()),
+        false => ClientRequest::DiscoverRequest(DiscoverRequest::new(DiscoverRequestParams {})),
+    };
+    match session.send_request(request).await {
         Ok(_) => true,
         // A server with no ping has answered all the same. Any other error may mean that it has
         // restarted and forgotten the session.

@@ -44,6 +44,7 @@ impl Life {
                 RunEffect::DiscardDraft { reason, .. } => {
                     Event::DraftDiscarded { reason, a2ui: Vec::new() }
                 }
+                RunEffect::KeepProse(_) => Event::UiDiscarded { a2ui: Vec::new() },
                 RunEffect::Complete(done) => Event::RunCompleted {
                     text: done.result.text.clone(),
                     surfaces: Vec::new(),

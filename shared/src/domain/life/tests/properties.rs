@@ -72,7 +72,7 @@ fn the_lives_reach_every_event_and_every_kind_of_end() {
         kinds.extend(life.events.iter().map(Event::kind));
         codes.extend(life.error().map(|error| format!("{:?}", error.code)));
     }
-    assert_eq!((kinds.len(), codes.len()), (10, 5), "{kinds:?} {codes:?}");
+    assert_eq!((kinds.len(), codes.len()), (11, 5), "{kinds:?} {codes:?}");
 }
 
 #[test]
@@ -106,7 +106,9 @@ fn a_draft_is_completed_or_discarded_by_the_attempt_that_wrote_it() {
         for event in &events {
             match event {
                 Event::TextDelta { .. } => has_draft = true,
-                Event::DraftDiscarded { .. } | Event::RunCompleted { .. } => has_draft = false,
+                Event::DraftDiscarded { .. }
+                | Event::UiDiscarded { .. }
+                | Event::RunCompleted { .. } => has_draft = false,
                 Event::RunStarted { .. } => assert!(!has_draft, "{events:#?}"),
                 _ => {}
             }

@@ -89,7 +89,7 @@ fn what_a_client_is_told() {
         (&[CLAIM, TYPE], ASK, &["draft.discarded", "step.started", "approval.requested"]),
         (&[CLAIM, ASK], APPROVE, &["approval.resolved"]),
         (&[CLAIM, ASK], DENY, &["approval.resolved", "step.finished"]),
-        (&[CLAIM, TYPE, SEND_READ], CANCEL, &["step.finished", "draft.discarded", "run.cancelled"]),
+        (&[CLAIM, TYPE, SEND_READ], CANCEL, &["step.finished", "ui.discarded", "run.cancelled"]),
         (&[CLAIM, DELEGATE], CHILD_ANSWERS, &["step.finished"]),
     ];
     for (row, (history, action, events)) in table.into_iter().enumerate() {

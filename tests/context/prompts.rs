@@ -87,3 +87,39 @@ async fn one_long_message_does_not_push_out_the_rest() {
 
     assert_eq!(app.agent.asked().await.prompt.history[0].text, "My name is Ada");
 }
+
+#[tokio::test]
+async fn nothing_is_cut_while_there_is_room() {
+    let app = TestApp::new("").await;
+    let dialog = app.user("ada").await.dialog().await;
+    let contract = "The tenant keeps the lamps clean. ".repeat(2000) + "Pets are not allowed.";
+    let run = dialog.say(&contract).await;
+    app.agent.asked().await.answer("I have read it.");
+    run.completed().await;
+    for _ in 0..45 {
+        app.agent.reply_in(&dialog, "Yes.").await;
+    }
+
+    dialog.say("What does the last clause say?").await;
+
+    let history = app.agent.asked().await.prompt.history.clone();
+    assert_eq!((history.len(), &history[0].text), (92, &contract));
+}
+
+#[tokio::test]
+async fn turns_that_are_left_out_are_named_and_searched_for_the_users_words() {
+    let app = TestApp::new("[limits]\nhistory_bytes = 300").await;
+    let dialog = app.user("ada").await.dialog().await;
+    let run = dialog.say("My locker is number 4711").await;
+    app.agent.asked().await.answer("Noted.");
+    run.completed().await;
+    for _ in 0..6 {
+        app.agent.reply_in(&dialog, &"Lamps glow. ".repeat(6)).await;
+    }
+
+    dialog.say("Which is my LOCKER?").await;
+
+    let prompt = app.agent.asked().await.prompt.clone();
+    assert!(!format!("{:?}", prompt.history).contains("4711"));
+    assert_mentions(&prompt.request, &["Turns 1 to ", "left out", "number 4711"]);
+}

@@ -1,0 +1,143 @@
+//! A dialog's turns with their tool calls, for its agent. The caller holds a run in that dialog.
+
+use serde::Deserialize;
+use sqlx::types::Json;
+use surfaced_catalog::RawJson;
+
+use super::database::Db;
+use super::statement::sql;
+use crate::domain::{
+    Content, DialogId, PastStep, PastTurn, Preview, Result, Role, RunStatus, Step, StepRecord,
+};
+
+#[derive(sqlx::FromRow)]
+struct MessageRow {
+    turn: i32,
+    content: Json<Content>,
+    status: RunStatus,
+    steps: Option<Json<Vec<StepRow>>>,
+}
+
+#[derive(Deserialize)]
+struct StepRow {
+    step: Step,
+    is_own: bool,
+    has_result: bool,
+    preview: Option<Preview>,
+    result: Option<RawJson>,
+}
+
+/// Those of these turns that exist, oldest first. Of a large result it reads only the preview.
+pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<Vec<PastTurn>> {
+    // `pg_column_size` does not unpack a value.
+    let rows: Vec<MessageRow> = sql!(
+        "SELECT m.turn, m.content, coalesce(r.status, m.run_status) AS status,
+             CASE WHEN m.seq = r.first_seq THEN (
+                 SELECT json_agg(json_build_object(
+                     'step', step, 'is_own', run_id = r.id, 'has_result', result IS NOT NULL,
+                     'preview', preview,
+                     'result', CASE WHEN preview IS NULL AND pg_column_size(result) <= 65536
+                                    THEN result END
+                 ) ORDER BY run_id <> r.id, run_id, seq)
+                 FROM surfaced.steps
+                 WHERE (run_id = r.id OR is_write) AND run_id = ANY(r.id || ARRAY(
+                     SELECT id FROM surfaced.runs WHERE ancestors <> '{}' AND ancestors[1] = r.id))
+             ) END AS steps
+         FROM unnest($2::bigint[]) AS wanted (turn),
+             LATERAL (SELECT * FROM surfaced.messages
+                      WHERE dialog_id = $1 AND turn = wanted.turn OFFSET 0) m
+             LEFT JOIN LATERAL (SELECT id, status, first_seq FROM surfaced.runs
+                                WHERE id = m.run_id OFFSET 0) r ON true
+         ORDER BY m.seq",
+        dialog_id,
+        Vec::from_iter(numbers.iter().copied().map(i64::from)),
+    )
+    .all(db)
+    .await?;
+
+    let mut turns: Vec<PastTurn> = Vec::new();
+    for MessageRow { turn, content: Json(content), status, steps } in rows {
+        match turns.last_mut() {
+            Some(last) if content.role == Role::Agent => last.answer = Some(content),
+            _ => turns.push(PastTurn {
+                number: turn.unsigned_abs(),
+                asked: content,
+                steps: (1..).zip(steps.unwrap_or_default().0).map(past_step).collect(),
+                answer: None,
+                status,
+            }),
+        }
+    }
+    Ok(turns)
+}
+
+fn past_step((number, row): (u64, StepRow)) -> PastStep {
+    let is_readable = row.step.outlasts_its_turn();
+    PastStep {
+        number: row.is_own.then_some(number),
+        has_result: row.has_result && is_readable,
+        result: row.preview.or(row.result.map(Preview::whole)).filter(|_| is_readable),
+        step: row.step,
+    }
+}
+
+/// A step with its whole result. Without a `turn`, it is one of the dialog's last turn.
+pub async fn step(
+    db: &mut Db,
+    dialog_id: DialogId,
+    turn: Option<u32>,
+    number: u64,
+) -> Result<Option<StepRecord>> {
+    let Some(before) = i64::try_from(number).ok().filter(|number| *number > 0) else {
+        return Ok(None);
+    };
+    let row: Option<(Json<Step>, Option<Json<RawJson>>)> = sql!(
+        "SELECT step, result FROM surfaced.steps WHERE run_id = (
+             SELECT run_id FROM surfaced.messages WHERE dialog_id = $1
+               AND turn = coalesce($2::bigint, (SELECT turns FROM surfaced.dialogs WHERE id = $1))
+             LIMIT 1)
+         ORDER BY seq OFFSET $3 LIMIT 1",
+        dialog_id,
+        turn.map(i64::from),
+        before - 1,
+    )
+    .optional(db)
+    .await?;
+    let record = row.map(|(step, result)| StepRecord { step: step.0, result: result.map(|r| r.0) });
+    Ok(record.filter(|record| turn.is_none() || record.step.outlasts_its_turn()))
+}
+
+/// The turns before `before` that hold most of these words, the best first. A word counts for more
+/// the fewer turns hold it. Of a very large result only the preview is searched.
+pub async fn search(
+    db: &mut Db,
+    dialog_id: DialogId,
+    before: Option<u32>,
+    words: &[String],
+    most: u8,
+) -> Result<Vec<u32>> {
+    let found: Vec<i32> = sql!(
+        "WITH earlier AS (
+             SELECT turn, run_id, content FROM surfaced.messages WHERE dialog_id = $1
+               AND turn < coalesce($2::bigint, (SELECT turns FROM surfaced.dialogs WHERE id = $1))),
+         texts AS MATERIALIZED (
+             SELECT turn, lower(content::text) AS text FROM earlier
+             UNION ALL
+             SELECT turn, lower(concat(step, CASE WHEN pg_column_size(result) <= 262144
+                                                  THEN result ELSE preview END))
+             FROM (SELECT DISTINCT turn, run_id FROM earlier) run,
+                 LATERAL (SELECT * FROM surfaced.steps WHERE run_id = run.run_id OFFSET 0) s),
+         hits AS (
+             SELECT word, turn FROM texts, unnest($3::text[]) AS word
+             WHERE strpos(text, lower(word)) > 0 GROUP BY word, turn)
+         SELECT turn FROM (SELECT turn, 1.0 / count(*) OVER (PARTITION BY word) AS weight FROM hits) w
+         GROUP BY turn ORDER BY sum(weight) DESC, turn DESC LIMIT $4",
+        dialog_id,
+        before.map(i64::from),
+        words,
+        i64::from(most),
+    )
+    .values(db)
+    .await?;
+    Ok(found.into_iter().map(i32::unsigned_abs).collect())
+}

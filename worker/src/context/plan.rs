@@ -1,0 +1,180 @@
+//! Fits a dialog into a budget of tokens. It does no I/O.
+
+use serde_json::Value;
+use surfaced_catalog::RawJson;
+use surfaced_shared::domain::{Preview, RunContext, StepRecord};
+
+use super::history::{History, Room};
+use super::request::{Progress, Request, command};
+use super::text::without_middle;
+use super::window::{Budget, LEAST_BYTES};
+use crate::agents::{Prompt, Reader, Repair};
+use crate::tokens::{PICTURE, estimate};
+use crate::tools::{Observation, ResultRoom, ToolOffer};
+
+/// For the notes that say what is left out, and that the agent was interrupted.
+const NOTE_TOKENS: usize = 100;
+
+/// All that goes into a prompt beside earlier turns.
+pub(crate) struct Present<'a> {
+    pub context: &'a RunContext,
+    pub progress: &'a Progress,
+    pub repair: Option<&'a Repair>,
+    pub surfaces: String,
+    /// What a search for the command's words has found in turns that are not shown.
+    pub recalled: Option<Value>,
+    system: String,
+    has_tools: bool,
+    /// Of the rules and the tools.
+    stable_tokens: usize,
+}
+
+pub(crate) struct Plan {
+    pub prompt: Prompt,
+    /// With the tools.
+    pub tokens: usize,
+    /// The turns up to this one are not shown whole.
+    pub hidden_through: u32,
+    /// Whether some of them are not even in a summary.
+    pub has_gap: bool,
+    /// The last turn that a new summary should cover, if one is due.
+    pub summary_due: Option<u32>,
+}
+
+pub(crate) fn plan(present: &Present<'_>, history: &History, budget: Budget) -> Plan {
+    let headroom = if present.has_tools { budget.headroom() } else { 0 };
+    let free = budget.tokens.saturating_sub(present.stable_tokens + headroom + NOTE_TOKENS);
+    let (mut prompt, tokens) =
+        present.fit(free.saturating_sub(history.tokens().min(free / 4)), budget);
+    let room = Room {
+        usual: free.saturating_sub(estimate(&present.surfaces) + budget.tokens / 16),
+        now: free.saturating_sub(tokens),
+        most_bytes: budget.history_bytes,
+    };
+    let shown = history.show(room);
+    if let Some(turns) = &shown.missing {
+        let (first, last) = (turns.start(), turns.end());
+        let note =
+            format!("(Turns {first} to {last} of this dialog are left out for lack of room.)");
+        prompt.request = format!("{note}\n\n{}", prompt.request);
+    }
+    let tokens = present.stable_tokens + tokens + shown.tokens + NOTE_TOKENS;
+    Plan {
+        prompt: Prompt {
+            system: present.system.clone(),
+            history: shown.passages,
+            resumed: present.context.lease.attempt > 1,
+            budget_tokens: (tokens + headroom <= budget.tokens).then_some(budget.tokens),
+            ..prompt
+        },
+        tokens,
+        hidden_through: shown.hidden_through,
+        has_gap: shown.missing.is_some(),
+        summary_due: history.summary_due(room).filter(|_| budget.reader == Reader::Model),
+    }
+}
+
+impl<'a> Present<'a> {
+    pub fn new(
+        system: String,
+        offers: &[ToolOffer],
+        context: &'a RunContext,
+        progress: &'a Progress,
+        repair: Option<&'a Repair>,
+    ) -> Self {
+        let tools = offers.iter().map(|ToolOffer { name, description, input_schema, .. }| {
+            estimate(name) + estimate(description) + estimate(&input_schema.to_string()) + 12
+        });
+        Self {
+            stable_tokens: estimate(&system) + tools.sum::<usize>(),
+            has_tools: !offers.is_empty(),
+            surfaces: String::new(),
+            recalled: None,
+            system,
+            context,
+            progress,
+            repair,
+        }
+    }
+
+    /// The tokens of what is never cut: the rules, the tools and the command.
+    pub fn fixed_tokens(&self) -> (usize, usize) {
+        (self.stable_tokens, estimate(&command(self.context).1))
+    }
+
+    /// The request, steps and repair in their longest form that fits, or else in their shortest.
+    fn fit(&self, room: usize, budget: Budget) -> (Prompt, usize) {
+        let (mut bytes, mut newest_bytes) = (usize::MAX, usize::MAX);
+        loop {
+            let mut prompt = self.write(budget.result_room(), bytes, newest_bytes);
+            let tokens = tokens_of(&prompt);
+            // Code has no window, and would trip over a result that is whole only at times.
+            if tokens <= room || budget.reader != Reader::Model {
+                return (prompt, tokens);
+            }
+            if newest_bytes == LEAST_BYTES {
+                if !std::mem::take(&mut prompt.pictures).is_empty() {
+                    let note = "(The attached pictures are left out for lack of room.)\n\n";
+                    prompt.request.insert_str(0, note);
+                }
+                let tokens = tokens_of(&prompt);
+                return (prompt, tokens);
+            }
+            // The agent has had no chance to read its newest result, so that shrinks last.
+            let smaller = |bytes: usize| (bytes.min(budget.bytes(2)) / 2).max(LEAST_BYTES);
+            match bytes {
+                LEAST_BYTES => newest_bytes = smaller(newest_bytes),
+                _ => bytes = smaller(bytes),
+            }
+        }
+    }
+
+    fn write(&self, results: ResultRoom, bytes: usize, newest_bytes: usize) -> Prompt {
+        let Self { context, progress, surfaces, recalled, .. } = self;
+        let newest = progress.steps.last().map(|(number, _)| *number);
+        let steps = progress.steps.iter().map(|(number, record)| {
+            let bytes = if Some(*number) == newest { newest_bytes } else { bytes };
+            let room = ResultRoom { bytes: results.bytes.min(bytes), ..results };
+            let mut observation = Observation::of(*number, record, room);
+            if bytes == LEAST_BYTES && !std::mem::take(&mut observation.pictures).is_empty() {
+                observation.json["note"] = "Its pictures are left out for lack of room.".into();
+            }
+            (with_short_arguments(record, room), observation)
+        });
+        let repair = self.repair.map(|repair| Repair {
+            reply: without_middle(&repair.reply, newest_bytes),
+            errors: without_middle(&repair.errors, newest_bytes.saturating_mul(4)),
+        });
+        let request = Request { context, progress, surfaces, recalled: recalled.as_ref() };
+        Prompt {
+            request: request.write(bytes),
+            pictures: context.background.pictures.clone(),
+            steps: steps.collect(),
+            repair,
+            ..Prompt::default()
+        }
+    }
+}
+
+/// A reference may have put a whole table into a call's arguments.
+fn with_short_arguments(record: &StepRecord, room: ResultRoom) -> StepRecord {
+    let mut record = record.clone();
+    let arguments = &mut record.step.arguments;
+    if room.is_for_model && arguments.is_object() {
+        let preview = Preview::of(&RawJson::from(&*arguments), room.bytes);
+        if let Some(cuts) = preview.describe_cuts() {
+            *arguments = preview.data.parse();
+            arguments["(sent whole, and cut only here)"] = cuts.into();
+        }
+    }
+    record
+}
+
+fn tokens_of(Prompt { request, pictures, steps, repair, .. }: &Prompt) -> usize {
+    let steps = steps.iter().map(|(StepRecord { step, .. }, observation)| {
+        let json = [&step.arguments, &observation.json].map(|json| estimate(&json.to_string()));
+        json.iter().sum::<usize>() + observation.pictures.len() * PICTURE + 20
+    });
+    let repair = repair.iter().map(|repair| estimate(&repair.reply) + estimate(&repair.errors));
+    estimate(request) + pictures.len() * PICTURE + steps.chain(repair).sum::<usize>()
+}

@@ -1,0 +1,112 @@
+//! One request for an answer, planned again for as long as it does not fit the model's window.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+
+use super::Attempt;
+use super::planning::Planning;
+use super::surfaces::SurfaceLoader;
+use crate::agents::{Agent, AgentError, ErrorKind, Overflow, Prompt, Reply, Turn};
+use crate::context::Progress;
+
+/// Enough to get from the usual window to the smallest.
+const MOST_REFUSALS: usize = 8;
+
+impl Attempt<'_> {
+    pub(super) async fn ask_within_window(
+        &self,
+        agent: &dyn Agent,
+        mut planning: Planning<'_>,
+    ) -> Result<(), AgentError> {
+        let (window, mut refusals) = (&self.served.window, 0);
+        // The size of the plan that failed last, and how many steps it had.
+        let mut failed: Option<(usize, usize, AgentError)> = None;
+        loop {
+            let progress = self.tools.begin_answer(planning.budget.result_room());
+            let mut plan = planning.plan(&progress).await?;
+            let steps = progress.steps.len();
+            if let Some((tokens, steps_then, error)) = failed.take() {
+                let is_no_better = steps == steps_then && plan.tokens >= tokens;
+                if error.kind == ErrorKind::Outgrown && steps == steps_then {
+                    // What grew was no step, so planning again would lead to the same end.
+                    plan.prompt.budget_tokens = None;
+                } else if is_no_better || refusals > MOST_REFUSALS {
+                    let sized = planning.too_large(&progress);
+                    let causes = Vec::from_iter([error.cause, sized.cause].into_iter().flatten());
+                    return Err(AgentError { cause: Some(causes.join("; ")), ..sized });
+                }
+                // An agent that runs elsewhere may have acted before its own model refused.
+                let config = self.worker.config.agents.get(&self.context.agent);
+                plan.prompt.resumed |= steps > 0 || config.is_some_and(|agent| agent.is_outside());
+            }
+            let is_bounded = plan.prompt.budget_tokens.is_some();
+            let ending = self.ask_once(agent, plan.prompt, progress, planning.loader).await;
+            match ending.as_ref().map_err(|error| error.kind) {
+                Err(ErrorKind::PromptTooLarge(overflow)) => {
+                    let has_grown = self.tools.progress().steps.len() > steps;
+                    let sent_tokens = match overflow.sent_tokens {
+                        sent if has_grown => sent.max(plan.tokens),
+                        _ => plan.tokens,
+                    };
+                    refusals += 1;
+                    let overflow = Overflow { sent_tokens, ..overflow };
+                    planning.budget = window.shrink(planning.budget, overflow, refusals);
+                }
+                Err(ErrorKind::Outgrown) if is_bounded => {}
+                Err(ErrorKind::Other | ErrorKind::Outgrown) => return ending,
+                Ok(()) | Err(ErrorKind::CutOff) => {
+                    if refusals > 0 {
+                        window.learn(planning.budget);
+                    }
+                    // Only now, since a small model server answers one request at a time.
+                    if let Some(through_turn) = plan.summary_due {
+                        planning.request_summary(through_turn).await;
+                    }
+                    return ending;
+                }
+            }
+            self.tools.earlier_results().restart();
+            failed = ending.err().map(|error| (plan.tokens, steps, error));
+        }
+    }
+
+    async fn ask_once(
+        &self,
+        agent: &dyn Agent,
+        prompt: Prompt,
+        progress: Progress,
+        loader: &SurfaceLoader<'_>,
+    ) -> Result<(), AgentError> {
+        let (context, earlier) = (self.context, self.tools.earlier_results());
+        let turn = Turn {
+            task_state: progress.task_state.unwrap_or_else(|| context.task_state.clone()),
+            prompt,
+            command: context.request.command.clone(),
+            owner: context.caller.owner.clone(),
+            dialog_id: context.lease.dialog_id.into(),
+            run_id: context.lease.run_id.into(),
+            catalog_id: context.catalog.id().into(),
+            surfaces: self.reply.surfaces(),
+            tools: Arc::new(self.tools.clone()),
+            mcp: self.worker.mcp.clone(),
+            reply: earlier.clone(),
+        };
+        if let Some(observe) = &self.worker.agents.observer {
+            observe(&turn);
+        }
+        earlier.begin();
+        self.reply.begin();
+        let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();
+        let ending = tokio::select! {
+            answered = answered => {
+                answered.unwrap_or_else(|_| Err(AgentError::transient("The agent crashed.")))
+            }
+            () = self.reply.overflowed() => Ok(()),
+            error = loader.follow_reply() => return Err(error),
+            error = earlier.follow_reply() => return Err(error),
+        };
+        earlier.load_missing().await.and(ending)
+    }
+}
