@@ -195,6 +195,10 @@ export interface components {
             /** @enum {string} */
             type: "draft.discarded";
         } | {
+            a2ui: unknown[];
+            /** @enum {string} */
+            type: "ui.discarded";
+        } | {
             plan: components["schemas"]["PlanItem"][];
             /** @enum {string} */
             type: "plan.updated";
@@ -760,6 +764,11 @@ export interface components {
         };
         /** @description Model tokens, as the provider counted them. Those of a request that was cut off are estimated. */
         Usage: {
+            /**
+             * Format: int32
+             * @description Those of the input tokens that the provider read from its cache.
+             */
+            cached_input_tokens: number;
             /** Format: int32 */
             input_tokens: number;
             /** Format: int32 */
