@@ -125,7 +125,10 @@ async function inViteApp(program) {
     "--pack-destination",
     scratch,
   );
-  write({ "web/package.json": "{}", "web/index.html": /```html\n(.*?)```/s.exec(manual)[1] });
+  write({
+    "web/package.json": "{}",
+    "web/index.html": /```html\n(<!doctype.*?)```/s.exec(manual)[1],
+  });
   const packages = /^npm install \S+\.tgz (.*)/m.exec(manual)[1].split(" ");
   run(at("web"), "npm", "install", "--silent", at(tarball), ...packages);
   run(at("web"), "npx", "vite", "build", "--logLevel", "error");

@@ -52,7 +52,10 @@ async function startServer() {
 async function dialogOf(client, turns) {
   const { id } = await client.createDialog();
   for (let number = 1; number <= turns; number++) {
-    const run = await client.sendCommand(id, { type: "message", text: `Show ${surfaceOf(number)}` });
+    const run = await client.sendCommand(id, {
+      type: "message",
+      text: `Show ${surfaceOf(number)}`,
+    });
     for await (const event of client.runEvents(run.id)) {
       if (event.type === "run.failed") throw new Error(event.error.message);
     }
