@@ -34,7 +34,7 @@ export async function openModel() {
     const asked = body.messages.findLast(({ role }) => role === "user");
     const number = [...JSON.stringify(asked).matchAll(SCRIPT)].at(-1)?.[1];
     if (!number) return response.writeHead(400).end("The last user message names no script.");
-    scripts[number](new Reply(response, body.messages.at(-1)));
+    scripts[number](new Reply(response, body));
   });
   // The worker's pool decides when to close a connection, so that it never sends on a closing one.
   server.keepAliveTimeout = 0;
@@ -43,7 +43,9 @@ export async function openModel() {
 }
 
 class Reply {
-  constructor(response, lastMessage) {
+  constructor(response, { messages, tools }) {
+    const lastMessage = messages.at(-1);
+    this.hasTools = tools !== undefined;
     this.response = response;
     this.toolResult = lastMessage.role === "tool" ? lastMessage.content : undefined;
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();

@@ -5,6 +5,7 @@ import { postgresAlone } from "./trials/floor.mjs";
 import { footprint } from "./trials/footprint.mjs";
 import { idle } from "./trials/idle.mjs";
 import { memory } from "./trials/memory.mjs";
+import { planning } from "./trials/planning.mjs";
 import { size } from "./trials/size.mjs";
 import { speed } from "./trials/speed.mjs";
 import { streams } from "./trials/streams.mjs";
@@ -21,6 +22,7 @@ export const TRIALS = {
   footprint,
   streams,
   views,
+  planning,
   idle,
   workers,
   fairness,

@@ -79,10 +79,13 @@ impl RequestMemory {
 
     /// Reserves room for JSON in place of any before, until the handler returns or releases it.
     pub async fn reserve_json(&self, bytes: usize) -> Result<(), Problem> {
+        self.in_time(self.wait_for_json(bytes)).await
+    }
+
+    async fn wait_for_json(&self, bytes: usize) {
         self.release_json();
-        let reservation = self.in_time(self.budgets.json.reserve(&self.owner, bytes)).await?;
+        let reservation = self.budgets.json.reserve(&self.owner, bytes).await;
         *self.json.lock() = reservation;
-        Ok(())
     }
 
     /// For a handler that has dropped its JSON, and goes on to wait.
@@ -110,6 +113,19 @@ pub(crate) async fn load_dialog(
     id: DialogId,
 ) -> Result<Dialog, Problem> {
     reserve_to_load(sizes::of_surfaces(db, owner, id).await?).await?;
+    Ok(dialogs::get(db, owner, id).await?)
+}
+
+/// With no deadline, for a request that has started a run and so can no longer be refused.
+pub(crate) async fn wait_for_dialog(
+    db: &mut Db,
+    owner: &Owner,
+    id: DialogId,
+) -> Result<Dialog, Problem> {
+    let bytes = sizes::of_surfaces(db, owner, id).await?;
+    if bytes > SMALL_BYTES {
+        RequestMemory::current()?.wait_for_json(bytes * TREE_FACTOR).await;
+    }
     Ok(dialogs::get(db, owner, id).await?)
 }
 

@@ -21,7 +21,7 @@ use super::frames;
 use crate::app::App;
 use crate::auth::SignedIn;
 use crate::extract::Body;
-use crate::memory::load_dialog;
+use crate::memory::{load_dialog, wait_for_dialog};
 use crate::problem::{Code, Problem};
 use crate::routes::AgentName;
 use input::{Resume, ResumeStatus, RunInput, UserMessage};
@@ -76,7 +76,7 @@ pub(super) async fn run_ag_ui(
     let followed = match resolution {
         Ok(Resolution::Follow { run, seen, is_repeated }) => {
             let dialog =
-                load_dialog(&mut app.engine.db(), &client.who.owner, run.dialog_id).await?;
+                wait_for_dialog(&mut app.engine.db(), &client.who.owner, run.dialog_id).await?;
             let run = caught_up(&client, *run, &dialog).await?;
             output.begin(&dialog, Some(&run));
             if is_repeated {
