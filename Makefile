@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 PAGES := node_modules/.pages-built
 
-.PHONY: run test test-components chaos check-deploy check-install bench bench-catalog bench-browser pictures lint types
+.PHONY: run basics test-tools test test-components chaos check-deploy check-install bench bench-catalog bench-browser pictures lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -15,11 +15,17 @@ run:
 	cargo build --locked --workspace
 	exec "$${CARGO_TARGET_DIR:-target}/debug/lamp-shop" dev --config demo/surfaced.toml --listen 127.0.0.1:3100
 
-test:
-	@scripts/setup $(BASICS) postgres pgbouncer redis ps python sandbox chromium schemathesis
+basics:
+	@scripts/setup $(BASICS)
+
+test-tools: basics
+	@scripts/setup postgres pgbouncer redis ps python sandbox chromium schemathesis
+
+# One build serves the Rust tests and the JavaScript ones. Tests often wait, so four run at once.
+test: test-tools
 	@$(MAKE) --silent $(PAGES)
-	cargo test --locked --workspace
-	cargo build --locked --workspace
+	cargo build --locked --workspace --bins --examples --tests
+	RUST_TEST_THREADS=$${RUST_TEST_THREADS:-4} cargo test --locked --workspace
 	node scripts/api-types.mjs --check
 	npm test
 
@@ -70,8 +76,7 @@ bench-catalog:
 	@scripts/setup $(BASICS)
 	cargo bench --locked -p surfaced-catalog --bench engine
 
-lint:
-	@scripts/setup $(BASICS)
+lint: basics
 	@$(MAKE) --silent $(PAGES)
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 catalog/fuzz/reader.rs
