@@ -200,7 +200,9 @@ function Entry(props: { index: number; name: string; value: string; share?: stri
   return (
     <p className="sf-entry">
       <span className="sf-swatch" style={colour(props.index)} />
-      <bdi>{props.name}</bdi>
+      <span className="sf-name">
+        <bdi>{props.name}</bdi>
+      </span>
       <b>{props.value}</b>
       {props.share !== undefined && <span className="sf-note">{props.share}</span>}
     </p>

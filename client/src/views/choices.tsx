@@ -103,7 +103,7 @@ function drawGroup(props: Props<typeof choice>, ui: FieldUi, group: Group): View
 function Caption({ label, note }: { label: ViewNode; note?: unknown }): ViewElement {
   return (
     <span>
-      {label}
+      <span>{label}</span>
       {textOf(note) && (
         <span className="sf-note">
           <bdi>{textOf(note)}</bdi>

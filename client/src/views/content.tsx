@@ -235,7 +235,7 @@ export const Link = defineView("Link", { label: dynamic, url: dynamic }, (props)
   return (
     <a className="sf-link" href={href} target="_blank" rel="noopener noreferrer">
       <bdi>{label || href}</bdi>
-      {host && <bdi className="sf-note">{` ${host}`}</bdi>}
+      {host && [" ", <bdi className="sf-note">{host}</bdi>]}
       <Glyph path={mdiOpenInNew} points />
     </a>
   );

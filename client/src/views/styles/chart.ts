@@ -111,8 +111,8 @@ export const chartStyles = css`
     align-items: center;
     gap: 0.5em;
     font-size: 0.875em;
-    > bdi {
-      margin-inline-end: auto;
+    > .sf-name {
+      flex: 1;
     }
     > b,
     > .sf-note {

@@ -84,6 +84,9 @@ export const inputStyles = css`
     &.sf-unchosen {
       color: var(--muted);
     }
+    &:not(select) {
+      unicode-bidi: plaintext;
+    }
     &:focus-visible {
       outline-offset: -1px;
     }
@@ -166,7 +169,7 @@ export const inputStyles = css`
       }
       &[type="radio"] {
         border-radius: 50%;
-        &::before {
+        &:checked::before {
           clip-path: circle(32%);
         }
       }

@@ -51,7 +51,7 @@ export const layoutStyles = css`
     &[data-justify] > .sf-column:not(.sf-weighted) {
       flex-grow: 0;
     }
-    > .sf-weighted:is(.sf-text, .sf-icon, .sf-action, .sf-badge) {
+    > .sf-weighted:is(.sf-row, .sf-text, .sf-icon, .sf-action, .sf-badge) {
       min-width: min-content;
       overflow-wrap: break-word;
     }
