@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use surfaced_catalog::Catalog;
+use surfaced_catalog::{Catalog, RICH_CATALOG_ID};
 use surfaced_shared::config::AgentConfig;
 use surfaced_shared::domain::{Error, IdempotencyKey, Identity, NewDialog};
 use uuid::Uuid;
@@ -18,7 +18,7 @@ impl AppState {
 
     /// The agent's catalogs, the preferred one first.
     pub async fn catalogs_of(&self, agent: &str) -> Result<Vec<Arc<Catalog>>, Error> {
-        let names = self.config.agents.get(agent).into_iter().flat_map(|agent| &agent.catalogs);
+        let names = self.config.agents.get(agent).into_iter().flat_map(AgentConfig::catalog_names);
         let mut catalogs = Vec::new();
         for configured in names.filter_map(|name| self.catalogs.get(name)) {
             match configured {
@@ -54,7 +54,10 @@ impl AppState {
             let known: Vec<_> = self.agents_for(who).map(|(name, _)| name).collect();
             return Err(Problem::invalid(format!("agent {agent:?} is not one of {known:?}.")));
         }
-        let catalogs = self.catalogs_of(agent).await?;
+        let mut catalogs = self.catalogs_of(agent).await?;
+        if supported.is_some() && self.config.agents[agent].catalogs.is_empty() {
+            catalogs.sort_by_key(|catalog| catalog.id() != RICH_CATALOG_ID);
+        }
         let is_supported =
             |id: &str| supported.is_none_or(|ids| ids.iter().any(|known| known == id));
         let Some(catalog) = catalogs.iter().find(|catalog| is_supported(catalog.id())) else {

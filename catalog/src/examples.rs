@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::{Catalog, Problem, UrlPolicy};
 
 impl Catalog {
@@ -34,9 +34,9 @@ impl Catalog {
     }
 
     fn first_problem(&self, component: &Value) -> Option<Problem> {
-        let (outline, mut problems) = Outline::check(self, component);
+        let (parts, mut problems) = Parts::check(self, component);
         let policy = UrlPolicy::any_host();
-        problems.extend(outline.judge_links(&mut |link| policy.judge(link)));
+        problems.extend(parts.judge_links(&mut |link| policy.judge(link)));
         problems.into_iter().next()
     }
 }

@@ -1,6 +1,7 @@
 //! The parts of a surface that an agent may be shown. Stored beside it, they let a dialog's
 //! surfaces be described without reading them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use crate::{Limits, Surface, data};
 /// The number of each is its place in [`Surface::excerpts`], which is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excerpt {
-    /// Those that are drawn.
+    /// Those that are drawn, or the numbered lines of the outline that they came from.
     Components = 0,
     Data = 1,
     /// The data with only this many items of each list.
@@ -36,6 +37,8 @@ pub struct Sizes {
     pub(crate) components: usize,
     /// Of each excerpt before [`Excerpt::Keys`].
     bytes: [usize; 5],
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_outline: bool,
 }
 
 impl Sizes {
@@ -46,23 +49,29 @@ impl Sizes {
 
 impl Surface {
     pub fn sizes(&self) -> Sizes {
-        let drawn = self.drawn();
+        let (drawn, data) = (self.drawn(), self.shown_data());
         let [twenty, five, one] =
-            Excerpt::ABRIDGED.map(|(_, items)| data::size(&abridged(&self.data, items)));
-        let components = drawn.iter().copied().map(data::size).sum();
-        let bytes = [components, data::size(&self.data), twenty, five, one];
-        Sizes { components: drawn.len(), bytes }
+            Excerpt::ABRIDGED.map(|(_, items)| data::size(&abridged(&data, items)));
+        let components = match self.written_outline() {
+            Some(source) => source.numbered().len(),
+            None => drawn.iter().copied().map(data::size).sum(),
+        };
+        let bytes = [components, data::size(&data), twenty, five, one];
+        Sizes { components: drawn.len(), bytes, is_outline: self.written_outline().is_some() }
     }
 
     pub fn excerpt(&self, excerpt: Excerpt) -> String {
         match (excerpt, Excerpt::ABRIDGED.iter().find(|(known, _)| *known == excerpt)) {
-            (_, Some((_, items))) => abridged(&self.data, *items).to_string(),
+            (_, Some((_, items))) => abridged(&self.shown_data(), *items).to_string(),
+            (Excerpt::Components, _) if let Some(source) = self.written_outline() => {
+                source.numbered()
+            }
             (Excerpt::Components, _) => serde_json::to_string(&self.drawn()).unwrap_or_default(),
             (Excerpt::Keys, _) => {
                 let keys = self.data.as_object().into_iter().flat_map(|fields| fields.keys());
                 some_of(keys.map(String::as_str))
             }
-            _ => self.data.to_string(),
+            _ => self.shown_data().to_string(),
         }
     }
 
@@ -79,6 +88,13 @@ impl Surface {
         }
         texts.push(Some(self.excerpt(Excerpt::Keys)));
         texts
+    }
+
+    fn shown_data(&self) -> Cow<'_, Value> {
+        match self.written_outline() {
+            Some(source) => Cow::Owned(source.shown_data(&self.data)),
+            None => Cow::Borrowed(&self.data),
+        }
     }
 
     fn drawn(&self) -> Vec<&Value> {

@@ -33,7 +33,9 @@ pub mod toolkit;
 
 mod action;
 mod catalog;
+mod changes;
 mod data;
+mod derived;
 mod describe;
 mod draft;
 mod examples;
@@ -42,12 +44,14 @@ mod expression;
 mod limits;
 mod message;
 mod outline;
+mod parts;
 mod problem;
 mod raw_json;
 mod reader;
 mod scene;
 mod shorthand;
 mod sketch;
+mod source;
 mod step_ref;
 mod surface;
 mod surfaces;
@@ -60,7 +64,8 @@ pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, LazyDraft, Piece};
 pub use excerpt::{Excerpt, Sizes};
 pub use limits::Limits;
-pub use problem::{Problem, Rejection, RejectionKind, Rule};
+pub use outline::Definition;
+pub use problem::{BadLine, Problem, Rejection, RejectionKind, Rule};
 pub use raw_json::RawJson;
 pub use shorthand::Shorthand;
 pub use sketch::{Sketch, SketchLine};
@@ -70,7 +75,7 @@ pub use surfaces::{Surfaces, Touched};
 pub use urls::{
     UrlPolicy, addresses_in, spellings, urls_from_tool, urls_from_user, urls_in_text, urls_in_value,
 };
-pub use validate::validate;
+pub use validate::{validate, validate_with};
 pub use view::View;
 
 /// The version on every message that this crate releases. It also reads `"v0.9"`.
@@ -79,3 +84,6 @@ pub const PROTOCOL_VERSION: &str = "v0.9.1";
 /// The id of [`Catalog::basic`]. It says `v0_9` in 0.9.1 too, and is a name, never fetched.
 pub const BASIC_CATALOG_ID: &str =
     "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
+
+/// The id of [`Catalog::rich`].
+pub const RICH_CATALOG_ID: &str = "urn:surfaced:catalog:rich:v1";

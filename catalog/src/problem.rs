@@ -24,6 +24,8 @@ pub enum Rule {
     Function,
     Url,
     Limit,
+    /// A line of an outline, which an edit can mend.
+    Outline,
 }
 
 /// One fault in a reply.
@@ -38,13 +40,30 @@ pub struct Problem {
     /// A JSON Pointer into the message's body, such as `/components/0/text`. Empty when the fault
     /// lies in the surface as a whole.
     pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<Box<BadLine>>,
     pub message: String,
+}
+
+/// The line of an outline that is at fault.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct BadLine {
+    /// The line after `<ui NAME>` is the first.
+    pub number: usize,
+    pub text: String,
 }
 
 impl Problem {
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { rule, surface_id: None, component_id: None, path: String::new(), message }
+        Self {
+            rule,
+            surface_id: None,
+            component_id: None,
+            path: String::new(),
+            line: None,
+            message,
+        }
     }
 
     /// Places the problem under `parent`.
@@ -67,6 +86,7 @@ impl fmt::Display for Problem {
         let mut place = Vec::new();
         place.extend(self.surface_id.iter().map(|id| format!("surface {id:?}")));
         place.extend(self.component_id.iter().map(|id| format!("component {id:?}")));
+        place.extend(self.line.iter().map(|line| format!("line {} `{}`", line.number, line.text)));
         if !self.path.is_empty() {
             place.push(format!("at {}", self.path.escape_debug()));
         }
@@ -96,6 +116,21 @@ impl Rejection {
         let broken = problems.iter().any(|problem| problem.rule == Rule::Json);
         let kind = if broken { RejectionKind::InvalidJson } else { RejectionKind::InvalidA2ui };
         Self { kind, problems }
+    }
+
+    /// What to tell the agent after [`Draft::mend`](crate::Draft::mend), so that it sends an edit.
+    pub fn edit_prompt(&self) -> String {
+        let problems: String =
+            self.problems.iter().map(|problem| format!("- {problem}\n")).collect();
+        let first = self.problems.first();
+        let id = first.and_then(|problem| problem.surface_id.as_deref()).unwrap_or("NAME");
+        let line = first.and_then(|problem| problem.line.as_ref()).map_or(1, |line| line.number);
+        format!(
+            "The user sees your reply, but for these lines:\n{problems}\
+             Answer with only an edit that mends them, and no prose. `{line}: ` replaces that line, \
+             with its indentation, `{line}+ ` adds one after it, and `{line}-` removes it with its \
+             children:\n<ui {id} edit>\n{line}: the mended line\n</ui>"
+        )
     }
 
     /// What to tell the agent, so that its next reply is valid.

@@ -10,7 +10,7 @@ use crate::action::keep_inputs;
 use crate::message::{self, DATA, SHOW_VIEW};
 use crate::problem::{Problem, Rule, quote, show, some_of};
 use crate::reader::{CLOSE_TAG, OPEN_TAG};
-use crate::{Catalog, RawJson, StepRef, Surface, View, raw_json};
+use crate::{Catalog, Definition, RawJson, StepRef, Surface, View, raw_json};
 
 const STEP: &str = "$step";
 const KEEP_INPUTS: &str = "keepInputs";
@@ -25,6 +25,10 @@ pub struct Shorthand {
     pub results: BTreeMap<StepRef, RawJson>,
     /// The number of this turn, by which its own steps can be named too.
     pub turn: u32,
+    /// The components that the project has defined by outlines.
+    pub definitions: Arc<[Arc<Definition>]>,
+    /// The events that call a tool with no agent in between. No button's label may lead to one.
+    pub direct_events: Vec<String>,
 }
 
 /// A checked `showView`.
@@ -32,12 +36,21 @@ pub(crate) struct Showing {
     pub surface_id: String,
     view: Arc<View>,
     data: Value,
-    keeps_inputs: bool,
+    pub keeps_inputs: bool,
 }
 
 impl Shorthand {
     /// Teaches an agent that has tools to refer to their results.
     pub const REFERENCES: &str = include_str!("../protocol/references.md");
+
+    /// The same, for an agent that writes outlines.
+    pub const OUTLINE_REFERENCES: &str = include_str!("../protocol/outline-references.md");
+
+    /// The project's components, and those of its views that are outlines.
+    pub fn all_definitions(&self) -> Vec<Arc<Definition>> {
+        let views = self.views.iter().filter_map(|view| view.definition());
+        self.definitions.iter().chain(views).cloned().collect()
+    }
 
     /// Stands for a part of a step's result.
     pub fn reference(step: u64, pointer: &str) -> Value {
@@ -164,6 +177,11 @@ impl Shorthand {
 }
 
 impl Showing {
+    /// For a view that is an outline: the line that shows it, and its data.
+    pub fn outline(&self) -> Option<(String, RawJson)> {
+        Some((self.view.definition()?.line_for(&self.data).ok()?, RawJson::from(&self.data)))
+    }
+
     /// A surface that has this view already gets only the new data, so it does not flicker.
     pub fn messages(mut self, live: Option<&Surface>, catalog: &Catalog) -> Vec<Value> {
         let (id, components) = (&self.surface_id, self.view.components());

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Map, Value};
 
 use crate::expression::{Evaluator, text};
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::{Action, Catalog, Surface, data};
 
 /// Properties that say how a component looks or behaves, and not what it shows.
@@ -70,10 +70,10 @@ impl Sketcher<'_> {
             return;
         }
         self.budget -= 1;
-        let outline = Outline::of(self.catalog, component);
-        let own = self.words(component, &outline, scope);
+        let parts = Parts::of(self.catalog, component);
+        let own = self.words(component, &parts, scope);
         let mut lines = Vec::from_iter(own.map(|text| SketchLine { text, action: None }));
-        for child in &outline.children {
+        for child in &parts.children {
             let Some(path) = &child.list else {
                 self.draw(&child.id, scope, depth + 1, &mut lines);
                 continue;
@@ -84,13 +84,13 @@ impl Sketcher<'_> {
                 self.draw(&child.id, &format!("{list}/{row}"), depth + 1, &mut lines);
             }
         }
-        if !outline.events.is_empty() {
+        if !parts.events.is_empty() {
             // The text inside a component that can be clicked is its label.
             let label = Vec::from_iter(lines.extract_if(.., |line| line.action.is_none()));
             let label = Vec::from_iter(label.into_iter().map(|line| line.text)).join(" ");
-            for event in &outline.events {
+            for event in &parts.events {
                 let action = self.action(id, event, scope);
-                let is_plain = outline.events.len() == 1 && !label.is_empty();
+                let is_plain = parts.events.len() == 1 && !label.is_empty();
                 let text =
                     if is_plain { label.clone() } else { format!("{label} ({})", action.name) };
                 out.push(SketchLine { text, action: Some(action) });
@@ -100,7 +100,7 @@ impl Sketcher<'_> {
     }
 
     /// A text's own words, or any other component's name and properties, if it shows any.
-    fn words(&mut self, component: &Value, outline: &Outline, scope: &str) -> Option<String> {
+    fn words(&mut self, component: &Value, parts: &Parts, scope: &str) -> Option<String> {
         let plain = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let name = component["component"].as_str()?;
         if name == "Text" {
@@ -110,10 +110,10 @@ impl Sketcher<'_> {
         let is_secret = component["variant"] == "obscured";
         let mut shown = Vec::new();
         for (key, value) in component.as_object()? {
-            let is_structure = outline.events.contains(&value["event"])
+            let is_structure = parts.events.contains(&value["event"])
                 || value["componentId"].is_string()
                 || (matches!(key.as_str(), "trigger" | "content")
-                    && outline.children.iter().any(|child| *value == child.id));
+                    && parts.children.iter().any(|child| *value == child.id));
             let is_hidden = UNSHOWN.split(' ').any(|unshown| unshown == key);
             if !(is_structure || is_hidden || is_secret && key == "value") {
                 shown.push(format!("{key}: {}", self.value(value, scope)));

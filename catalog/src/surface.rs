@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::source::Source;
 use crate::{Limits, data, message};
 
 /// One surface: what a renderer holds after all its messages. Its serde form is stable.
@@ -24,6 +25,9 @@ pub struct Surface {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) orphans: Vec<String>,
     pub(crate) data: Value,
+    /// Set if it was compiled from an outline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) outline: Option<Source>,
 }
 
 impl Surface {
@@ -36,6 +40,7 @@ impl Surface {
             components: IndexMap::new(),
             orphans: Vec::new(),
             data: Map::new().into(),
+            outline: None,
         }
     }
 
@@ -66,6 +71,11 @@ impl Surface {
                 .push(message::components(&self.id, self.components.values().cloned().collect()));
         }
         messages
+    }
+
+    /// Its outline, unless JSON has changed the surface since.
+    pub(crate) fn written_outline(&self) -> Option<&Source> {
+        self.outline.as_ref().filter(|source| !source.lines.is_empty())
     }
 
     pub(crate) fn fits(&self, limits: &Limits) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::message::{self, COMPONENTS, CREATE, DELETE};
-use crate::{BASIC_CATALOG_ID, Surfaces};
+use crate::{BASIC_CATALOG_ID, RICH_CATALOG_ID, Surfaces};
 
 /// Those renderers and toolkits know the basic catalog by this id.
 pub const BASIC_CATALOG_ALIAS: &str = "https://a2ui.org/specification/v0_9/basic_catalog.json";
@@ -60,7 +60,7 @@ pub fn import(messages: Vec<Value>, shown: &Surfaces, catalog_id: &str) -> Strin
         }
         if let Some(id) = message.pointer_mut("/createSurface/catalogId")
             && *id == BASIC_CATALOG_ALIAS
-            && catalog_id == BASIC_CATALOG_ID
+            && [BASIC_CATALOG_ID, RICH_CATALOG_ID].contains(&catalog_id)
         {
             *id = BASIC_CATALOG_ID.into();
         }

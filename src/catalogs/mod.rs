@@ -7,18 +7,20 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use surfaced_api::{ConfiguredCatalog, ConfiguredCatalogs};
 use surfaced_catalog::Catalog;
-use surfaced_shared::config::{BASIC, Config};
+use surfaced_shared::config::{BASIC, Config, RICH};
 use surfaced_shared::engine::Engine;
 use surfaced_worker::ServedAgents;
 
 pub(crate) use source::Source;
 
-/// Every catalog that is configured, by name, and the built-in one if an agent uses it.
+/// Every catalog that is configured, by name, and the built-in ones that an agent uses.
 pub(crate) fn sources(config: &Config) -> Result<Vec<(String, Source)>> {
-    let uses_basic =
-        config.agents.values().any(|agent| agent.catalogs.iter().any(|name| name == BASIC));
-    let basic = (uses_basic && !config.catalogs.contains_key(BASIC)).then_some(BASIC);
-    let names = config.catalogs.keys().map(String::as_str).chain(basic);
+    let is_used = |name: &&str| {
+        let mut used = config.agents.values().flat_map(|agent| agent.catalog_names());
+        used.any(|used| used == *name) && !config.catalogs.contains_key(*name)
+    };
+    let built_in = [BASIC, RICH].into_iter().filter(is_used);
+    let names = config.catalogs.keys().map(String::as_str).chain(built_in);
     names.map(|name| Ok((name.to_owned(), Source::named(config, name)?))).collect()
 }
 
@@ -45,15 +47,15 @@ pub(crate) async fn load_configured(
     Ok(configured)
 }
 
-/// Refuses a view that none of its agent's catalogs can draw.
+/// Refuses a view or a component that none of its agent's catalogs can draw.
 pub(crate) async fn check_views(
     config: &Config,
     agents: &ServedAgents,
     engine: Option<&Engine>,
 ) -> Result<()> {
-    for (name, agent) in config.agents.iter().filter(|(_, agent)| agent.views_dir.is_some()) {
+    for (name, agent) in config.agents.iter().filter(|(name, _)| agents.has_views(name)) {
         let mut catalogs = Vec::new();
-        for catalog in &agent.catalogs {
+        for catalog in agent.catalog_names() {
             let source = Source::named(config, catalog)?;
             let copy = match engine.zip(source.copy_key()) {
                 Some((engine, key)) => engine.catalogs().copy_from(&mut engine.db(), &key).await?,
@@ -61,7 +63,7 @@ pub(crate) async fn check_views(
             };
             catalogs.push(if let Some(copy) = copy { copy } else { source.load().await? });
         }
-        agents.check_views(name, &catalogs).with_context(|| format!("agents.{name}.views_dir"))?;
+        agents.check_views(name, &catalogs).with_context(|| format!("agents.{name}"))?;
     }
     Ok(())
 }

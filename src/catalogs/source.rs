@@ -11,7 +11,7 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use sha2::{Digest, Sha256};
 use surfaced_catalog::Catalog;
-use surfaced_shared::config::{BASIC, CatalogSource, Config, read_text};
+use surfaced_shared::config::{BASIC, CatalogSource, Config, RICH, read_text};
 use surfaced_shared::outbound;
 use surfaced_worker::tools::Secrets;
 use url::Url;
@@ -20,7 +20,7 @@ const LARGEST_DOCUMENT: usize = 4 << 20;
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) enum Source {
-    Basic,
+    BuiltIn(fn() -> Arc<Catalog>),
     Path(PathBuf),
     /// With a `resource`, the URL is an MCP server's.
     Remote {
@@ -36,8 +36,11 @@ impl Source {
         let Some(CatalogSource { path, url, mcp_url, resource, headers_env }) =
             config.catalogs.get(name)
         else {
-            ensure!(name == BASIC, "there is no [{setting}]");
-            return Ok(Self::Basic);
+            return match name {
+                BASIC => Ok(Self::BuiltIn(Catalog::basic)),
+                RICH => Ok(Self::BuiltIn(Catalog::rich)),
+                _ => bail!("there is no [{setting}]"),
+            };
         };
         match (path, url, mcp_url, resource) {
             (Some(path), None, None, None) => Ok(Self::Path(config.path(path))),
@@ -65,7 +68,7 @@ impl Source {
 
     pub async fn load(&self) -> Result<Arc<Catalog>> {
         match self {
-            Self::Basic => Ok(Catalog::basic()),
+            Self::BuiltIn(catalog) => Ok(catalog()),
             Self::Path(folder) if folder.is_dir() => {
                 let catalog = Catalog::from_files(files_in(folder)?);
                 Ok(Arc::new(catalog.with_context(|| folder.display().to_string())?))

@@ -53,7 +53,7 @@ impl<'a> LiveServer<'a> {
 
     async fn expected(&self, name: &str, agent: &AgentConfig) -> Result<Value> {
         let mut catalogs = Vec::new();
-        for catalog in &agent.catalogs {
+        for catalog in agent.catalog_names() {
             catalogs.push(Source::named(self.config, catalog)?.load().await?);
         }
         let ids: Vec<_> = catalogs.iter().map(|catalog| catalog.id()).collect();

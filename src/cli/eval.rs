@@ -81,7 +81,7 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
     });
     let config = project.complete(config)?;
     let agent = eval.agent.as_deref().or(config.default_agent()).unwrap_or_default().to_owned();
-    let catalog = config.agent("--agent", &agent)?.catalogs.first();
+    let catalog = config.agent("--agent", &agent)?.catalog_names().next();
     let source = Source::named(&config, catalog.context("the agent has no catalog")?)?;
 
     let postgres = PrivatePostgres::temporary().await?;

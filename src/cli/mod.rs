@@ -111,12 +111,15 @@ enum Command {
         #[arg(long)]
         live: bool,
     },
-    /// Check an agent's reply, or a file of A2UI messages
+    /// Check an agent's reply, with outlines or JSON, or a file of A2UI messages
     Validate {
         file: PathBuf,
-        /// A catalog's name in the config [default: the default agent's first, or basic]
+        /// basic, rich, or a name in the config [default: the default agent's first, or basic]
         #[arg(long, value_name = "NAME")]
         catalog: Option<String>,
+        /// Print the A2UI messages that it becomes, as JSON
+        #[arg(long)]
+        print: bool,
     },
     /// Manage catalogs
     #[command(subcommand)]
@@ -215,8 +218,8 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
         Command::Check { url, live } => {
             check::run(&project, project.complete(file.load()?)?, url, live).await
         }
-        Command::Validate { file: reply, catalog } => {
-            validate::run(&file.load_or_default()?, &reply, catalog.as_deref()).await
+        Command::Validate { file: reply, catalog, print } => {
+            validate::run(&file.load_or_default()?, &reply, catalog.as_deref(), print).await
         }
         Command::Catalogs(CatalogsCommand::Refresh) => {
             refresh(&project.complete(file.load()?)?).await

@@ -1,30 +1,34 @@
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use surfaced_catalog::{UrlPolicy, validate};
+use anyhow::{Result, anyhow};
+use surfaced_catalog::{UrlPolicy, validate_with};
 use surfaced_shared::config::{BASIC, Config, read_text};
+use surfaced_worker::Views;
 
 use super::output::print;
 use crate::catalogs::Source;
 
-pub(super) async fn run(config: &Config, file: &Path, catalog: Option<&str>) -> Result<()> {
-    let default_agent = config.default_agent().and_then(|name| config.agents.get(name));
-    let default_catalog = default_agent.and_then(|agent| agent.catalogs.first());
-    let name = catalog.or(default_catalog.map(String::as_str)).unwrap_or(BASIC);
+pub(super) async fn run(
+    config: &Config,
+    file: &Path,
+    catalog: Option<&str>,
+    prints_a2ui: bool,
+) -> Result<()> {
+    let agent = config.default_agent().and_then(|name| config.agents.get(name));
+    let name = catalog.or(agent.and_then(|agent| agent.catalog_names().next())).unwrap_or(BASIC);
     let catalog = Source::named(config, name)?.load().await?;
+    let shorthand = Views::load(config, agent)?.shorthand(&catalog);
 
     // A file has no dialog, so there is no telling where a URL came from. Its scheme is still checked.
-    let any_host = UrlPolicy::new(&["*".into()]);
-    match validate(catalog, &read_text(file)?, config.limits.ui.clone(), any_host) {
-        Ok(accepted) => {
-            let (messages, surfaces) = (accepted.a2ui.len(), accepted.surfaces.iter().count());
-            print(format!(
-                "{} is valid. A2UI messages: {messages}. Surfaces: {surfaces}.",
-                file.display()
-            ))
-        }
-        Err(rejection) => {
-            bail!("{} is not valid for the catalog `{name}`:\n{rejection}", file.display())
-        }
+    let (limits, urls) = (config.limits.ui.clone(), UrlPolicy::any_host());
+    let accepted = validate_with(catalog, &read_text(file)?, limits, urls, shorthand).map_err(
+        |rejection| {
+            anyhow!("{} is not valid for the catalog `{name}`:\n{rejection}", file.display())
+        },
+    )?;
+    if prints_a2ui {
+        return print(serde_json::to_string_pretty(&accepted.a2ui)?);
     }
+    let (messages, surfaces) = (accepted.a2ui.len(), accepted.surfaces.iter().count());
+    print(format!("{} is valid. A2UI messages: {messages}. Surfaces: {surfaces}.", file.display()))
 }

@@ -27,4 +27,5 @@ mod worker;
 
 pub use heartbeat::Heartbeat;
 pub use served_agents::{Extensions, ServedAgents};
+pub use views::Views;
 pub use worker::Worker;

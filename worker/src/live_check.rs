@@ -60,7 +60,11 @@ impl ServedAgents {
         let _server = AbortOnDropHandle::new(tokio::spawn(server));
         let turn = Turn {
             command: Input::Message { text: request.clone() }.into(),
-            prompt: Prompt { system: catalog.prompt().into(), request, ..Prompt::default() },
+            prompt: Prompt {
+                system: served.notation_prompt(&catalog),
+                request,
+                ..Prompt::default()
+            },
             owner: Owner::new(Owner::DEFAULT_TENANT, "check"),
             dialog_id: Uuid::now_v7(),
             run_id: Uuid::now_v7(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use futures::FutureExt;
 use surfaced_catalog::Catalog;
-use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
+use surfaced_shared::config::{AgentConfig, Config, ConfigError, Notation, read_text};
 use surfaced_shared::domain::{Error, Input};
 use surfaced_shared::engine::Engine;
 use tokio::sync::Notify;
@@ -43,6 +43,7 @@ pub(crate) struct ServedAgent {
     pub instructions: Option<String>,
     pub toolset: Arc<Toolset>,
     pub builtins: Builtins,
+    pub notation: Notation,
     pub views: Views,
     pub actions: BTreeMap<String, Direct>,
     pub window: Arc<Window>,
@@ -89,7 +90,7 @@ impl ServedAgents {
         let assemble = |name: &str, agent: &AgentConfig| {
             let instructions =
                 agent.instructions_file.as_ref().map(|file| read_text(&config.path(file)));
-            let views = Views::load(config, agent)?;
+            let views = Views::load(config, Some(agent))?;
             let direct = agent.actions.iter().map(|(event, action)| {
                 let key = format!("agents.{name}.actions.{event}");
                 Ok((event.clone(), Direct::new(&key, action, agent, &views)?))
@@ -109,6 +110,7 @@ impl ServedAgents {
             )?;
             Ok(ServedAgent {
                 actions: direct.collect::<Result<_, _>>()?,
+                notation: agent.notation(),
                 views,
                 agent: adapter,
                 window,
@@ -164,7 +166,12 @@ impl ServedAgents {
         tasks
     }
 
-    /// Refuses a view of that agent which none of its catalogs can draw.
+    /// Whether that agent has views or components to check.
+    pub fn has_views(&self, agent: &str) -> bool {
+        self.get(agent).is_some_and(|served| !served.views.is_empty())
+    }
+
+    /// Refuses a view or a component of that agent which none of its catalogs can draw.
     pub fn check_views(&self, agent: &str, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
         self.get(agent).map_or(Ok(()), |served| served.views.check(catalogs))
     }

@@ -1,71 +1,112 @@
-//! An agent's views, and which of them each catalog can draw.
+//! An agent's views and the project's components, and which views each catalog can draw.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use surfaced_catalog::{Catalog, Limits, View};
+use surfaced_catalog::{Catalog, Definition, Limits, Shorthand, View};
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, read_text};
 
-pub(crate) struct Views {
+/// Where a project's components are, unless an agent names another folder.
+const COMPONENTS: &str = "components";
+
+pub struct Views {
     all: Vec<Arc<View>>,
+    components: Arc<[Arc<Definition>]>,
     limits: Limits,
     by_catalog: Mutex<HashMap<String, Arc<[Arc<View>]>>>,
 }
 
 impl Views {
-    pub fn load(config: &Config, agent: &AgentConfig) -> Result<Self, ConfigError> {
-        let all = agent.views_dir.as_ref().map(|folder| read_folder(&config.path(folder)));
-        let (all, limits) = (all.transpose()?.unwrap_or_default(), config.limits.ui.clone());
-        Ok(Self { all, limits, by_catalog: Mutex::default() })
+    /// Without an agent there are only the project's components.
+    pub fn load(config: &Config, agent: Option<&AgentConfig>) -> Result<Self, ConfigError> {
+        let mut all = Vec::new();
+        if let Some(folder) = agent.and_then(|agent| agent.views_dir.as_ref()) {
+            let folder = config.path(folder);
+            all = read_folder(&folder, ".json", View::parse)?;
+            let outline = |name: &str, text: &str| {
+                if all.iter().any(|view| view.name() == name) {
+                    return Err(format!("{name}.json has this view's name too"));
+                }
+                Definition::parse(name, text).map(View::from_definition)
+            };
+            all.extend(read_folder(&folder, ".ui", outline)?);
+        }
+        let named = agent.and_then(|agent| agent.components_dir.as_deref());
+        let folder = named.map(|folder| config.path(folder));
+        let folder =
+            folder.or(Some(config.path(COMPONENTS.as_ref())).filter(|usual| usual.is_dir()));
+        let components = folder.map(|folder| read_folder(&folder, ".ui", Definition::parse));
+        let components = components.transpose()?.unwrap_or_default().into();
+        Ok(Self { all, components, limits: config.limits.ui.clone(), by_catalog: Mutex::default() })
     }
 
-    pub fn names(&self) -> Vec<&str> {
+    pub(crate) fn names(&self) -> Vec<&str> {
         self.all.iter().map(|view| view.name()).collect()
     }
 
-    /// A dialog that is pinned to an older catalog is not offered what its client cannot draw.
-    pub fn drawn_by(&self, catalog: &Arc<Catalog>) -> Arc<[Arc<View>]> {
-        let is_drawn = |view: &&Arc<View>| view.check(catalog, &self.limits).is_ok();
+    /// What a reply may name. A dialog that is pinned to an older catalog is not offered the views
+    /// that its client cannot draw.
+    pub fn shorthand(&self, catalog: &Arc<Catalog>) -> Shorthand {
+        let is_drawn =
+            |view: &&Arc<View>| view.check(catalog, &self.components, &self.limits).is_ok();
         let drawn = || self.all.iter().filter(is_drawn).cloned().collect();
-        self.by_catalog.lock().entry(catalog.hash().into()).or_insert_with(drawn).clone()
+        let views =
+            self.by_catalog.lock().entry(catalog.hash().into()).or_insert_with(drawn).clone();
+        Shorthand { views, definitions: self.components.clone(), ..Shorthand::default() }
     }
 
-    /// Refuses a view that none of the agent's catalogs can draw.
-    pub fn check(&self, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
-        for view in &self.all {
-            let mut verdicts = catalogs.iter().map(|catalog| view.check(catalog, &self.limits));
-            if let Some(Err(rejection)) = verdicts.next()
-                && verdicts.all(|verdict| verdict.is_err())
-            {
-                return Err(ConfigError(format!(
-                    "the view `{}` is invalid:\n{rejection}",
-                    view.name()
-                )));
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty() && self.components.is_empty()
+    }
+
+    /// Refuses a view or a component that none of the agent's catalogs can draw.
+    pub(crate) fn check(&self, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
+        let refuse = |what: String, check: &dyn Fn(&Arc<Catalog>) -> Result<(), String>| {
+            let faults = Vec::from_iter(catalogs.iter().filter_map(|catalog| check(catalog).err()));
+            match faults.first().filter(|_| faults.len() == catalogs.len()) {
+                Some(fault) => Err(ConfigError(format!("{what} is invalid:\n{fault}"))),
+                None => Ok(()),
             }
+        };
+        for component in self.components.iter() {
+            refuse(format!("the component `{}`", component.name()), &|catalog| {
+                component.check(catalog, &self.components)
+            })?;
+        }
+        for view in &self.all {
+            refuse(format!("the view `{}`", view.name()), &|catalog| {
+                let verdict = view.check(catalog, &self.components, &self.limits);
+                verdict.map_err(|rejection| rejection.to_string())
+            })?;
         }
         Ok(())
     }
 }
 
-fn read_folder(folder: &Path) -> Result<Vec<Arc<View>>, ConfigError> {
+/// Parses each file that has this ending, from its name without that and its text.
+fn read_folder<T>(
+    folder: &Path,
+    ending: &str,
+    parse: impl Fn(&str, &str) -> Result<T, String>,
+) -> Result<Vec<Arc<T>>, ConfigError> {
     let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut entries = entries
         .map_err(|error| ConfigError(format!("cannot read {}: {error}", folder.display())))?;
     // The prompt lists them, and must be the same on every worker.
     entries.sort_by_key(|entry| entry.file_name());
-    let mut views = Vec::new();
+    let mut parsed = Vec::new();
     for entry in entries {
         let (file, file_name) = (entry.path(), entry.file_name());
         // Editors and macOS leave files whose names start with a dot.
-        let name = file_name.to_str().and_then(|name| name.strip_suffix(".json"));
+        let name = file_name.to_str().and_then(|name| name.strip_suffix(ending));
         if let Some(name) = name.filter(|name| !name.starts_with('.')) {
-            let view = View::parse(name, &read_text(&file)?);
-            views.push(
-                view.map_err(|cause| ConfigError(format!("{}: {cause}", file.display())))?.into(),
+            let one = parse(name, &read_text(&file)?);
+            parsed.push(
+                one.map_err(|cause| ConfigError(format!("{}: {cause}", file.display())))?.into(),
             );
         }
     }
-    Ok(views)
+    Ok(parsed)
 }

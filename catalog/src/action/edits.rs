@@ -4,7 +4,7 @@ use super::{ActionError, Inputs};
 use crate::problem::show;
 use crate::scene::{Budget, Context, Scene};
 use crate::urls::markdown_links;
-use crate::{Catalog, Limits, Surface, UrlPolicy, data, message};
+use crate::{Catalog, Limits, Surface, UrlPolicy, changes, data, message};
 
 /// Takes the values at editable paths from a client's whole data model, and ignores the rest.
 /// Gives the `updateDataModel` messages for what changed. After an error `surface` is unchanged.
@@ -41,7 +41,10 @@ fn apply(
     let policy = UrlPolicy::any_host();
     let budget = &mut Budget(limits.steps());
 
-    for pointer in inputs.pointers() {
+    let mut typed_over = Vec::new();
+    let passwords = surface.outline.as_ref().map_or(&[][..], |source| &source.passwords);
+
+    for pointer in inputs.pointers().filter(|at| !passwords.iter().any(|secret| secret == at)) {
         let stored = data::get(&model, pointer).unwrap_or(&Value::Null);
         let Some(sent) = data::get(data_model, pointer)
             .filter(|sent| !data::same(stored, sent) && is_taken(sent))
@@ -52,6 +55,7 @@ fn apply(
         if !inputs.could_make(pointer, stored, sent) {
             return Err(refuse(format!("its input cannot give {}", show(sent))));
         }
+        typed_over.push((pointer.to_owned(), stored.clone()));
         let value = Some(sent).filter(|sent| !sent.is_null());
         let written = data::write(&mut model, pointer, value.cloned()).map_err(refuse)?;
         bytes = bytes.saturating_add_signed(written.growth);
@@ -63,6 +67,19 @@ fn apply(
         messages.push(message::data(&surface.id, pointer, value.cloned()));
     }
 
+    if let Some(source) = surface.outline.as_ref().filter(|_| !messages.is_empty()) {
+        let typed = model.clone();
+        source.derived.iter().for_each(|derived| _ = derived.update(&mut model));
+        bytes = data::size(&model);
+        for (pointer, value) in changes::between(&typed, &model) {
+            let judge = &mut |link: &_| policy.judge(link);
+            scene.data_changed(
+                &pointer,
+                &mut Context { catalog, limits, data: &model, judge, budget },
+            );
+            messages.push(message::data(&surface.id, &pointer, value));
+        }
+    }
     if bytes > limits.data_bytes.max(data::size(&surface.data)) {
         return Err(ActionError::UnsafeEdits(format!(
             "the data would exceed {} bytes",
@@ -76,6 +93,11 @@ fn apply(
         return Err(ActionError::UnsafeEdits(problem.to_string()));
     }
     surface.data = model;
+    if let Some(source) = &mut surface.outline {
+        for (pointer, was) in typed_over {
+            source.typed_over.entry(pointer).or_insert(was);
+        }
+    }
     Ok(messages)
 }
 
@@ -84,7 +106,7 @@ fn apply(
 pub(crate) fn keep_inputs(catalog: &Catalog, surface: &Surface, new_data: &mut Value) {
     let scene = Scene::of_stored(catalog, surface, &mut |_| Ok(()));
     let outside_templates = scene.components().filter(|(.., scope)| scope.is_empty());
-    for input in outside_templates.flat_map(|(_, outline, _)| &outline.inputs) {
+    for input in outside_templates.flat_map(|(_, parts, _)| &parts.inputs) {
         let pointer = data::resolve("", &input.path);
         if let (None, Some(kept)) =
             (data::get(new_data, &pointer), data::get(&surface.data, &pointer))

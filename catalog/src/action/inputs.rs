@@ -15,8 +15,8 @@ impl<'a> Inputs<'a> {
     /// Only inputs that are drawn count: not orphans, and not rows that do not exist.
     pub fn of(surface: &'a Surface, scene: &Scene) -> Self {
         let mut inputs = BTreeMap::<_, Vec<_>>::new();
-        for (id, outline, scope) in scene.components() {
-            for input in &outline.inputs {
+        for (id, parts, scope) in scene.components() {
+            for input in &parts.inputs {
                 let component = surface.component(id).unwrap_or(&Value::Null);
                 inputs
                     .entry(data::resolve(scope, &input.path))
@@ -79,6 +79,14 @@ impl<'a> Inputs<'a> {
     }
 }
 
+/// Whether it is a built-in input that gives only the values of its options.
+fn has_options(component: &Value) -> bool {
+    let name = component["component"].as_str().unwrap_or_default();
+    name == "ChoicePicker"
+        || ["Select", "Radio", "Checks"].contains(&name)
+            && component["options"][0]["value"].is_string()
+}
+
 /// Whether an input can put `sent` at `rest` below its own path. Null is an input left empty.
 fn allows(component: &Value, holds: Type, rest: &str, stored: &Value, sent: &Value) -> bool {
     let is_choice = |choice: &Value| {
@@ -88,8 +96,7 @@ fn allows(component: &Value, holds: Type, rest: &str, stored: &Value, sent: &Val
             let mut options = component["options"].as_array().into_iter().flatten();
             options.any(|option| option["value"] == *choice)
         };
-        choice.is_string()
-            && (component["component"] != "ChoicePicker" || is_offered() || is_stored())
+        choice.is_string() && (!has_options(component) || is_offered() || is_stored())
     };
     let is_in_range = |number: f64| {
         let (min, max) = (component["min"].as_f64().unwrap_or(0.0), component["max"].as_f64());
@@ -105,6 +112,7 @@ fn allows(component: &Value, holds: Type, rest: &str, stored: &Value, sent: &Val
             choices.iter().all(is_choice) && !(takes_one && choices.len() > 1)
         }
         (Type::Number, Value::Number(number)) => number.as_f64().is_some_and(is_in_range),
+        (Type::String, choice) if has_options(component) => choice == "" || is_choice(choice),
         // Some renderers write a number for a TextField whose variant is "number".
         (Type::String, Value::String(_) | Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => {
             true

@@ -3,13 +3,14 @@
 mod client;
 mod edits;
 mod inputs;
+mod reading;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
 use crate::expression::Evaluator;
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::problem::{quote, shorten, some_of};
 use crate::scene::Scene;
 use crate::{Catalog, Surface, data};
@@ -54,7 +55,7 @@ pub fn check_action(
     let scene = Scene::of_stored(catalog, surface, &mut |_| Ok(()));
     let source = &action.source_component_id;
     let rows: Vec<_> = scene.components().filter(|(id, ..)| id == source).collect();
-    let Some((_, outline, _)) = rows.first() else {
+    let Some((_, parts, _)) = rows.first() else {
         return Err(ActionError::NotShown(source.clone()));
     };
     let mut check = ActionCheck {
@@ -67,14 +68,14 @@ pub fn check_action(
     let scopes: Vec<_> = rows.iter().map(|(.., scope)| *scope).collect();
     let mut verdict =
         Err(ActionError::UnknownEvent { component: source.clone(), name: action.name.clone() });
-    for event in outline.events.iter().filter(|event| event["name"] == action.name) {
+    for event in parts.events.iter().filter(|event| event["name"] == action.name) {
         let declared = event["context"].as_object().cloned().unwrap_or_default();
         verdict = verdict.or_else(|_| {
             let rows = check.find_rows(&declared, &scopes)?;
             // Rows that would send the same action may differ in whether their checks allow it.
             let is_enabled = |scope: &&&str| {
                 let carried = check.carried(&declared, scope);
-                check.failed_check(outline, &carried, scope).is_none()
+                check.failed_check(parts, &carried, scope).is_none()
             };
             let scope = rows.iter().find(is_enabled).or(rows.first()).unwrap_or(&"");
             check.run_checks(&scene, &declared, source, scope)?;
@@ -186,15 +187,15 @@ impl<'a> ActionCheck<'a> {
         source_scope: &str,
     ) -> Result<(), ActionError> {
         let carried = self.carried(declared, source_scope);
-        let is_checked = |(id, outline, scope): &(&str, &Outline, &str)| {
+        let is_checked = |(id, parts, scope): &(&str, &Parts, &str)| {
             let is_carried = |path: &str| {
                 data::overlapping(&carried, &data::resolve(scope, path)).next().is_some()
             };
             (*id, *scope) == (source, source_scope)
-                || outline.inputs.iter().any(|input| is_carried(&input.path))
+                || parts.inputs.iter().any(|input| is_carried(&input.path))
         };
-        for (id, outline, scope) in scene.components().filter(is_checked) {
-            if let Some(message) = self.failed_check(outline, &carried, scope) {
+        for (id, parts, scope) in scene.components().filter(is_checked) {
+            if let Some(message) = self.failed_check(parts, &carried, scope) {
                 return Err(ActionError::CheckFailed { component: id.to_owned(), message });
             }
         }
@@ -202,17 +203,12 @@ impl<'a> ActionCheck<'a> {
     }
 
     /// The message of the first check that is known to fail.
-    fn failed_check(
-        &mut self,
-        outline: &Outline,
-        carried: &Carried,
-        scope: &str,
-    ) -> Option<String> {
+    fn failed_check(&mut self, parts: &Parts, carried: &Carried, scope: &str) -> Option<String> {
         let mut read =
             |path: &str| known(self.model, &self.inputs, carried, &data::resolve(scope, path));
         let fails =
             |check: &&Value| self.evaluator.truth(&check["condition"], &mut read) == Some(false);
-        let check = outline.checks.iter().find(fails)?;
+        let check = parts.checks.iter().find(fails)?;
         Some(check["message"].as_str().unwrap_or_default().to_owned())
     }
 }

@@ -8,21 +8,32 @@ use serde_json::{Map, Value, json};
 
 use super::CatalogError;
 use super::files::Folder;
-use crate::BASIC_CATALOG_ID;
+use crate::{BASIC_CATALOG_ID, RICH_CATALOG_ID};
 
 pub(super) const COMMON_TYPES: &str = "https://a2ui.org/specification/v0_9/common_types.json";
 const SECTIONS: [&str; 3] = ["components", "functions", "$defs"];
 
-/// The built-in catalog's complete document.
-pub(super) static BASIC: LazyLock<Value> = LazyLock::new(|| {
-    static ROOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/basic");
-    let files = ROOT.files().chain(ROOT.dirs().flat_map(Dir::files)).filter_map(|file| {
+/// Marks the rich catalog's own components, so that a project's of the same name is told apart.
+pub(super) const RICH_MARK: &str = "x-rich";
+
+/// The complete documents of the built-in catalogs.
+pub(super) static BASIC: LazyLock<Value> =
+    LazyLock::new(|| built_in(&include_dir!("$CARGO_MANIFEST_DIR/basic"), None));
+pub(super) static RICH: LazyLock<Value> =
+    LazyLock::new(|| built_in(&include_dir!("$CARGO_MANIFEST_DIR/rich"), Some(RICH_MARK)));
+
+fn built_in(root: &Dir, mark: Option<&str>) -> Value {
+    let files = root.files().chain(root.dirs().flat_map(Dir::files)).filter_map(|file| {
         Some((file.path().to_str()?.to_owned(), file.contents_utf8()?.to_owned()))
     });
-    Folder::read(files)
-        .and_then(|folder| complete(folder.document))
-        .expect("the built-in catalog is well formed")
-});
+    let document = Folder::read(files).and_then(|Folder { mut document, .. }| {
+        if let (Some(mark), Some(components)) = (mark, document["components"].as_object_mut()) {
+            components.values_mut().for_each(|schema| schema[mark] = true.into());
+        }
+        complete(document)
+    });
+    document.expect("the built-in catalogs are well formed")
+}
 
 pub(super) fn complete(mut document: Value) -> Result<Value, CatalogError> {
     let id = document["catalogId"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
@@ -32,20 +43,17 @@ pub(super) fn complete(mut document: Value) -> Result<Value, CatalogError> {
     };
     let base = match fields.shift_remove("extends") {
         None => None,
-        Some(base) if base != "basic" && base != BASIC_CATALOG_ID => {
-            return Err(CatalogError::new(
-                "extends",
-                format!("only \"basic\" can be extended, not {base}"),
-            ));
+        Some(base) if base == "basic" || base == BASIC_CATALOG_ID => Some(&*BASIC),
+        Some(base) if base == "rich" || base == RICH_CATALOG_ID => Some(&*RICH),
+        Some(base) => {
+            let cause = format!("only \"basic\" and \"rich\" can be extended, not {base}");
+            return Err(CatalogError::new("extends", cause));
         }
-        Some(_) if id == BASIC_CATALOG_ID => {
-            return Err(CatalogError::new(
-                "catalogId",
-                "a catalog that extends basic needs its own id",
-            ));
-        }
-        Some(_) => Some(&*BASIC),
     };
+    if base.is_some_and(|base| id == BASIC_CATALOG_ID || base["catalogId"] == id) {
+        let cause = "a catalog that extends another needs its own id";
+        return Err(CatalogError::new("catalogId", cause));
+    }
 
     for section in SECTIONS {
         let mut entries =

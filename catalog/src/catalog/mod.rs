@@ -30,7 +30,39 @@ impl Catalog {
         Arc::clone(&BASIC)
     }
 
-    /// Loads a document in the official shape, or one with `"extends": "basic"`.
+    /// The basic catalog, with tables, charts and the other components of Surfaced's own client.
+    pub fn rich() -> Arc<Catalog> {
+        static RICH: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
+            Arc::new(Catalog::compile(document::RICH.clone()).expect("the rich catalog compiles"))
+        });
+        Arc::clone(&RICH)
+    }
+
+    /// Whether it has the basic catalog's components and functions, which outlines compile to.
+    pub fn takes_outlines(&self) -> bool {
+        let needed = |section: &str| document::BASIC[section].as_object().into_iter().flatten();
+        let is_optional = |name: &str| ["Video", "AudioPlayer", "List"].contains(&name);
+        needed("components")
+            .all(|(name, _)| is_optional(name) || self.components.contains_key(name))
+            && needed("functions").all(|(name, _)| self.functions.contains_key(name))
+    }
+
+    /// Whether its component of this name is the rich catalog's.
+    pub(crate) fn draws_rich(&self, name: &str) -> bool {
+        self.document["components"][name][document::RICH_MARK] == true
+    }
+
+    pub(crate) fn is_basic(name: &str) -> bool {
+        document::BASIC["components"].get(name).is_some()
+    }
+
+    pub(crate) fn icon_names(&self) -> Vec<&str> {
+        let name = self.components.get("Icon").and_then(|icon| icon.shape.properties.get("name"));
+        let forms = name.into_iter().flat_map(|name| name.alternatives.iter().chain([name]));
+        forms.flat_map(|form| &form.options).filter_map(Value::as_str).collect()
+    }
+
+    /// Loads a document in the official shape, or one that extends `"basic"` or `"rich"`.
     pub fn from_document(document: Value) -> Result<Catalog, CatalogError> {
         let document = document::complete(document)?;
         schema::check_syntax(&document)?;

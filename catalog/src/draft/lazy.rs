@@ -39,6 +39,7 @@ enum Input {
     Trust(Vec<String>),
     Allow(Shorthand),
     End,
+    Mend,
 }
 
 impl Input {
@@ -48,13 +49,17 @@ impl Input {
             Self::Trust(urls) => draft.trust(urls.iter().cloned()),
             Self::Allow(shorthand) => draft.allow(shorthand.clone()),
             Self::End => draft.end(),
+            Self::Mend => return draft.mend().map(|(_, pieces)| pieces).unwrap_or_default(),
         }
         Vec::new()
     }
 
     fn append_to(self, inputs: &mut VecDeque<Self>) {
         match (inputs.back_mut(), self) {
-            (Some(Self::Text(text)), Self::Text(more)) => text.push_str(&more),
+            // What an outline's preview shows depends on which lines arrived together.
+            (Some(Self::Text(text)), Self::Text(more)) if !more.contains('\n') => {
+                text.push_str(&more);
+            }
             (_, input) => inputs.push_back(input),
         }
     }
@@ -103,6 +108,13 @@ impl LazyDraft {
     pub fn end(&mut self) {
         self.give(Input::End);
         self.has_ended = true;
+    }
+
+    /// See [`Draft::mend`]. Call it after [`Self::end`], once no surfaces are missing.
+    pub fn mend(&mut self) -> Option<(Rejection, Vec<Piece>)> {
+        let rejection = self.draft.turn.mendable().filter(|_| self.missing.is_empty())?;
+        self.has_ended = false;
+        Some((rejection, self.give(Input::Mend)))
     }
 
     /// See [`Draft::is_hopeless`].

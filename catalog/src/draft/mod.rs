@@ -24,6 +24,8 @@ pub struct Draft {
     text: String,
     /// The bytes that the reply may still have. `None` once it has had too many.
     room: Option<usize>,
+    /// Whether what is being read is the agent's answer to [`Draft::mend`].
+    is_mending: bool,
 }
 
 impl Draft {
@@ -33,6 +35,7 @@ impl Draft {
             room: Some(limits.reply_bytes),
             turn: Turn::new(catalog, stored, limits, urls),
             text: String::new(),
+            is_mending: false,
         }
     }
 
@@ -66,6 +69,16 @@ impl Draft {
         self.room.is_none()
     }
 
+    /// Ends the reply. If its only faults are lines of outlines, gives those, and the pieces that
+    /// were not yet released. What is fed next is then an edit that mends them, whose prose is
+    /// left out, while the client keeps what it has.
+    pub fn mend(&mut self) -> Option<(Rejection, Vec<Piece>)> {
+        self.end();
+        let rejection = self.turn.mendable()?;
+        (self.reader, self.is_mending) = (Reader::default(), true);
+        Some((rejection, self.turn.take_pieces()))
+    }
+
     pub fn finish(mut self) -> Result<Accepted, Rejection> {
         self.end();
         self.verdict()
@@ -89,6 +102,7 @@ impl Draft {
     fn apply(&mut self, events: Vec<Event>) {
         for event in events {
             match event {
+                Event::Prose(_) if self.is_mending => {}
                 Event::Prose(text) => {
                     self.text.push_str(&text);
                     self.turn.say(text);
@@ -97,6 +111,9 @@ impl Draft {
                 Event::Component(component) => self.turn.component(component),
                 Event::Message(message) => self.turn.message(message),
                 Event::Broken(cause) => self.turn.broken(cause),
+                Event::Outline(tag) => self.turn.begin_outline(tag),
+                Event::Line(line) => self.turn.line(line),
+                Event::OutlineEnd => self.turn.end_outline(),
             }
         }
     }

@@ -12,6 +12,12 @@ pub enum Piece {
     Ui(Value),
 }
 
+impl From<Value> for Piece {
+    fn from(message: Value) -> Self {
+        Self::Ui(message)
+    }
+}
+
 /// A reply that passed every check.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Accepted {

@@ -1,4 +1,4 @@
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::scene::Scene;
 use crate::urls::Link;
 use crate::{Catalog, Surface, Surfaces, UrlPolicy};
@@ -43,12 +43,10 @@ fn shown_urls(catalog: &Catalog, surface: &Surface) -> Vec<String> {
         Ok(())
     };
     let scene = Scene::of_stored(catalog, surface, &mut note);
-    let theme = surface
-        .theme
-        .as_ref()
-        .map(|theme| Outline::check_against(catalog, &catalog.theme, theme).0);
-    for outline in scene.graph.outlines().chain(&theme) {
-        outline.judge_links(&mut note);
+    let theme =
+        surface.theme.as_ref().map(|theme| Parts::check_against(catalog, &catalog.theme, theme).0);
+    for parts in scene.graph.all_parts().chain(&theme) {
+        parts.judge_links(&mut note);
     }
     urls
 }

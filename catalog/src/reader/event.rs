@@ -1,5 +1,7 @@
 use serde_json::Value;
 
+use super::tag::Tag;
+
 #[derive(Debug)]
 pub(crate) enum Event {
     Prose(String),
@@ -10,4 +12,8 @@ pub(crate) enum Event {
     Message(Value),
     /// What was meant as A2UI is not JSON.
     Broken(String),
+    /// An outline has begun. Unless its tag deletes the surface, its lines and its end follow.
+    Outline(Tag),
+    Line(String),
+    OutlineEnd,
 }

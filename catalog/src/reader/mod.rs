@@ -2,17 +2,21 @@
 //! finds the same whatever the chunks are.
 
 mod event;
+mod lines;
 mod message;
 mod probe;
 mod syntax;
+mod tag;
 
 use crate::problem::quote;
+use lines::{LineScanner, Scanned};
 use message::MessageScanner;
 use probe::{Opening, Probe};
 use syntax::{FENCE, is_space};
 
 pub(crate) use event::Event;
 pub(crate) use syntax::{CLOSE_TAG, OPEN_TAG};
+pub(crate) use tag::{Mode, Tag};
 
 #[derive(Debug, Default)]
 pub(crate) struct Reader {
@@ -31,6 +35,8 @@ enum State {
     Message(Block, MessageScanner),
     /// Looking for the end of a broken block.
     Skipping(Block),
+    /// With whether a code fence is around its tags.
+    Outline(LineScanner, bool),
     /// After a block that had a code fence around its tags.
     ClosingFence,
 }
@@ -76,6 +82,9 @@ impl Reader {
             let end = block.end().unwrap_or("the end of its JSON");
             events.push(Event::Broken(format!("a block is cut off: the reply stops before {end}")));
         }
+        if let State::Outline(mut scanner, _) = std::mem::take(&mut self.state) {
+            scanner.finish(&mut events);
+        }
         events
     }
 
@@ -92,6 +101,13 @@ impl Reader {
                     Some(Err(used)) => (State::Skipping(block), Some(used)),
                 },
                 State::Skipping(block) => skip(block, rest),
+                State::Outline(mut scanner, is_fenced) => {
+                    match scanner.scan(rest, is_last, &mut events) {
+                        Scanned::Some(used) => (State::Outline(scanner, is_fenced), Some(used)),
+                        Scanned::Nothing => (State::Outline(scanner, is_fenced), None),
+                        Scanned::End(used) => (after_outline(is_fenced), Some(used)),
+                    }
+                }
                 State::ClosingFence => match probe::closing_fence(rest, is_last) {
                     Probe::Yes(length) => (State::Prose, Some(length)),
                     Probe::No => (State::Prose, Some(0)),
@@ -121,6 +137,19 @@ impl Reader {
         // A2UI in `backticks` is being talked about, and a fence that ends a listing opens nothing.
         let is_quoted =
             self.prose.follows_backtick || (self.prose.is_in_fence && text.starts_with('`'));
+        match if is_quoted { Probe::No } else { probe::outline(text, is_last) } {
+            Probe::Yes((tag, is_fenced, length)) => {
+                self.prose.break_paragraph();
+                let state = match tag.mode {
+                    Mode::Delete => after_outline(is_fenced),
+                    _ => State::Outline(LineScanner::default(), is_fenced),
+                };
+                events.push(Event::Outline(tag));
+                return (state, Some(length));
+            }
+            Probe::More => return (State::Prose, None),
+            Probe::No => {}
+        }
         match if is_quoted { Probe::No } else { probe::opening(text, is_last) } {
             Probe::Yes((opening, length)) => {
                 self.prose.break_paragraph();
@@ -137,6 +166,10 @@ impl Reader {
             }
         }
     }
+}
+
+fn after_outline(is_fenced: bool) -> State {
+    if is_fenced { State::ClosingFence } else { State::Prose }
 }
 
 fn between_messages(

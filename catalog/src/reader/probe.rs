@@ -1,6 +1,7 @@
 //! Looks a short, fixed way ahead to tell the start of A2UI from prose.
 
-use super::syntax::{FENCE, OPEN_TAG, is_space};
+use super::syntax::{FENCE, OPEN_TAG, OUTLINE_END, is_space};
+use super::tag::{Mode, Tag};
 use crate::message::{OPERATIONS, SHOW_VIEW};
 
 /// No opening is longer. The bound keeps reading linear, and little prose waits on it.
@@ -34,6 +35,33 @@ pub(super) fn opening(text: &str, is_last: bool) -> Probe<(Opening, usize)> {
         cursor.message().then_some((false, fence_length))
     };
     cursor.verdict(found.map(|(is_tagged, length)| (Opening { is_tagged, is_fenced }, length)))
+}
+
+/// An outline's tag, perhaps in a code fence. Gives whether it is, and the length of both.
+pub(super) fn outline(text: &str, is_last: bool) -> Probe<(Tag, bool, usize)> {
+    let mut cursor = Cursor::new(text, is_last);
+    let is_fenced = cursor.fence();
+    cursor.skip(is_space);
+    let found = cursor.outline_tag().map(|tag| (tag, is_fenced, cursor.at));
+    cursor.verdict(found)
+}
+
+/// At the start of a line: `</ui>` and its length, or the next outline's tag and no length.
+pub(super) fn outline_end(text: &str, margin: Option<usize>, is_last: bool) -> Probe<usize> {
+    let mut cursor = Cursor::new(text, is_last);
+    cursor.skip(is_blank);
+    let found = if margin.is_some_and(|margin| cursor.at > margin) {
+        None
+    } else if cursor.eat(OUTLINE_END) {
+        Some(cursor.at)
+    } else {
+        cursor.outline_tag().map(|_| 0)
+    };
+    cursor.verdict(found)
+}
+
+fn is_blank(c: char) -> bool {
+    c != '\n' && is_space(c)
 }
 
 /// A code fence with its language.
@@ -87,6 +115,22 @@ impl<'a> Cursor<'a> {
             self.skip(|c| c.is_ascii_alphanumeric() || matches!(c, '`' | '-'));
         }
         is_fence
+    }
+
+    /// The tag ends its line, so prose that only mentions one stays prose.
+    fn outline_tag(&mut self) -> Option<Tag> {
+        self.eat("<ui").then_some(())?;
+        let start = self.at;
+        self.skip(|c| !matches!(c, '>' | '<' | '\n'));
+        let inside = &self.text[start..self.at];
+        (self.eat(">") && inside.chars().next().is_none_or(is_space)).then_some(())?;
+        let (tag, end) = (Tag::read(inside), self.at);
+        if tag.mode == Mode::Delete {
+            self.at = if self.token(OUTLINE_END) { self.at } else { end };
+            return Some(tag);
+        }
+        self.skip(is_blank);
+        (self.eat("\n") || self.is_last && self.rest().is_empty()).then_some(tag)
     }
 
     /// A message names its operation first, or right after its version. Other JSON does not.

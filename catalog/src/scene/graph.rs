@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::problem::{Problem, Rule, quote, some_of};
 
 pub(super) const ROOT: usize = 0;
@@ -17,8 +17,8 @@ pub(crate) struct Graph(IndexMap<String, Vertex>);
 #[derive(Debug, Default)]
 pub(super) struct Vertex {
     /// `None` until the component arrives.
-    pub outline: Option<Arc<Outline>>,
-    /// In the order of the outline's.
+    pub parts: Option<Arc<Parts>>,
+    /// In the order of the parts.
     pub children: Vec<usize>,
     parents: BTreeSet<usize>,
     /// No less than the number of levels from here down.
@@ -38,21 +38,21 @@ impl Graph {
         &self.0[index]
     }
 
-    pub(crate) fn outlines(&self) -> impl Iterator<Item = &Outline> {
-        self.0.values().filter_map(|vertex| vertex.outline.as_deref())
+    pub(crate) fn all_parts(&self) -> impl Iterator<Item = &Parts> {
+        self.0.values().filter_map(|vertex| vertex.parts.as_deref())
     }
 
-    pub(super) fn set(&mut self, id: &str, outline: Outline) -> usize {
+    pub(super) fn set(&mut self, id: &str, parts: Parts) -> usize {
         let index = self.index(id);
         for child in std::mem::take(&mut self.0[index].children) {
             self.0[child].parents.remove(&index);
         }
-        for child in &outline.children {
+        for child in &parts.children {
             let child = self.index(&child.id);
             self.0[child].parents.insert(index);
             self.0[index].children.push(child);
         }
-        self.0[index].outline = Some(Arc::new(outline));
+        self.0[index].parts = Some(Arc::new(parts));
         index
     }
 
@@ -97,7 +97,7 @@ impl Graph {
         levels: usize,
         trail: &mut Vec<usize>,
     ) -> Result<usize, Problem> {
-        if self.0[index].outline.is_none() {
+        if self.0[index].parts.is_none() {
             return Ok(0);
         }
         if self.0[index].height == 0
@@ -126,8 +126,8 @@ impl Graph {
 
     /// The ids that the root does not lead to, or else what it leads to and is missing.
     pub(crate) fn orphans(&self) -> Result<Vec<String>, Vec<Problem>> {
-        if self.0[ROOT].outline.is_none() {
-            let tops = self.0.iter().filter(|(_, v)| v.outline.is_some() && v.parents.is_empty());
+        if self.0[ROOT].parts.is_none() {
+            let tops = self.0.iter().filter(|(_, v)| v.parts.is_some() && v.parents.is_empty());
             let message = match some_of(tops.map(|(id, _)| id.as_str())) {
                 tops if tops.is_empty() => "it needs a component with the id \"root\"".to_owned(),
                 tops => format!("no component has the id \"root\"; at the top it has {tops}"),
@@ -144,17 +144,14 @@ impl Graph {
                     continue;
                 }
                 waiting.push(child);
-                if self.0[child].outline.is_none() {
+                if self.0[child].parts.is_none() {
                     let message = format!("its child {} is never defined", quote(self.id(child)));
                     problems.push(Problem::new(Rule::Graph, message).in_component(self.id(parent)));
                 }
             }
         }
-        let orphans = self
-            .0
-            .iter()
-            .zip(is_reached)
-            .filter(|((_, v), reached)| v.outline.is_some() && !reached);
+        let orphans =
+            self.0.iter().zip(is_reached).filter(|((_, v), reached)| v.parts.is_some() && !reached);
         if problems.is_empty() {
             Ok(orphans.map(|((id, _), _)| id.clone()).collect())
         } else {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::limits::LIST_ROWS;
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::problem::{Problem, Rule, quote};
 use crate::urls::Judge;
 use crate::{Catalog, Limits, Surface, data};
@@ -66,7 +66,7 @@ impl Scene {
             faults: Vec::new(),
         };
         for (id, component) in &surface.components {
-            scene.graph.set(id, Outline::of(cx.catalog, component));
+            scene.graph.set(id, Parts::of(cx.catalog, component));
         }
         scene.settle(cx);
         scene
@@ -83,15 +83,15 @@ impl Scene {
         !self.is_stale
     }
 
-    /// Each component that is drawn, with its outline and its template row.
-    pub fn components(&self) -> impl Iterator<Item = (&str, &Outline, &str)> {
+    /// Each component that is drawn, with its parts and its template row.
+    pub fn components(&self) -> impl Iterator<Item = (&str, &Parts, &str)> {
         self.drawn.keys().filter_map(|(index, scope)| {
-            Some((self.graph.id(*index), self.graph.vertex(*index).outline.as_deref()?, &**scope))
+            Some((self.graph.id(*index), self.graph.vertex(*index).parts.as_deref()?, &**scope))
         })
     }
 
-    pub fn set_component(&mut self, id: &str, outline: Outline, cx: &mut Context) {
-        let index = self.graph.set(id, outline);
+    pub fn set_component(&mut self, id: &str, parts: Parts, cx: &mut Context) {
+        let index = self.graph.set(id, parts);
         if self.is_stale {
             return;
         }
@@ -194,18 +194,18 @@ impl Scene {
     fn inspect(&mut self, place: &Place, cx: &mut Context) -> Result<Arc<[Branch]>, Problem> {
         let (index, scope) = place;
         let (id, vertex) = (self.graph.id(*index), self.graph.vertex(*index));
-        let Some(outline) = &vertex.outline else { return Ok(Arc::default()) };
-        cx.budget.spend(1 + outline.children.len() / 8)?;
+        let Some(parts) = &vertex.parts else { return Ok(Arc::default()) };
+        cx.budget.spend(1 + parts.children.len() / 8)?;
 
         let mut reads = Vec::new();
-        for watch in &outline.watches {
+        for watch in &parts.watches {
             if let Some(fault) = watch::judge(watch, scope, &mut reads, cx)?
                 && self.faults.len() < 20
             {
                 self.faults.push(fault.in_component(id));
             }
         }
-        let branch = |(child, &index): (&crate::outline::Child, &usize)| {
+        let branch = |(child, &index): (&crate::parts::Child, &usize)| {
             let list = child.list.as_ref().map(|list| data::resolve(scope, list));
             let rows = list.as_ref().map_or(1, |list| {
                 reads.push(list.clone());
@@ -217,7 +217,7 @@ impl Scene {
             }
             Ok(Branch { child: index, list, rows })
         };
-        let branches = outline.children.iter().zip(&vertex.children).map(branch).collect();
+        let branches = parts.children.iter().zip(&vertex.children).map(branch).collect();
         for pointer in reads {
             self.readers.entry(pointer).or_default().insert(place.clone());
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Context;
-use crate::outline::{Outline, Reading, Watch};
+use crate::parts::{Parts, Reading, Watch};
 use crate::problem::{Problem, Rule, shorten, show};
 use crate::urls::{Link, markdown_links};
 use crate::{data, expression};
@@ -46,7 +46,7 @@ pub(super) fn judge(
         }
         Reading::Template => {
             let text = expression::text(&watch.value, &mut read).ok_or_else(too_long)?;
-            (text.len(), Rule::Function, Outline::check_template(cx.catalog, &text))
+            (text.len(), Rule::Function, Parts::check_template(cx.catalog, &text))
         }
     };
     cx.budget.spend((bytes + data::size(&watch.value)) / 64 + reads.len() - first_read)?;

@@ -104,7 +104,7 @@ fn a_view_is_held_to_its_schema_the_catalog_and_the_url_rule() {
     refused(dialog.send(&[both]), &["showView"]);
 
     let foreign = view("foreign", json!([{"id": "root", "component": "Chart"}]));
-    refused(foreign.check(&dialog.catalog, &dialog.limits), &["Chart"]);
+    refused(foreign.check(&dialog.catalog, &[], &dialog.limits), &["Chart"]);
     dialog.shorthand.views = [foreign].into();
     refused(dialog.send(&[show("foreign", json!({}))]), &["Chart"]);
 }

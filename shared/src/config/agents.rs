@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Allow, BASIC, Builtin, ConfigError, Seconds};
+use super::{Allow, BASIC, Builtin, ConfigError, RICH, Seconds};
 
 /// An `[agents.NAME]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,17 +31,22 @@ pub struct AgentConfig {
     /// Told when one of its runs ends, or needs approval.
     #[serde(default)]
     pub webhooks: Vec<String>,
-    /// The first is used unless the client asks for another.
-    #[serde(default = "only_basic")]
+    /// The first is used unless the client asks for another. If this is not set, a client that
+    /// lists the rich catalog gets it, and any other gets the basic one.
+    #[serde(default, deserialize_with = "at_least_one")]
     pub catalogs: Vec<String>,
+    /// How the agent is taught to write screens. Replies in either notation are always read.
+    pub notation: Option<Notation>,
     #[serde(default)]
     pub allow: Allow,
     /// Whether the agent may publish a plan. By default it may if it has tools.
     pub plan: Option<bool>,
     /// Whether the agent may update the task state. By default it may if it has tools.
     pub task_state: Option<bool>,
-    /// A folder of named layouts, one JSON file each.
+    /// A folder of named layouts, one `.ui` or `.json` file each.
     pub views_dir: Option<PathBuf>,
+    /// A folder of components that are outlines, one `.ui` file each. By default, `components`.
+    pub components_dir: Option<PathBuf>,
     /// Clicks that need no model, by their event's name.
     #[serde(default)]
     pub actions: BTreeMap<String, DirectAction>,
@@ -148,7 +153,25 @@ pub enum ToolCalling {
     Text,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notation {
+    Outline,
+    Json,
+}
+
 impl AgentConfig {
+    /// An agent that runs elsewhere may have its own way to write A2UI, so it is taught JSON.
+    pub fn notation(&self) -> Notation {
+        self.notation.unwrap_or(if self.is_outside() { Notation::Json } else { Notation::Outline })
+    }
+
+    /// The catalogs that it draws with. A client that lists none gets the first.
+    pub fn catalog_names(&self) -> impl Iterator<Item = &str> {
+        let usual: &[&str] = if self.catalogs.is_empty() { &[BASIC, RICH] } else { &[] };
+        self.catalogs.iter().map(String::as_str).chain(usual.iter().copied())
+    }
+
     /// Whether it runs elsewhere, and so cannot call our tools.
     pub fn is_outside(&self) -> bool {
         matches!(self.adapter.as_str(), "ag-ui" | "a2a")
@@ -223,6 +246,7 @@ fn two_minutes() -> Seconds {
     Seconds::of(120)
 }
 
-fn only_basic() -> Vec<String> {
-    vec![BASIC.into()]
+fn at_least_one<'de, D: serde::Deserializer<'de>>(catalogs: D) -> Result<Vec<String>, D::Error> {
+    let names = Some(Vec::deserialize(catalogs)?).filter(|names| !names.is_empty());
+    names.ok_or_else(|| serde::de::Error::custom("it needs at least one catalog"))
 }

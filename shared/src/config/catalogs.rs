@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use url::Url;
 
-/// The name of the built-in catalog.
+/// The names of the built-in catalogs.
 pub const BASIC: &str = "basic";
+pub const RICH: &str = "rich";
 
 /// A `[catalogs.NAME]` table: where the catalog comes from. Exactly one source is set.
 #[derive(Clone, Debug, Default, Deserialize)]

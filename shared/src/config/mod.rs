@@ -184,12 +184,9 @@ impl Config {
 
     fn check_catalogs(&self, name: &str, agent: &AgentConfig) -> Result<(), ConfigError> {
         let key = format!("agents.{name}.catalogs");
-        let known = || self.catalogs.keys().map(String::as_str).chain([BASIC]);
+        let known = || self.catalogs.keys().map(String::as_str).chain([BASIC, RICH]);
         match agent.catalogs.iter().find(|catalog| known().all(|known| known != *catalog)) {
             Some(unknown) => Err(ConfigError::unknown(&key, "catalog", unknown, known())),
-            None if agent.catalogs.is_empty() => {
-                Err(ConfigError(format!("{key} needs at least one catalog")))
-            }
             None => Ok(()),
         }
     }

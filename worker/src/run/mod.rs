@@ -1,6 +1,7 @@
 //! One attempt at a run: read its context, let the agent answer, and record how it ended.
 
 mod asking;
+mod drawing;
 mod earlier_results;
 mod executor;
 mod planning;
@@ -139,8 +140,13 @@ impl Attempt<'_> {
         if let Err(Unanswered::Refused { reply, rejection }) = answer {
             tracing::info!("asking the agent to repair its reply");
             METRICS.repairs.add(1, &[agent_label(&self.context.agent)]);
-            self.recorder.send(Change::Discard(DiscardReason::Repair));
-            answer = self.ask(Some(Repair { reply, errors: rejection.repair_prompt() })).await;
+            let errors = if self.reply.is_mending() {
+                rejection.edit_prompt()
+            } else {
+                self.recorder.send(Change::Discard(DiscardReason::Repair));
+                rejection.repair_prompt()
+            };
+            answer = self.ask(Some(Repair { reply, errors })).await;
         }
         match answer {
             Ok(accepted) => Change::Complete(self.completion(accepted)),

@@ -1,6 +1,5 @@
 //! The rules that every prompt begins with. They are the same bytes in every turn.
 
-use surfaced_catalog::{Shorthand, View};
 use surfaced_shared::domain::{RunContext, Source};
 
 use crate::served_agents::ServedAgent;
@@ -14,23 +13,10 @@ const DELEGATED: &str = "Another agent has given you a task, for its user. Answe
 pub(super) fn system(served: &ServedAgent, context: &RunContext) -> String {
     let mut parts = match context.request.source {
         Source::Parent { .. } => vec![DELEGATED.into()],
-        _ => how_to_draw(served, context),
+        _ => served.how_to_draw(&context.catalog),
     };
     parts.push(TRUST.into());
     parts.extend(served.builtins.guidance.iter().cloned());
     parts.extend(served.instructions.as_ref().map(|text| format!("# Instructions\n{text}")));
     parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n")
-}
-
-fn how_to_draw(served: &ServedAgent, RunContext { catalog, .. }: &RunContext) -> Vec<String> {
-    let views = served.views.drawn_by(catalog);
-    let direct = served.actions.iter().map(|(event, direct)| format!("- {event}: {direct}\n"));
-    let direct: String = direct.collect();
-    let parts = [
-        Some(catalog.prompt().into()),
-        served.toolset.has_tools().then(|| Shorthand::REFERENCES.into()),
-        (!views.is_empty()).then(|| View::prompt(&views)),
-        (!direct.is_empty()).then(|| format!("The server answers these events itself:\n{direct}")),
-    ];
-    parts.into_iter().flatten().collect()
 }

@@ -37,6 +37,8 @@ struct State {
     /// `None` between answers, when a task that the agent left behind must not be heard.
     draft: Option<LazyDraft>,
     written: String,
+    /// The reply whose bad lines the agent is mending. Its draft stays, as does what the client has.
+    mended: Option<String>,
 }
 
 impl CheckedReply {
@@ -49,13 +51,15 @@ impl CheckedReply {
         let mut urls = UrlPolicy::new(&config.ui.media_hosts);
         urls.trust(context.trusted_urls.iter().chain(&context.background.trusted_urls).cloned());
         urls.trust(served.instructions.iter().flat_map(|text| urls_in_text(text)));
-        let views = served.views.drawn_by(&context.catalog);
-        urls.trust(views.iter().flat_map(|view| view.urls()));
+        let project = served.views.shorthand(&context.catalog);
+        urls.trust(project.views.iter().flat_map(|view| view.urls()));
+        urls.trust(project.definitions.iter().flat_map(|component| component.urls()));
         urls.trust(served.actions.values().flat_map(Direct::urls));
         let numbered = (1..).zip(&context.steps);
         let results = numbered.filter_map(|(step, record)| Some((step, record.data()?.clone())));
         let results = results.map(|(step, data): (u64, _)| (step.into(), data)).collect();
-        let mut shorthand = Shorthand { views, results, turn: context.turn };
+        let direct_events = served.actions.keys().cloned().collect();
+        let mut shorthand = Shorthand { results, turn: context.turn, direct_events, ..project };
         if let Input::Action { action, .. } = &context.request.command.input {
             shorthand.results.insert(Direct::CLICK.into(), json!(action.context).into());
         }
@@ -71,12 +75,21 @@ impl CheckedReply {
                 shorthand,
                 draft: None,
                 written: String::new(),
+                mended: None,
             }),
         }
     }
 
     pub(super) fn begin(&self) {
-        self.clear(&mut self.state.lock());
+        let mut state = self.state.lock();
+        if state.mended.is_none() {
+            self.clear(&mut state);
+        }
+    }
+
+    /// Whether the last refusal was only of lines, so that the next answer is to be an edit.
+    pub(super) fn is_mending(&self) -> bool {
+        self.state.lock().mended.is_some()
     }
 
     pub(super) fn end(&self) {
@@ -109,8 +122,17 @@ impl CheckedReply {
     /// Judges the whole reply. A refusal comes with the text that was refused.
     pub(super) fn finish(&self) -> Result<Accepted, (String, Rejection)> {
         let mut state = self.state.lock();
-        let draft = state.draft.take().unwrap_or_else(|| self.empty_draft(&state));
-        draft.finish().map_err(|rejection| (abridge(&state.written, QUOTED_BYTES), rejection))
+        let mut draft = state.draft.take().unwrap_or_else(|| self.empty_draft(&state));
+        let written = std::mem::take(&mut state.written);
+        let quoted = abridge(&written, QUOTED_BYTES);
+        if state.mended.is_none()
+            && let Some((rejection, pieces)) = draft.mend()
+        {
+            self.recorder.stream(pieces);
+            (state.draft, state.mended) = (Some(draft), Some(written));
+            return Err((quoted, rejection));
+        }
+        draft.finish().map_err(|rejection| (quoted, rejection))
     }
 
     /// Returns once the reply has passed its size limit.
@@ -166,7 +188,7 @@ impl CheckedReply {
 impl Reply for CheckedReply {
     fn write(&self, text: &str) {
         let State { draft: Some(draft), written, .. } = &mut *self.state.lock() else { return };
-        if written.len() <= QUOTED_BYTES {
+        if !draft.is_hopeless() {
             written.push_str(text);
         }
         self.recorder.stream(draft.feed(text));
@@ -183,6 +205,12 @@ impl Reply for CheckedReply {
         if state.draft.is_some() {
             self.recorder.send(Change::Discard(DiscardReason::Retry));
             self.clear(&mut state);
+            // Only the edit is taken back, so the reply that it mends is shown again.
+            if let State { draft: Some(draft), mended: Some(reply), .. } = &mut *state {
+                self.recorder.stream(draft.feed(reply));
+                draft.end();
+                self.recorder.stream(draft.mend().map(|(_, pieces)| pieces).unwrap_or_default());
+            }
         }
     }
 

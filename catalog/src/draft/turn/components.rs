@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Turn;
 use super::batch::Batch;
 use crate::message;
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::problem::{Problem, Rule};
 
 impl Turn {
@@ -17,8 +17,8 @@ impl Turn {
     pub fn component(&mut self, mut component: Value) {
         let Some(mut batch) = self.batch.take() else { return };
         let id = component["id"].as_str().unwrap_or_default().to_owned();
-        let (outline, mut problems) = Outline::check(&self.catalog, &component);
-        problems.extend(outline.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
+        let (parts, mut problems) = Parts::check(&self.catalog, &component);
+        problems.extend(parts.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
         if id.is_empty() && problems.is_empty() {
             problems.push(
                 Problem::new(Rule::Graph, "a component needs an id that is not empty").at("/id"),
@@ -36,7 +36,7 @@ impl Turn {
 
         self.catalog.withhold(&mut component);
         let is_safe = self.with_scene(&batch.surface_id, |scene, cx| {
-            scene.set_component(&id, outline, cx);
+            scene.set_component(&id, parts, cx);
             scene.is_safe()
         });
         let components = &mut self.open[&batch.surface_id].surface.components;

@@ -6,6 +6,7 @@ use super::Turn;
 use crate::data;
 use crate::message::SHOW_VIEW;
 use crate::problem::{Problem, Rule};
+use crate::reader::{Mode, Tag};
 
 impl Turn {
     pub fn message(&mut self, mut message: Value) {
@@ -29,7 +30,11 @@ impl Turn {
         };
         let id = &showing.surface_id;
         self.require(id);
-        let live = self.open.get(id).map(|open| &open.surface).or_else(|| self.surfaces.get(id));
+        if let Some((line, data)) = showing.outline() {
+            let mode = if showing.keeps_inputs { Mode::Write } else { Mode::Reset };
+            return self.show_outline(Tag { surface_id: id.clone(), mode }, line, data);
+        }
+        let live = self.live(id);
         let messages = showing.messages(live, &self.catalog);
         let added =
             messages.iter().filter_map(|m| m.get(crate::message::COMPONENTS)).map(data::size);

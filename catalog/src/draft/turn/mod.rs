@@ -1,8 +1,11 @@
 //! Applies a reply's messages to a copy of the surfaces, and decides what may be released.
 
 mod batch;
+mod block;
 mod components;
 mod expansion;
+mod outlines;
+mod showing;
 
 use std::sync::Arc;
 
@@ -13,11 +16,15 @@ use super::trust::Trust;
 use super::{Accepted, Piece};
 use crate::catalog::ENVELOPE;
 use crate::message::{self, COMPONENTS, CREATE, DATA, OPERATIONS};
-use crate::outline::Outline;
+use crate::parts::Parts;
 use crate::problem::{Problem, Rejection, Rule, quote, some_of};
 use crate::scene::{Budget, Context, Scene};
-use crate::{Catalog, Limits, Shorthand, Surface, Surfaces, UrlPolicy, data};
+use crate::{
+    BASIC_CATALOG_ID, Catalog, Limits, RICH_CATALOG_ID, Shorthand, Surface, Surfaces, UrlPolicy,
+    data,
+};
 use batch::Batch;
+use block::Block;
 
 /// More would not help an agent, and would crowd out its task.
 const MOST_PROBLEMS: usize = 100;
@@ -40,7 +47,11 @@ pub(super) struct Turn {
     open: IndexMap<String, Open>,
     changed: IndexSet<String>,
     batch: Option<Batch>,
+    block: Option<Block>,
+    /// Once there is one, no more UI is released.
     problems: IndexSet<Problem>,
+    /// The faults in each surface's outline. They stop nothing until the turn's end.
+    bad_lines: IndexMap<String, Vec<Problem>>,
     a2ui: Vec<Value>,
     pieces: Vec<Piece>,
 }
@@ -68,7 +79,9 @@ impl Turn {
             open: IndexMap::new(),
             changed: IndexSet::new(),
             batch: None,
+            block: None,
             problems: IndexSet::new(),
+            bad_lines: IndexMap::new(),
             a2ui: Vec::new(),
             pieces: Vec::new(),
         }
@@ -117,6 +130,10 @@ impl Turn {
             _ => self.delete(id),
         }
         self.end_components();
+        // Its lines would no longer say what it shows. Its passwords are still passwords.
+        if let Some(source) = self.open.get_mut(id).and_then(|open| open.surface.outline.as_mut()) {
+            source.lines.clear();
+        }
     }
 
     fn create(&mut self, id: &str, body: &Value) {
@@ -130,8 +147,12 @@ impl Turn {
                 "an id is 1 to 200 bytes, with no control characters".into(),
             );
         }
-        if let Some(other) = body["catalogId"].as_str().filter(|other| *other != self.catalog.id())
-        {
+        // The rich catalog draws all that the basic one does, and an agent may know only that one.
+        let is_known = |id: &&str| {
+            *id == self.catalog.id()
+                || (*id, self.catalog.id()) == (BASIC_CATALOG_ID, RICH_CATALOG_ID)
+        };
+        if let Some(other) = body["catalogId"].as_str().filter(|id| !is_known(id)) {
             let message =
                 format!("the catalog {} is unknown; use {:?}", quote(other), self.catalog.id());
             refuse(Rule::Surface, "/catalogId", message);
@@ -149,9 +170,9 @@ impl Turn {
             );
         }
         if let Some(theme) = body.get("theme") {
-            let (outline, mut faults) =
-                Outline::check_against(&self.catalog, &self.catalog.theme, theme);
-            faults.extend(outline.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
+            let (parts, mut faults) =
+                Parts::check_against(&self.catalog, &self.catalog.theme, theme);
+            faults.extend(parts.judge_links(&mut |link| self.trust.judge(&self.catalog, link)));
             problems.extend(faults.into_iter().map(|fault| fault.at("/theme")));
         }
         self.report_on(id, problems);
@@ -172,6 +193,7 @@ impl Turn {
     fn delete(&mut self, id: &str) {
         if self.surfaces.remove(id) {
             self.open.shift_remove(id);
+            self.bad_lines.shift_remove(id);
             self.changed.insert(id.to_owned());
             self.release(message::delete(id));
         }
@@ -222,18 +244,29 @@ impl Turn {
     pub fn take_pieces(&mut self) -> Vec<Piece> {
         if self.problems.is_empty() {
             self.pieces.extend(self.batch.as_mut().and_then(Batch::take_safe));
+            self.preview_outline();
         }
         std::mem::take(&mut self.pieces)
     }
 
     /// The checks that wait for the end of the reply.
     pub fn end(&mut self) {
+        if self.mendable().is_some() {
+            return;
+        }
         // What broken JSON would have defined is unknown, so nothing can be called missing.
         if !self.problems.iter().any(|problem| problem.rule == Rule::Json) {
             Vec::from_iter(self.open.keys().cloned()).iter().for_each(|id| self.close(id));
             self.open.drain(..).for_each(|(_, open)| self.surfaces.insert(open.surface));
             self.check_total();
         }
+    }
+
+    /// The bad lines, if there are any and nothing else is wrong.
+    pub fn mendable(&self) -> Option<Rejection> {
+        let bad_lines = self.bad_lines.values().flatten().take(MOST_PROBLEMS).cloned();
+        (self.problems.is_empty() && !self.bad_lines.is_empty())
+            .then(|| Rejection::new(bad_lines.collect()))
     }
 
     fn check_total(&mut self) {
@@ -250,7 +283,7 @@ impl Turn {
     }
 
     pub fn finish(self, text: String) -> Result<Accepted, Rejection> {
-        if !self.problems.is_empty() {
+        if !(self.problems.is_empty() && self.bad_lines.is_empty()) {
             return Err(self.into_rejection());
         }
         let changed = self.changed.into_iter().collect();
@@ -264,7 +297,8 @@ impl Turn {
     }
 
     pub fn into_rejection(self) -> Rejection {
-        Rejection::new(self.problems.into_iter().collect())
+        let bad_lines = self.bad_lines.into_values().flatten();
+        Rejection::new(self.problems.into_iter().chain(bad_lines).take(MOST_PROBLEMS).collect())
     }
 
     /// The checks that wait for the end of the turn.
@@ -330,15 +364,24 @@ impl Turn {
             self.report_on(id, [Problem::new(Rule::Surface, message).at("/surfaceId")]);
             Surface::new(id, self.catalog.id())
         });
+        self.changed.insert(id.to_owned());
+        let open = self.opened(surface);
+        self.open.insert(id.to_owned(), open);
+    }
+
+    /// A live surface as the turn has left it so far, if it is loaded.
+    fn live(&self, id: &str) -> Option<&Surface> {
+        self.open.get(id).map(|open| &open.surface).or_else(|| self.surfaces.get(id))
+    }
+
+    fn opened(&mut self, surface: Surface) -> Open {
         let (catalog, limits, budget) = (&*self.catalog, &self.limits, &mut self.budget);
         let judge = &mut |_: &_| Ok(());
         let scene = Scene::new(
             &surface,
             &mut Context { catalog, limits, data: &surface.data, judge, budget },
         );
-        self.changed.insert(id.to_owned());
-        self.open
-            .insert(id.to_owned(), Open { data_bytes: data::size(&surface.data), surface, scene });
+        Open { data_bytes: data::size(&surface.data), surface, scene }
     }
 
     /// Once the reply has failed nothing is released, and one verdict at its end is enough.

@@ -1,8 +1,8 @@
-//! The ways to make an [`Outline`], and to judge it.
+//! The ways to make [`Parts`], and to judge them.
 
 use serde_json::Value;
 
-use super::Outline;
+use super::Parts;
 use super::walk::Walk;
 use crate::catalog::{Catalog, Schema};
 use crate::data;
@@ -10,14 +10,14 @@ use crate::limits::JSON_DEPTH;
 use crate::problem::{Problem, Rule, show};
 use crate::urls::{Judge, Link};
 
-impl Outline {
-    /// The outline of a component that has been checked before.
+impl Parts {
+    /// The parts of a component that has been checked before.
     pub fn of(catalog: &Catalog, component: &Value) -> Self {
         let schema = component["component"].as_str().and_then(|name| catalog.components.get(name));
         schema.map(|schema| Walk::new(catalog).over(schema, component).0).unwrap_or_default()
     }
 
-    /// Problems have paths relative to the component. An invalid component still gets its outline,
+    /// Problems have paths relative to the component. An invalid component still gets its parts,
     /// so that one fault neither hides nor causes others.
     pub fn check(catalog: &Catalog, component: &Value) -> (Self, Vec<Problem>) {
         let name = &component["component"];
@@ -50,7 +50,7 @@ impl Outline {
         walk.template(template);
         match walk.problems.into_iter().next() {
             Some(problem) => Err(problem.message),
-            None if walk.outline.watches.is_empty() => Ok(()),
+            None if walk.parts.watches.is_empty() => Ok(()),
             None => Err("a format string from the data may not lead to another".to_owned()),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Child, Input, Outline, Reading, Watch};
+use super::{Child, Input, Parts, Reading, Watch};
 use crate::catalog::{Catalog, Kind, Marks, Schema, Shape, Type};
 use crate::data;
 use crate::expression::{self, Pattern};
@@ -12,7 +12,7 @@ use crate::urls::{Link, computed_markdown_links, markdown_links};
 
 pub(super) struct Walk<'a> {
     catalog: &'a Catalog,
-    pub outline: Outline,
+    pub parts: Parts,
     pub problems: Vec<Problem>,
     at: String,
     /// Whether the schema knows that a call stands here. If not, its faults are not the schema's.
@@ -25,7 +25,7 @@ impl<'a> Walk<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         Self {
             catalog,
-            outline: Outline::default(),
+            parts: Parts::default(),
             problems: Vec::new(),
             at: String::new(),
             is_declared: true,
@@ -33,10 +33,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn over(mut self, schema: &Schema, value: &Value) -> (Outline, Vec<Problem>) {
+    pub fn over(mut self, schema: &Schema, value: &Value) -> (Parts, Vec<Problem>) {
         self.value(&schema.shape, value, Marks::default());
         // Picking an option writes it to the data, with no server in between to stop a URL.
-        if !self.outline.inputs.is_empty() {
+        if !self.parts.inputs.is_empty() {
             self.inside("options", |walk| {
                 for option in value["options"].as_array().into_iter().flatten() {
                     if let Some(text) = option.get("value").unwrap_or(option).as_str() {
@@ -46,7 +46,7 @@ impl<'a> Walk<'a> {
                 }
             });
         }
-        (self.outline, self.problems)
+        (self.parts, self.problems)
     }
 
     fn value(&mut self, shape: &Shape, value: &Value, outer: Marks) {
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
             Some(Kind::Call) => self.call(value, None),
             Some(Kind::Action) => self.action(value),
             Some(Kind::Check) => {
-                self.outline.checks.push(value.clone());
+                self.parts.checks.push(value.clone());
                 let condition = &value["condition"];
                 self.inside("condition", |walk| {
                     walk.dynamic(condition, Type::Boolean, Marks::default())
@@ -165,7 +165,7 @@ impl<'a> Walk<'a> {
     fn binding(&mut self, value: &Value, path: &str, holds: Type, marks: Marks) {
         self.path(path);
         if marks.editable == Some(true) {
-            self.outline.inputs.push(Input { path: path.to_owned(), holds });
+            self.parts.inputs.push(Input { path: path.to_owned(), holds });
         }
         if marks.url == Some(true) {
             self.watch(if holds == Type::String { Reading::Url } else { Reading::Urls }, value);
@@ -266,7 +266,7 @@ impl<'a> Walk<'a> {
     fn action(&mut self, action: &Value) {
         self.inside("functionCall", |walk| walk.call(&action["functionCall"], None));
         let Some(event) = action.get("event") else { return };
-        self.outline.events.push(event.clone());
+        self.parts.events.push(event.clone());
         let Some(context) = event["context"].as_object() else { return };
         self.is_in_context = true;
         self.inside("event", |walk| {
@@ -293,7 +293,7 @@ impl<'a> Walk<'a> {
     fn child(&mut self, id: &Value, list: Option<&str>) {
         list.inspect(|list| self.path(list));
         if let Some(id) = id.as_str() {
-            self.outline.children.push(Child { id: id.to_owned(), list: list.map(str::to_owned) });
+            self.parts.children.push(Child { id: id.to_owned(), list: list.map(str::to_owned) });
         }
     }
 
@@ -308,11 +308,11 @@ impl<'a> Walk<'a> {
     }
 
     fn link(&mut self, link: Link) {
-        self.outline.links.push((self.at.clone(), link));
+        self.parts.links.push((self.at.clone(), link));
     }
 
     fn watch(&mut self, read_as: Reading, value: &Value) {
-        self.outline.watches.push(Watch { read_as, value: value.clone(), at: self.at.clone() });
+        self.parts.watches.push(Watch { read_as, value: value.clone(), at: self.at.clone() });
     }
 
     fn problem(&mut self, rule: Rule, message: impl Into<String>) {

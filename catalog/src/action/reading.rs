@@ -1,0 +1,53 @@
+//! A click on a surface that came from an outline, as tools and agents should get it.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::client::Action;
+use crate::{Surface, derived};
+
+impl Surface {
+    /// Turns what number fields sent into numbers, and puts a stand-in in place of each password.
+    /// Gives the passwords by their stand-ins. Call it after [`check_action`](super::check_action).
+    pub fn read_action(&self, action: &mut Action) -> IndexMap<String, String> {
+        let mut passwords = IndexMap::new();
+        let (Some(source), Some(component)) =
+            (&self.outline, self.component(&action.source_component_id))
+        else {
+            return passwords;
+        };
+        let properties = component.as_object().into_iter().flat_map(|fields| fields.values());
+        let contexts = properties.filter_map(|action| action["event"]["context"].as_object());
+        for (key, declared) in contexts.flatten() {
+            let is_among = |paths: &[String]| paths.iter().any(|path| declared["path"] == *path);
+            let Some(sent) = action.context.get_mut(key) else { continue };
+            if is_among(&source.numbers) && sent.is_string() {
+                *sent = derived::as_number(sent).map_or(Value::Null, derived::number);
+            } else if is_among(&source.passwords) && !sent.is_null() && *sent != "" {
+                let stand_in = format!("[hidden password: {key}]");
+                let typed = std::mem::replace(sent, stand_in.as_str().into());
+                passwords.insert(stand_in, typed.as_str().map_or(typed.to_string(), Into::into));
+            }
+        }
+        passwords
+    }
+
+    /// A click in words: the button's label, where it was, and its values.
+    pub fn describe_click(&self, action: &Action) -> Option<String> {
+        let source = self.outline.as_ref()?;
+        let button = source.buttons.get(&action.source_component_id)?;
+        let quoted = |text: &str| Value::from(text).to_string();
+        let mut words = format!("The user pressed {}", quoted(&button.label));
+        words.extend(button.within.iter().map(|title| format!(" in {}", quoted(title))));
+        let (line, id, event) = (button.line, quoted(&self.id), quoted(&action.name));
+        words += &format!(" (line {line} of {id}, event {event})");
+        if !action.context.is_empty() {
+            words += &format!(", with {}", Value::from(action.context.clone()));
+        }
+        if !source.passwords.is_empty() {
+            words += ". You cannot see passwords. Pass one's stand-in as a tool's whole argument, \
+                      and in this turn the tool gets the real one";
+        }
+        Some(words + ".")
+    }
+}

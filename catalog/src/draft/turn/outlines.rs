@@ -1,0 +1,218 @@
+//! Takes an outline line by line. What is shown on the way is a preview: at the block's end the
+//! surface is worked out from all the lines, and the client is sent what it still lacks.
+
+use serde_json::{Value, json};
+
+use super::Turn;
+use super::block::{Block, Content, Preview};
+use crate::outline::{self, Compiled, Compiler, Context, Drawing, Fault};
+use crate::problem::{BadLine, Problem, Rule, shorten, some_of};
+use crate::reader::{Mode, Tag};
+use crate::{RawJson, Surface, changes, message};
+
+impl Turn {
+    pub fn begin_outline(&mut self, Tag { surface_id: id, mode }: Tag) {
+        self.require(&id);
+        let has_outline = self.live(&id).is_some_and(|surface| surface.written_outline().is_some());
+        let refusal = match mode {
+            Mode::Delete => return self.delete(&id),
+            _ if !self.catalog.takes_outlines() => {
+                "this catalog lacks the components that outlines need; use <a2ui-json>".to_owned()
+            }
+            Mode::Edit if !has_outline => format!(
+                "it has no outline to edit; write it whole, without `edit`. Live are [{}]",
+                some_of(self.surfaces.ids().rev())
+            ),
+            _ => return self.block = Some(self.open_block(id, mode)),
+        };
+        self.report_on(&id, [Problem::new(Rule::Surface, refusal)]);
+    }
+
+    fn open_block(&mut self, id: String, mode: Mode) -> Block {
+        let before = self.live(&id).cloned();
+        match before {
+            Some(_) => self.open(&id),
+            None => self.create(&id, &json!({ "sendDataModel": true })),
+        }
+        self.open(&id);
+        let content = match mode {
+            Mode::Edit => Content::Edit(Vec::new()),
+            _ => Content::Outline(Box::new(self.compiler())),
+        };
+        let keeps_typing = mode != Mode::Reset;
+        Block { id, content, before, keeps_typing, view_data: None, preview: Preview::NotBegun }
+    }
+
+    fn compiler(&self) -> Compiler {
+        Compiler::new(&self.catalog, &self.shorthand.all_definitions(), self.shorthand.turn)
+    }
+
+    pub fn line(&mut self, line: String) {
+        match self.block.as_mut().map(|block| &mut block.content) {
+            Some(Content::Outline(compiler)) => compiler.push(&line),
+            Some(Content::Edit(lines)) => lines.push(line),
+            None => {}
+        }
+    }
+
+    /// Shows a view that is an outline, by the one line that names it.
+    pub(super) fn show_outline(&mut self, tag: Tag, line: String, data: RawJson) {
+        self.begin_outline(tag);
+        if let Some(block) = &mut self.block {
+            block.view_data = Some(data);
+        }
+        self.line(line);
+        self.end_outline();
+    }
+
+    /// Releases what the lines since the last call have drawn.
+    pub(super) fn preview_outline(&mut self) {
+        let Some(mut block) = self.block.take() else { return };
+        if let Content::Outline(compiler) = &mut block.content
+            && compiler.has_changes()
+            && block.preview != Preview::Lost
+        {
+            let result = |step| self.shorthand.result(step).cloned();
+            let cx = self.context(&result, block.before.as_ref(), None, block.keeps_typing);
+            let (Drawing { components, changed_keys, work, .. }, data) = compiler.preview(&cx);
+            let shown = &self.open[&block.id].surface;
+            let writes = changes::additions(&shown.data, data, &changed_keys);
+            let components = components.into_iter().map(|(_, component)| match &block.before {
+                Some(before) => changes::with_old_tail(component, before),
+                None => component,
+            });
+            let components = components.collect();
+            let shown =
+                self.budget.spend(work).and_then(|()| self.show(&block.id, writes, components));
+            block.preview = if shown.is_ok() { Preview::Shown } else { Preview::Lost };
+            self.pieces.extend(shown.into_iter().flat_map(|shown| shown.messages).map(Into::into));
+        }
+        self.block = Some(block);
+    }
+
+    fn context<'a>(
+        &'a self,
+        result: &'a dyn Fn(crate::StepRef) -> Result<RawJson, String>,
+        before: Option<&'a Surface>,
+        view_data: Option<&'a RawJson>,
+        keeps_typing: bool,
+    ) -> Context<'a> {
+        Context {
+            catalog: &self.catalog,
+            result,
+            view_data,
+            direct_events: &self.shorthand.direct_events,
+            before,
+            keeps_typing,
+            data_bytes: self.limits.data_bytes,
+            work: self.budget.0,
+        }
+    }
+
+    pub fn end_outline(&mut self) {
+        let Some(block) = self.block.take() else { return };
+        let id = block.id.clone();
+        if let Err(problem) = self.budget.spend(1).and_then(|()| self.settle_block(block)) {
+            self.report_on(&id, [problem]);
+        }
+    }
+
+    fn settle_block(&mut self, block: Block) -> Result<(), Problem> {
+        let Block { id, content, before, keeps_typing, view_data, preview } = block;
+        let old_lines =
+            before.as_ref().and_then(Surface::written_outline).map(|old| &old.lines[..]);
+        let compiler = match content {
+            Content::Outline(compiler) => *compiler,
+            Content::Edit(edit) => {
+                match outline::edit::apply(old_lines.unwrap_or_default(), &edit) {
+                    Ok(lines) => {
+                        self.budget.spend(lines.len())?;
+                        let mut compiler = self.compiler();
+                        lines.iter().for_each(|line| compiler.push(line));
+                        compiler
+                    }
+                    Err(cause) => {
+                        let message = format!("{cause}, so none of that edit was made");
+                        let problem = Problem::new(Rule::Outline, message).on_surface(&id);
+                        self.bad_lines.entry(id).or_default().push(problem);
+                        return Ok(());
+                    }
+                }
+            }
+        };
+        let result = |step| self.shorthand.result(step).cloned();
+        let cx = self.context(&result, before.as_ref(), view_data.as_ref(), keeps_typing);
+        let Compiled { drawing, data, source } =
+            compiler.finish(&cx).map_err(|cause| Problem::new(Rule::Limit, cause))?;
+        self.budget.spend(drawing.work)?;
+
+        // The turn's record starts from the surface as it was, so no chunking can change it.
+        let previewed = (preview != Preview::NotBegun).then(|| {
+            let empty =
+                || Surface { send_data_model: true, ..Surface::new(&id, self.catalog.id()) };
+            let fresh = self.opened(before.unwrap_or_else(empty));
+            std::mem::replace(&mut self.open[&id], fresh)
+        });
+        let (lines, components): (Vec<_>, Vec<_>) = drawing.components.into_iter().unzip();
+        let ids = components.iter().map(|component| component["id"].as_str().unwrap_or_default());
+        let line_of: std::collections::HashMap<_, _> = ids.map(str::to_owned).zip(lines).collect();
+        let writes = changes::between(&self.open[&id].surface.data, &data);
+        let shown = self.show(&id, writes, components)?;
+
+        let mut faults = drawing.faults;
+        faults.extend(shown.refused.into_iter().filter_map(|problem| {
+            let line = *line_of.get(problem.component_id.as_ref()?)?;
+            let property = problem.path.rsplit('/').next().filter(|_| problem.rule == Rule::Schema);
+            let place = property.filter(|name| !name.is_empty()).map(|name| format!("{name}: "));
+            Some(Fault { line, message: place.unwrap_or_default() + &problem.message })
+        }));
+        self.note_faults(&id, faults, &source.lines);
+        if view_data.is_some() {
+            // The agent did not write a view's lines, so it cannot mend them.
+            let faults = self.bad_lines.shift_remove(&id);
+            self.report(faults.into_iter().flatten());
+        }
+        self.open[&id].surface.outline = Some(source);
+        if !self.problems.is_empty() {
+            return Ok(());
+        }
+        self.a2ui.extend(shown.messages.iter().cloned());
+        let messages = match previewed {
+            None => shown.messages,
+            Some(previewed) => self.catch_up(&id, previewed, preview),
+        };
+        self.pieces.extend(messages.into_iter().map(Into::into));
+        Ok(())
+    }
+
+    fn note_faults(&mut self, id: &str, mut faults: Vec<Fault>, lines: &[String]) {
+        faults.sort_by_key(|fault| fault.line);
+        faults.dedup_by_key(|fault| fault.line);
+        let problem = |Fault { line, message }: Fault| {
+            let text = lines.get(line.wrapping_sub(1)).map_or("", String::as_str);
+            let problem = Problem::new(Rule::Outline, message).on_surface(id);
+            Problem { line: Some(BadLine { number: line, text: shorten(text) }.into()), ..problem }
+        };
+        self.bad_lines.shift_remove(id);
+        if !faults.is_empty() {
+            let problems = faults.into_iter().take(super::MOST_PROBLEMS).map(problem).collect();
+            self.bad_lines.insert(id.to_owned(), problems);
+        }
+    }
+
+    /// The messages that take a client from the preview to the surface as it now is.
+    fn catch_up(&mut self, id: &str, previewed: super::Open, preview: Preview) -> Vec<Value> {
+        let settled = std::mem::replace(&mut self.open[id], previewed);
+        let (shown, wanted) = (&self.open[id].surface, &settled.surface);
+        let writes = changes::between(&shown.data, &wanted.data);
+        // No message removes a component, so one that only the preview had is emptied.
+        let leftovers = shown.components.keys().filter(|id| !wanted.components.contains_key(*id));
+        let leftovers = leftovers.map(|id| changes::blank(id));
+        let components = wanted.components.values().cloned().chain(leftovers).collect();
+        let shown = (preview == Preview::Shown).then(|| self.show(id, writes, components).ok());
+        let anew = || [message::delete(id)].into_iter().chain(settled.surface.replay()).collect();
+        let messages = shown.flatten().map_or_else(anew, |shown| shown.messages);
+        self.open[id] = settled;
+        messages
+    }
+}

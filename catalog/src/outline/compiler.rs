@@ -1,0 +1,99 @@
+//! Compiles one outline as its lines arrive.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::definition::Definition;
+use super::draw::{Drawer, Progress};
+use super::output::{Context, Drawing, Fault};
+use super::tree::{ROOT, Tree};
+use super::words::{Kind, Vocabulary};
+use super::{limits, text};
+use crate::catalog::Catalog;
+use crate::source::Source;
+
+/// [`Compiler::preview`] draws what the newest lines have changed, from what is known so far.
+/// [`Compiler::finish`] draws everything afresh, so its result depends on the lines alone.
+#[derive(Debug)]
+pub(crate) struct Compiler {
+    tree: Tree,
+    lines: Vec<String>,
+    preview: Progress,
+    turn: u32,
+}
+
+impl Definition {
+    /// Refuses it if a line names no component. Its other faults depend on the cells that it gets.
+    pub fn check(&self, catalog: &Catalog, all: &[Arc<Definition>]) -> Result<(), String> {
+        let mut tree = Tree::new(Vocabulary::new(catalog, all));
+        self.body.iter().zip(2..).for_each(|(line, number)| tree.push(number, line));
+        let mut unknown = tree.nodes.into_iter().filter(|node| node.kind() == Kind::Unknown);
+        let fault = unknown.find(|node| !self.body[node.line - 2].trim_start().starts_with('{'));
+        fault.map_or(Ok(()), |node| {
+            Err(format!("line {}: {}", node.line, node.fault.unwrap_or_default()))
+        })
+    }
+}
+
+/// A whole outline.
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub drawing: Drawing,
+    pub data: Value,
+    pub source: Source,
+}
+
+impl Compiler {
+    pub fn new(catalog: &Catalog, definitions: &[Arc<Definition>], turn: u32) -> Self {
+        let tree = Tree::new(Vocabulary::new(catalog, definitions));
+        Self { tree, lines: Vec::new(), preview: Progress::default(), turn }
+    }
+
+    pub fn push(&mut self, line: &str) {
+        if self.tree.is_too_long() {
+            return;
+        }
+        // In a later turn, this turn's steps go by its number.
+        let dated = text::replace_references(line, |inner| {
+            let step = inner.strip_prefix('$')?.split(['/', ':']).next()?;
+            step.parse::<u64>().ok().map(|_| format!("{{${}.{}}}", self.turn, &inner[1..]))
+        });
+        let number = self.lines.len() + 1;
+        let is_code = self.tree.is_code(line);
+        let line = if is_code { line.to_owned() } else { dated };
+        self.tree.push(number, &line);
+        self.lines.push(line);
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.tree.changed.is_empty()
+    }
+
+    /// With all the data so far.
+    pub fn preview(&mut self, cx: &Context) -> (Drawing, &Value) {
+        let changed = std::mem::take(&mut self.tree.changed);
+        let drawing = Drawer::new(&self.tree, cx, &mut self.preview).draw_changes(changed);
+        (drawing, &self.preview.data)
+    }
+
+    /// An error is one that no edit of a line can mend.
+    pub fn finish(self, cx: &Context) -> Result<Compiled, String> {
+        if self.tree.is_too_long() {
+            return Err(format!("an outline may have {} lines; show less", limits::LINES));
+        }
+        if self.tree.nodes[ROOT].children.is_empty() {
+            return Err("its outline is empty; to remove a screen, write <ui NAME delete>".into());
+        }
+        let mut progress = Progress::default();
+        let mut drawing = Drawer::new(&self.tree, cx, &mut progress).draw_all();
+        let is_too_long = |(_, line): &(usize, &String)| line.len() > limits::LINE_BYTES;
+        for (line, _) in (1..).zip(&self.lines).filter(is_too_long) {
+            let message = format!("a line may have {} bytes", limits::LINE_BYTES);
+            drawing.faults.retain(|fault| fault.line != line);
+            drawing.faults.push(Fault { line, message });
+        }
+        let source = Source { lines: self.lines, ..progress.source };
+        Ok(Compiled { drawing, data: progress.data, source })
+    }
+}

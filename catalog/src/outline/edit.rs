@@ -1,0 +1,103 @@
+//! Applies `<ui NAME edit>` to the lines of an outline.
+
+use std::collections::BTreeMap;
+
+use super::line::indent;
+use crate::problem::quote;
+
+/// What an edit does at one line.
+#[derive(Default)]
+struct Change {
+    replacement: Option<String>,
+    is_removed: bool,
+    added: Vec<String>,
+}
+
+/// The lines after the edit, or else why none of it can be made.
+pub(crate) fn apply(lines: &[String], edit: &[String]) -> Result<Vec<String>, String> {
+    let changes = read(edit, lines.len())?;
+    let mut added: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for (&number, change) in &changes {
+        let (after, new) = insertion(lines, number, change);
+        // What goes after a line's children comes before what goes after that line's parent.
+        added.entry(after).or_default().splice(0..0, new);
+    }
+
+    let mut edited = added.remove(&0).unwrap_or_default();
+    let mut removed_to = 0;
+    for (line, number) in lines.iter().zip(1..) {
+        let change = changes.get(&number);
+        if change.is_some_and(|change| change.is_removed) {
+            removed_to = removed_to.max(last_child(lines, number));
+        }
+        match change.and_then(|change| change.replacement.as_ref()) {
+            Some(new) if indent(new) == 0 => edited.push(format!("{}{new}", margin(line))),
+            Some(new) => edited.push(new.clone()),
+            None if number <= removed_to => {}
+            None => edited.push(line.clone()),
+        }
+        edited.extend(added.remove(&number).unwrap_or_default());
+    }
+    Ok(edited)
+}
+
+fn read(edit: &[String], length: usize) -> Result<BTreeMap<usize, Change>, String> {
+    let mut changes = BTreeMap::<usize, Change>::new();
+    let mut last = None;
+    for line in edit.iter().filter(|line| !line.trim().is_empty()) {
+        let Some((number, sign, text)) = command(line) else {
+            // A line with no number goes on from the one before.
+            let change = last.and_then(|number| changes.get_mut(&number)).ok_or_else(|| {
+                format!("the edit's line {} does not start like `7: `, `7+ ` or `7-`", quote(line))
+            })?;
+            change.added.push(line.clone());
+            continue;
+        };
+        if number > length || (number == 0 && sign != '+') {
+            return Err(format!("the edit names line {number}, but the lines are 1 to {length}"));
+        }
+        let change = changes.entry(number).or_default();
+        match sign {
+            '-' => change.is_removed = true,
+            ':' if change.replacement.is_none() => change.replacement = Some(text.to_owned()),
+            _ => change.added.push(text.to_owned()),
+        }
+        last = (sign != '-').then_some(number);
+    }
+    Ok(changes)
+}
+
+fn command(line: &str) -> Option<(usize, char, &str)> {
+    let line = line.trim_start();
+    let (number, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+    let sign = rest.chars().next().filter(|sign| matches!(sign, ':' | '+') || rest == "-")?;
+    let text = &rest[1..];
+    // "9:30|Breakfast" is a row, and no command.
+    let is_time = sign == ':' && text.starts_with(|c: char| c.is_ascii_digit());
+    (!is_time).then_some((number.parse().ok()?, sign, text.strip_prefix(' ').unwrap_or(text)))
+}
+
+/// The line after which a change's new lines go, and those lines. Models often leave indentation
+/// out, so lines without any are given that of their neighbour where they would cut a list short.
+fn insertion(lines: &[String], number: usize, change: &Change) -> (usize, Vec<String>) {
+    let (Some(first), Some(line)) = (change.added.first(), lines.get(number.wrapping_sub(1)))
+    else {
+        return (number, change.added.clone());
+    };
+    let end = last_child(lines, number);
+    let is_inside = lines.get(end).is_some_and(|next| indent(next) > 0);
+    let margin = if indent(first) == 0 && is_inside { margin(line) } else { "" };
+    let after = if indent(first) > indent(line) { number } else { end };
+    (after, change.added.iter().map(|new| format!("{margin}{new}")).collect())
+}
+
+/// The number of the last line that is indented under this one, or else its own.
+fn last_child(lines: &[String], number: usize) -> usize {
+    let own = indent(&lines[number - 1]);
+    let below = lines[number..].iter().zip(number + 1..).filter(|(line, _)| !line.is_empty());
+    below.take_while(|(line, _)| indent(line) > own).last().map_or(number, |(_, last)| last)
+}
+
+fn margin(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
+}

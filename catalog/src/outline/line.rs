@@ -1,0 +1,139 @@
+//! Reads one line on its own: its indentation, its word and its cells.
+
+use std::sync::Arc;
+
+use super::cells::{self, Cells};
+use super::words::{Kind, Vocabulary, Word};
+use super::{limits, names, text};
+use crate::problem::quote;
+
+pub(super) const FENCE: &str = "```";
+
+#[derive(Debug)]
+pub(super) struct Line {
+    pub word: Arc<Word>,
+    pub cells: Cells,
+    pub fault: Option<String>,
+}
+
+/// A tab counts as four spaces.
+pub(super) fn indent(line: &str) -> usize {
+    line.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 4 } else { 1 }).sum()
+}
+
+pub(super) fn is_bullet(text: &str) -> bool {
+    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["- ", "* ", "• "].iter().any(|mark| text.starts_with(mark))
+        || (matches!(text.len() - after_number.len(), 1..=3) && after_number.starts_with(". "))
+}
+
+/// Whether it is a line of a Markdown table.
+pub(super) fn is_barred(text: &str) -> bool {
+    text.len() > 1 && text.starts_with('|') && text.ends_with('|') && !text.ends_with("\\|")
+}
+
+impl Line {
+    /// `text` is trimmed.
+    pub fn read(vocabulary: &Vocabulary, text: &str) -> Self {
+        // A project's component can make a line longer than any that was written.
+        if text.len() > limits::LINE_BYTES {
+            return Self::unknown(format!("a line may have {} bytes", limits::LINE_BYTES));
+        }
+        let (name, rest) = text.split_at(text.find([' ', '\t', '|']).unwrap_or(text.len()));
+        let is_rule = text.len() >= 3 && text.chars().all(|c| c == '-');
+        match vocabulary.get(name) {
+            _ if is_rule => Self::of(Kind::Divider.word(), ""),
+            _ if is_bullet(text) => Self::prose(Kind::Bullets, text),
+            _ if text.starts_with(['#', '>', '-']) => Self::prose(Kind::Text, text),
+            _ if is_barred(text) => Self::of(Kind::Table.word(), ""),
+            _ if text.starts_with(FENCE) => Self::of(Kind::Code.word(), text.trim_matches('`')),
+            Some(word) if word.kind == Kind::Text => Self::prose(Kind::Text, rest.trim_start()),
+            Some(word) => Self::of(word.clone(), rest.strip_prefix('|').unwrap_or(rest).trim()),
+            None => {
+                let line = Self::prose(Kind::Paragraph, text);
+                let body = line.cells.get("text").unwrap_or_default();
+                let has_cells =
+                    cells::split(without_conditions(text).0).map_or(true, |c| c.len() > 1);
+                if has_cells { Self::unknown(misspelling(vocabulary, body)) } else { line }
+            }
+        }
+    }
+
+    pub fn of(word: Arc<Word>, text: &str) -> Self {
+        let (mut cells, fault) = match word.signature.read(&word.name, text) {
+            Ok(cells) => (cells, None),
+            Err(fault) => (Cells::default(), Some(fault)),
+        };
+        // The list and the title may come in either order.
+        if matches!(word.kind, Kind::Table | Kind::Chart)
+            && cells.get("title").and_then(text::sole_reference).is_some()
+        {
+            let (list, title) = (cells.take("title"), cells.take("list"));
+            cells.set("list", &list.unwrap_or_default());
+            cells.set("title", &title.unwrap_or_default());
+        }
+        let is_labelled = word.is_input && word.kind != Kind::Own || word.kind == Kind::Callout;
+        let takes_options = word.signature.takes_more_cells;
+        let fault = match is_labelled && !takes_options && is_sentence(text) {
+            true => Some(sentence_fault(&word.name)),
+            false => fault,
+        };
+        Self { word, cells, fault }
+    }
+
+    pub fn unknown(fault: String) -> Self {
+        Self { word: Kind::Unknown.word(), cells: Cells::default(), fault: Some(fault) }
+    }
+
+    /// Markdown is taken whole, but for a condition at its end.
+    fn prose(kind: Kind, text: &str) -> Self {
+        let (body, conditions) = without_conditions(text);
+        let mut cells = Cells::default();
+        cells.set("text", &body.trim_end().replace("\\|", "|"));
+        conditions.into_iter().for_each(|(name, value)| cells.set(name, value));
+        Self { word: kind.word(), cells, fault: None }
+    }
+}
+
+fn without_conditions(mut text: &str) -> (&str, Vec<(&str, &str)>) {
+    let mut conditions = Vec::new();
+    while let Some((before, last)) = text.rsplit_once('|')
+        && !before.ends_with('\\')
+        && let Some((name @ ("if" | "unless"), value)) = last.trim().split_once('=')
+    {
+        conditions.push((name, value));
+        text = before;
+    }
+    (text, conditions)
+}
+
+/// Whether the word before `rest` only begins a sentence, as in "Date of birth is required".
+pub(super) fn is_sentence(rest: &str) -> bool {
+    let first = rest.split_once(' ').map_or("", |(first, _)| first);
+    !first.is_empty() && first.chars().all(|c| c.is_ascii_lowercase()) && !rest.contains('|')
+}
+
+pub(super) fn sentence_fault(word: &str) -> String {
+    format!(
+        "it reads like a sentence; start it with `Text `, or give the {word} a capitalised label"
+    )
+}
+
+pub(super) fn nearest_word<'a>(vocabulary: &'a Vocabulary, text: &str) -> Option<&'a str> {
+    names::nearest(first_word(text), vocabulary.names())
+}
+
+pub(super) fn misspelling(vocabulary: &Vocabulary, text: &str) -> String {
+    let name = quote(first_word(text));
+    match nearest_word(vocabulary, text) {
+        Some(meant) => format!("{name} is no component; did you mean {meant}?"),
+        None => format!(
+            "{name} is no component; use one that is listed, start a paragraph with `Text `, or \
+             indent a row under its Table"
+        ),
+    }
+}
+
+fn first_word(text: &str) -> &str {
+    text.split([' ', '|']).next().unwrap_or_default()
+}
