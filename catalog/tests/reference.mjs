@@ -51,6 +51,32 @@ function* drawn(surface, id = "root", scope = "") {
   }
 }
 
+// The words that a surface shows, in order, with the messages of the checks that fail.
+function* words(release, surface, id = "root", scope = "/") {
+  const component = surface.componentsModel.get(id);
+  if (!component) throw new Error(`${id} is missing`);
+  const context = new release.DataContext(surface, scope);
+  const { text, label, checks = [], options = [], tabs = [], children = [] } = component.properties;
+  for (const shown of [text, label, ...options.map((o) => o.label), ...tabs.map((t) => t.title)]) {
+    if (shown !== undefined) yield String(context.resolveDynamicValue(shown) ?? "");
+  }
+  for (const { condition, message } of checks) {
+    const verdict = context.resolveDynamicValue(condition);
+    if (!(verdict?.valid ?? verdict)) yield `! ${message}`;
+  }
+  const { child, trigger, content } = component.properties;
+  const listed = [child, trigger, content, ...tabs.map((tab) => tab.child)].filter(Boolean);
+  for (const inner of Array.isArray(children) ? [...listed, ...children] : listed) {
+    yield* words(release, surface, inner, scope);
+  }
+  if (Array.isArray(children)) return;
+  const list = context.nested(children.path).path;
+  const rows = surface.dataModel.get(list);
+  for (const row of Array.isArray(rows) ? rows.keys() : []) {
+    yield* words(release, surface, children.componentId, `${list}/${row}`);
+  }
+}
+
 function attempt(action) {
   try {
     return action();
@@ -75,6 +101,14 @@ const questions = {
       const states = surfaces().map((surface) => [surface.id, state(surface)]);
       return structuredClone({ ...seen, surfaces: Object.fromEntries(states) });
     });
+  },
+  // Feeds the messages to a renderer, and gives what it then shows and the errors that it reports.
+  read: (release, messages) => {
+    const { feed, surfaces } = renderer(release);
+    messages.forEach(feed);
+    const errors = [];
+    for (const surface of surfaces()) surface.onError.subscribe((error) => errors.push(error));
+    return { words: surfaces().flatMap((surface) => [...words(release, surface)]), errors };
   },
   accept: (release, messages) => {
     messages.forEach(renderer(release).feed);

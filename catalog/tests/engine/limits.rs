@@ -144,7 +144,7 @@ fn near_the_surface_limit_the_agent_is_told_what_to_delete() {
 
 #[test]
 fn the_agent_sees_the_newest_surfaces_whole_and_the_names_of_the_rest() {
-    let mut dialog = limited(json!({"context_bytes": 200}));
+    let mut dialog = limited(json!({"context_bytes": 640}));
     for id in ["old", "new"] {
         dialog.send(&[create(id), components(id, json!([text("root", id.repeat(40))]))]).unwrap();
     }
@@ -152,6 +152,18 @@ fn the_agent_sees_the_newest_surfaces_whole_and_the_names_of_the_rest() {
     assert!(
         context.contains("Surface \"old\"\ncomponents: 1, not shown") && context.contains("newnew")
     );
+}
+
+#[test]
+fn the_whole_description_keeps_to_its_budget_however_many_surfaces_are_live() {
+    let mut dialog = Dialog::new();
+    let screens = (0..200).map(|n| format!("<ui screen-{n}>\nText Number {n}\n</ui>\n"));
+    dialog.surfaces = dialog.read([screens.collect::<String>().as_str()]).1.unwrap().surfaces;
+    for context_bytes in [600, 2000, 10_000] {
+        let context = dialog.surfaces.describe(&Limits { context_bytes, ..Limits::default() });
+        assert!(context.len() <= context_bytes, "{context}");
+        assert!(context.contains("1: Text Number 199") && context.contains("Not shown"), "{context}");
+    }
 }
 
 #[test]

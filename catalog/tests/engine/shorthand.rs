@@ -50,7 +50,7 @@ fn a_reference_is_replaced_by_exactly_that_data() {
 fn a_bad_reference_says_what_there_is() {
     let cases = [
         (json!({"$step": 1}), "these do: [2]"),
-        (json!({"$step": "search"}), "these do: [2]"),
+        (json!({"$step": "search"}), "a step is a whole number"),
         (json!({"$step": 2, "pointer": "/data/lamps"}), r#"its keys are ["lamps"]"#),
         (json!({"$step": 2, "path": "/lamps"}), r#"not "path""#),
     ];
