@@ -36,8 +36,8 @@ impl Default for Limits {
         Self {
             reply_bytes: 2 << 20,
             surfaces: 200,
-            components: 5_000,
-            component_bytes: 2 << 20,
+            components: 25_000,
+            component_bytes: 4 << 20,
             depth: 50,
             expanded: 100_000,
             data_bytes: 1 << 20,

@@ -10,7 +10,7 @@ use crate::{Action, Catalog, Surface, data};
 
 /// Properties that say how a component looks or behaves, and not what it shows.
 const UNSHOWN: &str = "id component accessibility action align axis checks child children \
-    direction displayStyle fit justify validationRegexp variant weight";
+    direction displayStyle fit justify validationRegexp variant view weight";
 
 /// A surface may come from any server, so these end a cycle or a blow-up.
 const DEEPEST: usize = 256;
@@ -103,11 +103,13 @@ impl Sketcher<'_> {
     fn words(&mut self, component: &Value, parts: &Parts, scope: &str) -> Option<String> {
         let plain = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let name = component["component"].as_str()?;
-        if name == "Text" {
-            let words = self.value(&component["text"], scope);
+        if let Some((_, key)) =
+            [("Text", "text"), ("Button", "label")].iter().find(|(n, _)| *n == name)
+        {
+            let words = self.value(&component[key], scope);
             return (!words.is_null()).then(|| plain(words));
         }
-        let is_secret = component["variant"] == "obscured";
+        let is_secret = component["variant"] == "obscured" || component["kind"] == "password";
         let mut shown = Vec::new();
         for (key, value) in component.as_object()? {
             let is_structure = parts.events.contains(&value["event"])

@@ -59,7 +59,10 @@ async fn a_dialog_keeps_its_catalog_after_the_config_changes() {
 
     let run = old.say("Draw").await;
     let agent = app.agent.asked().await;
-    assert!(agent.prompt.system.contains("Badge") && !agent.prompt.system.contains("Chart"));
+    assert!(
+        agent.prompt.system.contains("\nBadge label")
+            && !agent.prompt.system.contains("Chart label")
+    );
     agent.answer(&showing("Chart"));
     app.agent.asked().await.answer(&showing("Badge"));
     assert_mentions(&run.completed().await["result"]["a2ui"], &["Badge"]);

@@ -11,6 +11,7 @@ pub(crate) mod edit;
 mod limits;
 mod line;
 mod names;
+mod number_pattern;
 mod output;
 mod prompt;
 mod text;

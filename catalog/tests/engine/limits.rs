@@ -162,7 +162,10 @@ fn the_whole_description_keeps_to_its_budget_however_many_surfaces_are_live() {
     for context_bytes in [600, 2000, 10_000] {
         let context = dialog.surfaces.describe(&Limits { context_bytes, ..Limits::default() });
         assert!(context.len() <= context_bytes, "{context}");
-        assert!(context.contains("1: Text Number 199") && context.contains("Not shown"), "{context}");
+        assert!(
+            context.contains("1: Text Number 199") && context.contains("Not shown"),
+            "{context}"
+        );
     }
 }
 

@@ -9,6 +9,7 @@ mod functions;
 mod lazy;
 mod limits;
 mod official;
+mod outlines;
 mod replies;
 mod shorthand;
 mod sketches;

@@ -168,10 +168,28 @@ impl Drawer<'_> {
 
     fn formatted(&mut self, reference: &str, scope: &Scope) -> Drawn {
         let (name, _) = Format::split(reference)?;
-        if text::number(name).is_none() && self.target(name, scope)?.is_password {
+        let target = text::number(name).is_none().then(|| self.target(name, scope)).transpose()?;
+        if target.as_ref().is_some_and(|target| target.is_password) {
             return Err(format!("{{{name}}} is a password, which cannot be shown"));
         }
         let (mut value, format) = self.unformatted(reference, scope)?;
+        // The official renderer formats no number that is held as text.
+        if let Some(target) = target.filter(|target| value["path"] == target.path) {
+            let unit = match format {
+                Some(Format::Number) => Some(String::new()),
+                Some(Format::Currency(unit, None) | Format::Plural(_, unit)) => {
+                    Some(format!(" {unit}"))
+                }
+                _ => None,
+            };
+            match unit {
+                Some(unit) if target.is_typed => return Ok(text::join([value, unit.into()])),
+                Some(_) if !target.is_input && self.sample(&target.pattern).is_string() => {
+                    value = self.compute(value, Operation::Divide(1.0), scope);
+                }
+                _ => {}
+            }
+        }
         // A format string takes only paths of plain words.
         let is_plain = |path: &str| {
             let mut steps = path.split('/').enumerate();

@@ -32,6 +32,7 @@ impl Drawer<'_> {
             (value @ Value::String(_), _) | (value @ Value::Number(_), Some("number")) => value,
             (other, _) => other.to_string().into(),
         };
+        let first = if self.holds_number_as_text(node) { plain(&first).into() } else { first };
         let fits =
             |typed: &Value| kind != Some("password") && (typed.is_string() || typed.is_number());
         self.input(index, scope, input, first, &fits)
@@ -112,7 +113,11 @@ impl Drawer<'_> {
         self.input(index, scope, choice, first, &fits)
     }
 
-    fn is_multiple(node: &Node) -> bool {
+    pub(super) fn holds_number_as_text(&self, node: &Node) -> bool {
+        node.kind() == Kind::Input && !self.cx.catalog.draws_rich("Input")
+    }
+
+    pub(super) fn is_multiple(node: &Node) -> bool {
         node.kind() == Kind::Checks || node.cells.is_on("multiple")
     }
 
@@ -230,7 +235,7 @@ impl Drawer<'_> {
             }
             path = field.to_owned();
         }
-        let checks = Self::checks(node, &path)?;
+        let checks = self.checks(node, &path)?;
         if node.kind() == Kind::Upload && !self.cx.catalog.draws_rich("Upload") {
             return Ok((binding(&path), Value::Null));
         }

@@ -22,7 +22,10 @@ pub(super) struct Target {
     pub pattern: String,
     /// Whether it names a field of a list's items, as only a sum or a count may.
     pub is_spread: bool,
+    pub is_input: bool,
     pub is_password: bool,
+    /// Whether the user types it, as text.
+    pub is_typed: bool,
     is_lenient: bool,
 }
 
@@ -38,7 +41,9 @@ impl Drawer<'_> {
             path: path.to_owned(),
             pattern: data::resolve(&scope.all_rows, path),
             is_spread: false,
+            is_input: false,
             is_password: false,
+            is_typed: false,
             is_lenient: scope.is_lenient,
         };
 
@@ -56,7 +61,14 @@ impl Drawer<'_> {
             if !path.starts_with('/') && !is_in_row {
                 return Err(format!("{{{head}}} is an input of each row, and only its row has it"));
             }
-            Target { is_password, is_lenient: scope.is_lenient || is_input, ..start(&path) }
+            let is_typed = self.holds_number_as_text(self.node(index));
+            Target {
+                is_input,
+                is_password,
+                is_typed,
+                is_lenient: scope.is_lenient || is_input,
+                ..start(&path)
+            }
         } else if is_in_row && (scope.is_lenient || self.sample(&scope.all_rows).is_null()) {
             start(&data::escape(head))
         } else {

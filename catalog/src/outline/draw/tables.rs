@@ -170,7 +170,6 @@ impl Drawer<'_> {
             None if heading.contains('{') => heading.to_owned(),
             None => format!("{{{heading}}}"),
         };
-        let shown = self.text(&cell, rows)?;
         let heading = match self.text(heading, rows)? {
             Value::String(literal) => literal.into(),
             _ => self.text(heading, &Scope::default())?,
@@ -190,7 +189,7 @@ impl Drawer<'_> {
             column["total"] = self.total(&cell, path, rows, is_native)?;
         }
         if !is_native || is_table && !(is_typed && col.children.is_empty()) {
-            let text = json!({ "component": "Text", "text": shown });
+            let text = json!({ "component": "Text", "text": self.text(&cell, rows)? });
             let mut drawn = match &self.child_ids(col)[..] {
                 [] => text,
                 ids if cell.is_empty() => json!({ "component": "Row", "children": ids }),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Drawer, Drawn};
 use crate::expression::Pattern;
+use crate::outline::number_pattern;
 use crate::outline::text::{self, binding, call};
 use crate::outline::tree::Node;
 use crate::outline::words::Kind;
@@ -13,6 +14,7 @@ const REQUIRED: &str = "This is required.";
 const EMAIL: &str = "Enter an email address.";
 const URL: &str = "Enter a web address.";
 const PHONE: &str = "Enter a phone number.";
+const ANY_NUMBER: &str = "Enter a number.";
 const PATTERN: &str = "This is not in the right format.";
 /// For `min=` and `max=`, whose value takes the place of the `#`.
 const NUMBER: [&str; 2] = ["Enter # or more.", "Enter # or less."];
@@ -21,15 +23,18 @@ const CHOICES: [&str; 2] = ["Choose at least #.", "Choose at most #."];
 
 impl Drawer<'_> {
     /// Only `required` fails on an empty input.
-    pub(super) fn checks(node: &Node, path: &str) -> Drawn<Vec<Value>> {
+    pub(super) fn checks(&self, node: &Node, path: &str) -> Drawn<Vec<Value>> {
         let value = binding(path);
         let test = |name| call(name, json!({ "value": value }));
-        let matches = |pattern| call("regex", json!({ "value": value, "pattern": pattern }));
+        let matches = |pattern: &str| call("regex", json!({ "value": value, "pattern": pattern }));
         let mut rules: Vec<(Value, String)> = Vec::new();
         rules.extend(match node.cells.get("kind").filter(|_| node.kind() == Kind::Input) {
             Some("email") => Some((test("email"), EMAIL.into())),
             Some("url") => Some((matches(r"^https?://\S+$"), URL.into())),
             Some("phone") => Some((matches(r"^[+0-9(][0-9 ()./-]+$"), PHONE.into())),
+            Some("number") if self.holds_number_as_text(node) => {
+                Some((matches(number_pattern::ANY), ANY_NUMBER.into()))
+            }
             _ => None,
         });
         if let Some(pattern) = node.cells.get("pattern") {
@@ -37,21 +42,39 @@ impl Drawer<'_> {
                 .map_err(|cause| format!("its pattern cannot be used: {cause}"))?;
             rules.push((matches(pattern), PATTERN.into()));
         }
-        let range = match (node.kind(), node.cells.get("kind")) {
-            (Kind::Input, Some("number")) => Some(("numeric", NUMBER)),
-            (Kind::Input, _) => Some(("length", LENGTH)),
-            (Kind::Select | Kind::Checks, _) => Some(("length", CHOICES)),
-            _ => None,
+        let is_number = node.kind() == Kind::Input && node.cells.get("kind") == Some("number");
+        let messages = match node.kind() {
+            Kind::Input if is_number => NUMBER,
+            Kind::Input => LENGTH,
+            _ => CHOICES,
         };
-        for (function, messages) in range.into_iter() {
-            for (name, message) in ["min", "max"].into_iter().zip(messages) {
-                let Some(cell) = node.cells.get(name) else { continue };
-                let bound = text::number(cell).filter(|n| function == "numeric" || n.is_u64());
-                let bound = bound
-                    .ok_or_else(|| format!("{name}= must be a number, not {}", quote(cell)))?;
-                let condition = call(function, json!({ "value": value, name: bound }));
-                rules.push((condition, message.replace('#', cell)));
-            }
+        let has_range = node.kind() == Kind::Input || Self::is_multiple(node);
+        for (name, message) in ["min", "max"].into_iter().zip(messages).filter(|_| has_range) {
+            let Some(cell) = node.cells.get(name) else { continue };
+            let bound = text::number(cell).filter(|number| is_number || number.is_u64());
+            let bound =
+                bound.ok_or_else(|| format!("{name}= must be a number, not {}", quote(cell)))?;
+            let (condition, must_hold) = match (node.kind(), bound.as_u64()) {
+                _ if is_number && self.holds_number_as_text(node) => {
+                    let limit = bound.as_f64().unwrap_or_default();
+                    let (pattern, must_match) = number_pattern::bound(limit, name == "min");
+                    (matches(&pattern), must_match)
+                }
+                (Kind::Input, _) => {
+                    let function = if is_number { "numeric" } else { "length" };
+                    (call(function, json!({ "value": value, name: bound })), true)
+                }
+                // The official `length` refuses a list, so this asks whether it has that item.
+                (_, count) => {
+                    let index = count.unwrap_or(0).saturating_sub((name == "min").into());
+                    let item =
+                        call("formatString", json!({ "value": format!("${{{path}/{index}}}") }));
+                    (call("required", json!({ "value": item })), name == "min")
+                }
+            };
+            let condition =
+                if must_hold { condition } else { call("not", json!({ "value": condition })) };
+            rules.push((condition, message.replace('#', cell)));
         }
 
         let error = node.cells.get("error");

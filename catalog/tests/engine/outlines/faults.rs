@@ -1,0 +1,111 @@
+use super::*;
+
+#[test]
+fn a_fault_names_its_line_and_what_was_meant() {
+    let cases = [
+        ("Hi\nButon Save|primary", 2, "did you mean Button?"),
+        ("Tabel\n A|B\n 1|2", 1, "did you mean Table?"),
+        ("Select a plan below", 1, "start a sentence with `Text `"),
+        ("Table 1 shows the totals.", 1, "start a sentence with `Text `"),
+        ("Date of birth is needed.", 1, "reads like a sentence"),
+        ("Card payments are accepted.", 1, "reads like a sentence"),
+        ("Image of the week", 1, "is no URL"),
+        ("Input Name|requird", 1, "did you mean required?"),
+        ("Input Name|patern=a", 1, "did you mean pattern=?"),
+        ("Input Name|pattern=(a+)+", 1, "pattern cannot be used"),
+        ("Metric Sales", 1, "its value is missing"),
+        ("Badge New|green", 1, "[neutral info success warning danger]"),
+        ("Input Name|id=name\nText Hi {nmae}", 2, "did you mean \"name\"?"),
+        ("Input A|id=x\nInput B|id=x", 2, "line 1 has the name"),
+        ("Text {$2/rowz}", 1, "did you mean \"rows\"?"),
+        ("Text {$3}", 1, "these do: [2]"),
+        ("Table {$2}\n Col A|{a}", 1, "did you mean {$7.2/rows}?"),
+        ("Table {$2/rows}\n Col Name|{name}\n Col Price|{prize}", 3, "did you mean \"price\"?"),
+        ("Text {$2/rows/price}", 1, "add :sum"),
+        ("Text {$2/rows/0/price:euro}", 1, "no format"),
+        ("Each {$2/rows}\n Text {price * 2}", 2, "no arithmetic"),
+        ("Table\n A|B\n 1|2\n 1|2|3", 4, "3 cells for 2 headings"),
+        ("Chart\n Month|Oct|Nov\n Sales|1|12k", 3, "plain numbers"),
+        ("Select Size|value=XL\n S|M", 1, "not among its options"),
+        ("Slider Level|1|5|value=9", 1, "from 1 to 5"),
+        ("Icon shoping-cart", 1, "did you mean shoppingCart?"),
+        ("Tabs\n Tab A\n  One\n Button B", 4, "under a Tab line"),
+        ("Col A|{a}", 1, "belongs under"),
+        ("Input Key|password|id=key\nText {key}", 2, "cannot be shown"),
+        ("Hi\nImage https://evil.example/a.png", 2, "did not come from the user"),
+        ("Button Go|url=javascript:alert(1)", 1, "must start with https://"),
+        ("Data d\n url\n //evil.example/a\nEach {d}\n Image {url}", 5, "evil.example"),
+        ("Input Q|id=q\nImage https://evil.example/{q}", 2, "may not be composed"),
+        ("Input Q|id=q\nLink Go|https://evil.example/{q}", 2, "evil.example"),
+    ];
+    for dialog in [Dialog::new(), rich()] {
+        let dialog = dialog.after_step(json!({"rows": [{"name": "Arc", "price": 3}]}));
+        for (lines, line, cause) in cases {
+            let rejection = refused(dialog.clone().reply(&outline(lines)), &[cause]);
+            let at = rejection.problems.iter().map(|problem| problem.line.as_ref().unwrap().number);
+            assert_eq!(Vec::from_iter(at), [line], "{rejection}");
+        }
+    }
+}
+
+#[test]
+fn good_lines_show_while_a_bad_one_is_mended_by_an_edit() {
+    let mut draft = Dialog::new().draft();
+    let reply =
+        "Here.\n<ui s>\n# Plans\nCrad Pro|For teams\n Fast\nImage //evil.example/a\nButton Buy";
+    let mut pieces = draft.feed(reply);
+    let (rejection, rest) = draft.mend().unwrap();
+    pieces.extend(rest);
+    let before = ui(&pieces);
+    let told = rejection.edit_prompt();
+    assert!(
+        told.contains("line 2 `Crad Pro|For teams`") && told.contains("line 4 `Image"),
+        "{told}"
+    );
+    assert!(!told.contains("Plans") && !json!(before).to_string().contains("evil"), "{told}");
+
+    pieces.extend(draft.feed("Sorry.\n<ui s edit>\n2: Card Pro|For teams\n4-\n</ui>"));
+    let accepted = draft.finish().unwrap();
+    pieces.extend(accepted.pieces);
+
+    assert_eq!((prose(&pieces), accepted.text), ("Here.".into(), "Here.".into()));
+    assert!(ui(&pieces).iter().all(|message| message.get("deleteSurface").is_none()));
+    let whole = "Plans / Pro / For teams / Fast / Buy";
+    let shown = official_words(&[before, ui(&pieces), accepted.a2ui]);
+    assert_eq!(shown, ["Plans / Fast / Buy", whole, whole]);
+}
+
+#[test]
+fn a_turn_fails_while_a_bad_line_is_left_and_other_faults_need_a_whole_reply() {
+    for edit in ["Sorry.", "<ui s edit>\n9: Hi\n</ui>", "<ui s edit>\n1: Buton A|B\n</ui>"] {
+        let mut draft = Dialog::new().draft();
+        draft.feed(&outline("Buton A|primary"));
+        draft.mend().unwrap();
+        draft.feed(edit);
+        refused(draft.finish(), &["Buton"]);
+    }
+    for (reply, cause) in [
+        (outline("Buton A|B") + "<a2ui-json>[{", "cut off"),
+        (outline(""), "is empty"),
+        ("<ui s edit>\n1: Hi\n</ui>".into(), "no outline to edit"),
+    ] {
+        let mut draft = Dialog::new().draft();
+        draft.feed(&reply);
+        assert_eq!(draft.mend(), None);
+        refused(draft.finish(), &[cause]);
+    }
+}
+
+#[test]
+fn each_limit_is_named() {
+    let deep: String = (0..20).map(|level| format!("{}Column\n", " ".repeat(level))).collect();
+    for (lines, cause) in [
+        ("\n".repeat(20_001), "may have 20000 lines"),
+        (format!("Text {}", "x".repeat(20_001)), "may have 20000 bytes"),
+        (format!("Tags {}", "x|".repeat(1001)), "may have 1000 cells"),
+        (format!("Table\n A{}", "\n x".repeat(10_001)), "may have 10000 rows"),
+        (deep, "16 levels deep"),
+    ] {
+        refused(Dialog::new().read([outline(&lines).as_str()]).1, &[cause]);
+    }
+}
