@@ -74,6 +74,8 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
     }
     case "draft.discarded":
       return { text: "", surfaceIds: [] };
+    case "ui.discarded":
+      return { surfaceIds: [] };
     case "plan.updated":
       return { plan: event.plan };
     case "step.started":

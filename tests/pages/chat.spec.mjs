@@ -129,6 +129,30 @@ for (const [framework, path] of Object.entries(CHATS)) {
       }
     });
 
+    test("a stopped or cut-off answer keeps its words, and loses its UI", async ({ page }) => {
+      await type(page, "Answer slowly");
+      await expect(page.getByText("A draft")).toBeVisible();
+      await type(page, "Hurry");
+      await expect(page.getByRole("status")).toContainText("Wait for the answer");
+      await pressEnter(page, button(page, "Stop"));
+      await expect(lastTurn(page)).toHaveAttribute("data-status", "cancelled");
+      await expect(composer(page)).toBeFocused();
+      await ask(page, "Answer at length", "failed");
+
+      for (const isReloaded of [false, true]) {
+        if (isReloaded) await page.reload();
+        await expect(page.locator(".turn")).toHaveText([
+          /The first part\.\s*Stopped\./,
+          /The first part\.\s*The answer broke off here\./,
+        ]);
+        await expect(page.locator("[data-surface]")).toHaveCount(0);
+      }
+      await page.setViewportSize({ width: 375, height: 800 });
+      await picture(page, "cut-off");
+      await turn(page, () => pressEnter(page, button(page, "Continue")));
+      await expect(lastTurn(page)).toContainText("Please continue");
+    });
+
     test("failures are told in the user's words", async ({ page }) => {
       await ask(page, "Answer badly", "failed");
       await expect(lastTurn(page).getByRole("alert").locator("p")).toHaveText(

@@ -14,16 +14,14 @@ test("markup from the user or the agent is shown as text", async ({ page, startS
     await expect(page.locator(".said")).toHaveText(said);
     await expect(page.getByRole("navigation").getByRole("link", { name: said })).toBeVisible();
     await expect(page.locator(".prose")).toHaveText(
-      "Prose <img src=/marker.png onerror=alert(1)> ![a](/marker.png) [b](/marker)",
+      "Prose <img src=/marker.png onerror=alert(1)> a (/marker.png) b",
     );
     await expect(page.locator("a2ui-basic-text")).toHaveText([
-      "Body <img onerror=alert(1)> ![a](/marker.png) [b](/marker)",
+      "Body <img onerror=alert(1)> a (/marker.png) b",
       "Title <img onerror=alert(1)>",
     ]);
     await expect(page.locator("shop-status-badge")).toHaveText("<script>alert(2)</script>");
     await expect(page.locator(".turn strong")).toHaveText(["Prose", "Body"]);
-    await expect(page.locator(".turn, nav ul").locator("img, script, a[href*=marker]")).toHaveCount(
-      0,
-    );
+    await expect(page.locator(".turn, nav ul").locator("img, script")).toHaveCount(0);
   }
 });

@@ -152,7 +152,7 @@ test("the cards are visible while the agent is still writing, also after a reloa
   expect(await runs(page)).toMatchObject([{ status: "running", attempt: 1 }]);
 });
 
-test("stopping an answer takes back its draft and brings back what it replaced", async ({
+test("stopping an answer keeps its words, and brings back the UI that it replaced", async ({
   page,
   startShop,
 }) => {
@@ -163,7 +163,7 @@ test("stopping an answer takes back its draft and brings back what it replaced",
 
   await button(page, "Stop").click();
   await expect(lastTurn(page)).toContainText("Stopped.");
-  await expect(lastTurn(page)).not.toContainText("We have");
+  await expect(lastTurn(page)).toContainText("We have");
   await expect(cards(page)).toHaveCount(0);
   await expect(page.locator(".turn").first().getByRole("heading", { name: "Wren" })).toBeVisible();
   expect(await runs(page)).toMatchObject([{ status: "cancelled" }, { status: "completed" }]);
@@ -179,7 +179,7 @@ test("after an answer times out, trying again on the restarted server succeeds",
   await ask(page, "Show desk lamps with warm light", "failed");
   const [failed] = await runs(page);
   expect(failed.error.code).toBe("timed_out");
-  await expect(lastTurn(page).getByRole("alert")).toContainText(failed.error.message);
+  await expect(lastTurn(page).getByRole("alert")).toContainText("The answer took too long.");
   await expect(cards(page)).toHaveCount(0);
   await picture(page, "failed");
 
