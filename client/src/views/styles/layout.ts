@@ -29,6 +29,10 @@ export const layoutStyles = css`
     &:has(> .sf-card, > .sf-chart, > .sf-table) {
       gap: var(--gap);
     }
+    &:has(> .sf-facts, > .sf-steps):not(#_) {
+      align-items: start;
+      gap: var(--gap) 2rem;
+    }
     &:has(> .sf-field) {
       align-items: start;
     }
