@@ -79,7 +79,7 @@ bench-catalog:
 lint: basics
 	@$(MAKE) --silent $(PAGES)
 	cargo fmt --all --check
-	rustfmt --check --edition 2024 catalog/fuzz/reader.rs
+	rustfmt --check --edition 2024 bench/tokens/main.rs catalog/fuzz/reader.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	npm run --silent lint
 

@@ -31,9 +31,10 @@ export async function openModel() {
     const body = await json(request).catch(() => null);
     if (!body) return response.destroy();
     model.calls++;
-    const asked = body.messages.findLast(({ role }) => role === "user");
-    const number = [...JSON.stringify(asked).matchAll(SCRIPT)].at(-1)?.[1];
-    if (!number) return response.writeHead(400).end("The last user message names no script.");
+    // A request for a repair ends with a message of the server's, which names none.
+    const named = (message) => [...JSON.stringify(message).matchAll(SCRIPT)].at(-1)?.[1];
+    const number = named(body.messages.findLast(named) ?? "");
+    if (!number) return response.writeHead(400).end("No message names a script.");
     scripts[number](new Reply(response, body));
   });
   // The worker's pool decides when to close a connection, so that it never sends on a closing one.
@@ -45,6 +46,7 @@ export async function openModel() {
 class Reply {
   constructor(response, { messages, tools }) {
     const lastMessage = messages.at(-1);
+    this.systemPrompt = messages[0].content;
     this.hasTools = tools !== undefined;
     this.response = response;
     this.toolResult = lastMessage.role === "tool" ? lastMessage.content : undefined;

@@ -49,6 +49,8 @@ export class Surfaced {
   }
 
   processes = [];
+  /** What its clients say that they can draw. */
+  catalogIds = undefined;
 
   command(...args) {
     return output(BINARY, args, this.options);
@@ -92,13 +94,14 @@ export class Surfaced {
   /** A new dialog of the user with this index, or of whoever has `token`. */
   async dialog(index, agent = "fixed", token = this.tokens[index % USERS]) {
     const headers = { authorization: `Bearer ${token}` };
-    const { id } = await json(`${this.url}/v1/dialogs`, { headers, body: { agent } });
+    const body = { agent, supported_catalog_ids: this.catalogIds };
+    const { id } = await json(`${this.url}/v1/dialogs`, { headers, body });
     const url = (path = "") => `${this.url}/v1/dialogs/${id}${path}`;
     const keyed = () => ({ ...headers, "idempotency-key": randomUUID() });
-    const run = (body) =>
+    const run = (command) =>
       timeStream(url("/commands"), {
         headers: keyed(),
-        body,
+        body: command,
         proof: PROOF,
         last: "run.completed",
       });
@@ -110,8 +113,8 @@ export class Surfaced {
       run,
       say: () => run(MESSAGE),
       click: () => run(CLICK),
-      post: (more, body = MESSAGE) =>
-        json(url("/commands"), { headers: { ...headers, ...more }, body }),
+      post: (more, command = MESSAGE) =>
+        json(url("/commands"), { headers: { ...headers, ...more }, body: command }),
       follow: () => send(url("/events"), { headers, agent: false }),
     };
   }

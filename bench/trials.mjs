@@ -5,6 +5,7 @@ import { postgresAlone } from "./trials/floor.mjs";
 import { footprint } from "./trials/footprint.mjs";
 import { idle } from "./trials/idle.mjs";
 import { memory } from "./trials/memory.mjs";
+import { notations } from "./trials/notations.mjs";
 import { planning } from "./trials/planning.mjs";
 import { size } from "./trials/size.mjs";
 import { speed } from "./trials/speed.mjs";
@@ -16,6 +17,7 @@ import { workers } from "./trials/workers.mjs";
 
 // Those that store much come late, since Postgres's vacuuming would be charged to the next trial.
 export const TRIALS = {
+  notations,
   typing,
   speed,
   surfaces,

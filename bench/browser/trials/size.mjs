@@ -1,18 +1,13 @@
 // What a page downloads for our Lit chat, and for OpenUI's default library, from one bundler.
 
-import { execFileSync } from "node:child_process";
-import { mkdir, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { build } from "vite";
 
 import { root } from "../../../scripts/programs.mjs";
-
-const VERSION = "0.18.7";
-const CACHE = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
-const HOME = join(CACHE, "surfaced-bench", `openui-${VERSION}`);
+import { HOME, VERSION, installOpenUi } from "../../openui.mjs";
 
 // The least that draws an answer: no chat around it, and not React, which a page may have already.
 const OPENUI = `
@@ -42,11 +37,8 @@ async function sizeOf(input, external = []) {
 }
 
 export default async function size({ report }) {
-  await mkdir(HOME, { recursive: true });
-  await writeFile(join(HOME, "package.json"), "{}");
+  await installOpenUi();
   await writeFile(join(HOME, "main.js"), OPENUI);
-  const flags = ["--ignore-scripts", "--no-audit", "--prefer-offline", "--loglevel=error"];
-  execFileSync("npm", ["install", ...flags, `@openuidev/react-ui@${VERSION}`], { cwd: HOME });
 
   const theirs = await sizeOf(join(HOME, "main.js"), [/^react(-dom)?(\/|$)/]);
   const ours = await sizeOf(join(root, "client/src/lit/index.ts"));
