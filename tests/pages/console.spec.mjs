@@ -123,7 +123,7 @@ open("totals.txt", "w").write(str(totals))`;
   const url = await startModel(({ request, results }) => {
     if (results.length === 0) return ["run_python", { code }];
     // Its first table is of a component that does not exist.
-    const components = table(request.includes("Table") ? "Column" : "Table");
+    const components = table(request.includes("Spreadsheet") ? "Column" : "Spreadsheet");
     return `Here are the totals.${surface(components, { value: { rows: results[0].data.json } })}`;
   });
   server = await DevServer.of({
@@ -140,7 +140,7 @@ open("totals.txt", "w").write(str(totals))`;
 
   await expect(page.locator(".sf-row")).toHaveText([/Wren\s*42/, /Bell\s*5/]);
   await expect(inspector(page).getByRole("link")).toHaveText(["sales.csv", "totals.txt"]);
-  await expect(inspector(page).locator(".problem")).toContainText("Table");
+  await expect(inspector(page).locator(".problem")).toContainText("Spreadsheet");
   await expect(inspector(page).locator(".facts")).toContainText("3600");
   await inspect(page, "table");
 });

@@ -34,49 +34,63 @@ const TABLE = surface([
   { id: "refund", component: "Button", label: "Refund", action: { event: { name: "refund" } } },
 ]);
 
-/** Runs in the page. Each step is timed until the row that must come first has been painted. */
-async function timeSteps({ data, firsts }) {
+/** Runs in the page. A step is timed until the row that must then come first has been painted. */
+async function timeStep({ data, column, search, first }) {
   const root = document.querySelector("surfaced-surface")?.shadowRoot ?? document;
-  const time = async (name, start) => {
-    await new Promise((resolve) => setTimeout(resolve, 200));
-    const began = performance.now();
-    start();
-    do {
-      await new Promise(requestAnimationFrame);
-      if (performance.now() - began > 10_000) throw new Error(`${name} gave the wrong first row`);
-    } while (root.querySelector("tbody th")?.textContent !== firsts[name]);
-    await new Promise((resolve) => setTimeout(resolve));
-    return performance.now() - began;
+  const began = performance.now();
+  if (data) window.stage.apply([JSON.parse(window[data])]);
+  if (column) root.querySelectorAll("thead button")[column].click();
+  if (search) {
+    root.querySelector("[type=search]").focus();
+    document.execCommand("insertText", false, search);
+  }
+  do {
+    await new Promise(requestAnimationFrame);
+    if (performance.now() - began > 10_000) throw new Error(`The first row is not ${first}.`);
+  } while (root.querySelector("tbody th")?.textContent !== first);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - began;
+}
+
+const { compare } = new Intl.Collator("en", { numeric: true });
+const STEPS = [
+  { name: "10,000 rows are shown", target: 200, data: "rows", first: "INV-0" },
+  {
+    name: "sorted by text",
+    target: 100,
+    column: 1,
+    first: first((a, b) => compare(a.customer, b.customer) < 0),
+  },
+  { name: "sorted by amount", target: 100, column: 4, first: first((a, b) => a.cents < b.cents) },
+  { name: "searched for the first time", search: "inv-9999", first: "INV-9999" },
+];
+
+async function timeSteps(page) {
+  await draw(page, TABLE);
+  const data = JSON.stringify(message("updateDataModel", { path: "/rows", value: rows }));
+  await page.evaluate((text) => void (window.rows = text), data);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const cpuMs = async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "ThreadTime").value * 1000;
   };
-  const sortBy = (column) => () => root.querySelectorAll("thead button")[column].click();
-  return {
-    show: await time("show", () => window.stage.apply([JSON.parse(data)])),
-    text: await time("text", sortBy(1)),
-    number: await time("number", sortBy(4)),
-    search: await time("search", () => {
-      root.querySelector("[type=search]").focus();
-      document.execCommand("insertText", false, "inv-9999");
-    }),
-  };
+  const figures = {};
+  for (const step of STEPS) {
+    await page.waitForTimeout(200);
+    const before = await cpuMs();
+    figures[step.name] = await page.evaluate(timeStep, step);
+    figures[`${step.name} CPU`] = (await cpuMs()) - before;
+  }
+  return figures;
 }
 
 export default async function table({ report, ...bench }) {
-  const data = JSON.stringify(message("updateDataModel", { path: "/rows", value: rows }));
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  const firsts = {
-    show: "INV-0",
-    text: first((a, b) => compare(a.customer, b.customer) < 0),
-    number: first((a, b) => a.cents < b.cents),
-    search: "INV-9999",
-  };
-  for (const [name, framework] of Object.entries(FRAMEWORKS)) {
-    const ms = await medians(bench, framework, async (page) => {
-      await draw(page, TABLE);
-      return page.evaluate(timeSteps, { data, firsts });
-    });
-    report(`${name}: 10,000 rows are shown`, ms.show, "ms", 200);
-    report(`${name}: sorted by text`, ms.text, "ms", 100);
-    report(`${name}: sorted by amount`, ms.number, "ms", 100);
-    report(`${name}: searched for the first time`, ms.search, "ms");
+  for (const [title, framework] of Object.entries(FRAMEWORKS)) {
+    const ms = await medians(bench, framework, timeSteps);
+    for (const { name, target } of STEPS) {
+      report(`${title}: ${name}`, ms[name], "ms", target);
+      report("Its main thread's CPU time", ms[`${name} CPU`], "ms");
+    }
   }
 }

@@ -132,6 +132,8 @@ export const de: Labels = {
   checkMaxLength: "Geben Sie höchstens {count} Zeichen ein.",
   checkMin: "Geben Sie mindestens {limit} ein.",
   checkMax: "Geben Sie höchstens {limit} ein.",
+  checkMinChoices: "Wählen Sie mindestens {count} aus.",
+  checkMaxChoices: "Wählen Sie höchstens {count} aus.",
   checkPattern: "Das Format stimmt nicht.",
   checkDateRange: "Das liegt außerhalb des zulässigen Zeitraums.",
   search: "Suchen",

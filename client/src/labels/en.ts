@@ -148,6 +148,8 @@ export const en = {
   },
   checkMin: "Enter {limit} or more.",
   checkMax: "Enter {limit} or less.",
+  checkMinChoices: "Choose at least {count}.",
+  checkMaxChoices: "Choose at most {count}.",
   checkPattern: "This is not in the right format.",
   checkDateRange: "This is outside the allowed period.",
   search: "Search",

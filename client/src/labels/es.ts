@@ -135,6 +135,8 @@ export const es: Labels = {
   },
   checkMin: "Escribe {limit} o más.",
   checkMax: "Escribe {limit} o menos.",
+  checkMinChoices: "Elige al menos {count}.",
+  checkMaxChoices: "Elige como máximo {count}.",
   checkPattern: "El formato no es correcto.",
   checkDateRange: "Está fuera del periodo permitido.",
   search: "Buscar",

@@ -135,6 +135,8 @@ export const fr: Labels = {
   },
   checkMin: "Saisissez {limit} ou plus.",
   checkMax: "Saisissez {limit} ou moins.",
+  checkMinChoices: "Choisissez-en au moins {count}.",
+  checkMaxChoices: "Choisissez-en au plus {count}.",
   checkPattern: "Le format n’est pas correct.",
   checkDateRange: "Ce choix est en dehors de la période permise.",
   search: "Rechercher",

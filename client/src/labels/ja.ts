@@ -128,6 +128,8 @@ export const ja: Labels = {
   checkMaxLength: "{count}文字以内で入力してください。",
   checkMin: "{limit}以上の値を入力してください。",
   checkMax: "{limit}以下の値を入力してください。",
+  checkMinChoices: "{count}個以上選択してください。",
+  checkMaxChoices: "選択できるのは{count}個までです。",
   checkPattern: "形式が正しくありません。",
   checkDateRange: "指定できる期間の範囲外です。",
   search: "検索",

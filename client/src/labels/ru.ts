@@ -139,6 +139,8 @@ export const ru: Labels = {
   },
   checkMin: "Введите число не меньше {limit}.",
   checkMax: "Введите число не больше {limit}.",
+  checkMinChoices: "Выберите не менее {count}.",
+  checkMaxChoices: "Выберите не более {count}.",
   checkPattern: "Неверный формат.",
   checkDateRange: "Значение вне допустимого периода.",
   search: "Поиск",

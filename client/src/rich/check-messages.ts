@@ -13,6 +13,8 @@ const NAMES = [
   "checkMaxLength",
   "checkMin",
   "checkMax",
+  "checkMinChoices",
+  "checkMaxChoices",
   "checkPattern",
 ] as const satisfies LabelName[];
 

@@ -3,7 +3,7 @@
 import { mdiChevronDown } from "@mdi/js";
 
 import { layOutPie, PIE_RADIUS } from "../rich/chart-pie.js";
-import { layOutPlot, type Series } from "../rich/chart-plot.js";
+import { layOutPlot, type Point, type Series } from "../rich/chart-plot.js";
 import type { Column } from "../rich/columns.js";
 import { queryOf, TableModel } from "../rich/table.js";
 import { decimalsOf, listOf, textOf } from "../rich/values.js";
@@ -157,17 +157,13 @@ function drawPlot({ props, ui, model, x, series, name }: Drawing, width: number)
             ))}
           </svg>
         </div>
-        <div aria-live="polite">
+        <div
+          className="sf-tooltip-track"
+          aria-live="polite"
+          style={highlight && trackStyle(highlight.at, width)}
+        >
           {active !== undefined && highlight && (
-            <div
-              className="sf-tooltip"
-              dir={l10n.direction}
-              style={
-                highlight.at.x > width / 2
-                  ? { top: `${highlight.at.y}px`, right: `${width - highlight.at.x + 12}px` }
-                  : { top: `${highlight.at.y}px`, left: `${highlight.at.x + 12}px` }
-              }
-            >
+            <div className="sf-tooltip" dir={l10n.direction}>
               <p className="sf-label">{x.text(active)}</p>
               {shown.map(({ column, index }) => (
                 <Entry index={index} name={column.heading} value={column.text(active) || "–"} />
@@ -194,6 +190,12 @@ function drawPlot({ props, ui, model, x, series, name }: Drawing, width: number)
       )}
     </div>
   );
+}
+
+/** A tooltip sits beside its row, on the side with more room, and gives way at the chart's edge. */
+function trackStyle({ x, y }: Point, width: number): object {
+  const flexDirection = x > width / 2 ? "row-reverse" : "row";
+  return { top: `${y}px`, flexDirection, "--sf-offset": `${Math.min(x, width - x) + 16}px` };
 }
 
 function Entry(props: { index: number; name: string; value: string; share?: string }): ViewElement {

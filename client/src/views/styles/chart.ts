@@ -93,9 +93,20 @@ export const chartStyles = css`
       opacity: 0.8;
     }
   }
-  .sf-tooltip {
+  .sf-tooltip-track {
     position: absolute;
     z-index: 1;
+    inset-inline: 0;
+    display: flex;
+    pointer-events: none;
+    &::before {
+      content: "";
+      flex: 0 1 var(--offset);
+    }
+  }
+  .sf-tooltip {
+    flex: none;
+    max-width: 100%;
     display: grid;
     gap: 0.125rem;
     padding: 0.5rem 0.7rem;
@@ -104,7 +115,6 @@ export const chartStyles = css`
     background: var(--panel);
     box-shadow: 0 0.25rem 1rem rgb(0 0 0 / 14%);
     font-size: 0.92em;
-    pointer-events: none;
   }
   .sf-entry {
     display: flex;

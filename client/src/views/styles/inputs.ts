@@ -188,7 +188,7 @@ export const inputStyles = css`
     }
   }
   .sf-field:has(> .sf-option) + .sf-field:has(> .sf-option) {
-    margin-top: -0.6rem;
+    margin-top: -0.75rem;
     .sf-row > & {
       margin-top: 0;
     }

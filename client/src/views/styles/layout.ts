@@ -13,10 +13,14 @@ export const layoutStyles = css`
   .sf-form {
     max-width: 40rem;
   }
+  /* It holds the place of a line that is still to come. */
+  .sf-column:empty:not(.sf-weighted) {
+    display: none;
+  }
   /* A field's error appears in the gap below it, so that nothing moves under the pointer. */
   :is(.sf-form, .sf-column, .sf-card):has(> .sf-field),
   .sf-row:has(> .sf-field) {
-    row-gap: 1.35rem;
+    row-gap: 1.5rem;
   }
   .sf-row {
     display: flex;
@@ -84,7 +88,7 @@ export const layoutStyles = css`
       text-align: end;
     }
   }
-  .sf-row > .sf-card:not(.sf-weighted):has(.sf-chart, .sf-table) {
+  .sf-row > .sf-card:not(.sf-weighted):has(.sf-chart) {
     flex-grow: 1.5;
   }
   .sf-surface > .sf-column > * + .sf-text:has(> :is(h1, h2, h3):first-child) {
