@@ -6,6 +6,9 @@ use serde_json::Value;
 use super::client::Action;
 use crate::{Surface, derived};
 
+/// How the stand-in for a password begins.
+pub const PASSWORD_STAND_IN: &str = "[hidden password: ";
+
 impl Surface {
     /// Turns what number fields sent into numbers, and puts a stand-in in place of each password.
     /// Gives the passwords by their stand-ins. Call it after [`check_action`](super::check_action).
@@ -24,7 +27,7 @@ impl Surface {
             if is_among(&source.numbers) && sent.is_string() {
                 *sent = derived::as_number(sent).map_or(Value::Null, derived::number);
             } else if is_among(&source.passwords) && !sent.is_null() && *sent != "" {
-                let stand_in = format!("[hidden password: {key}]");
+                let stand_in = format!("{PASSWORD_STAND_IN}{key}]");
                 let typed = std::mem::replace(sent, stand_in.as_str().into());
                 passwords.insert(stand_in, typed.as_str().map_or(typed.to_string(), Into::into));
             }

@@ -4,6 +4,7 @@ use surfaced_catalog::Action;
 use utoipa::ToSchema;
 
 use super::ids::{LogId, PeerMessageId, RunId};
+use super::passwords::Passwords;
 
 /// What a user asks of a dialog. Each accepted command becomes one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,12 +73,18 @@ impl Source {
 /// What a run was asked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
+    /// It must stay the first field, which is where the database looks for it when the run ends.
+    #[serde(default, skip_serializing_if = "Passwords::is_empty")]
+    pub passwords: Passwords,
     /// Without its `data_model`, of which only `edits` was taken.
     pub command: Command,
     pub source: Source,
     /// The `updateDataModel` messages that stored what the user had typed.
     pub edits: Vec<Value>,
     pub renderer_errors: Vec<Value>,
+    /// A click on a surface that came from an outline, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub click_in_words: Option<String>,
 }
 
 impl From<Input> for Command {

@@ -13,6 +13,7 @@ mod ids;
 mod log;
 mod owner;
 mod page;
+mod passwords;
 mod preview;
 mod quota;
 mod run;
@@ -35,6 +36,7 @@ pub use log::{KeptEvents, LogHead, StoredEvent};
 pub use owner::{Identity, Owner};
 pub use page::{Page, PageRequest};
 pub use preview::Preview;
+pub use passwords::Passwords;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{

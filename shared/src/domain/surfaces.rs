@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_catalog::{Catalog, Limits, Surface, Surfaces, apply_edits, check_action};
+use surfaced_catalog::{Action, Catalog, Limits, Surface, Surfaces, apply_edits, check_action};
 
 use super::command::{Command, Input};
 use super::error::{Error, Result};
+use super::passwords::Passwords;
 
 /// The most URLs in one message. A run is given as many, so the agent can show every one.
 pub const MAX_URLS: usize = 2000;
@@ -68,6 +69,15 @@ pub struct CheckedInput {
     pub typed: Value,
     /// By how much the edits make the surfaces grow, if they do.
     pub added_bytes: usize,
+    pub click: Option<Click>,
+}
+
+/// A click that passed its checks, with its numbers as numbers and its passwords taken out.
+#[derive(Debug)]
+pub struct Click {
+    pub action: Action,
+    pub in_words: Option<String>,
+    pub passwords: Passwords,
 }
 
 impl CheckedInput {
@@ -118,14 +128,19 @@ impl Command {
             }
             is_edited.push(edits.len() > before);
         }
-        let in_context = match clicked {
-            Some((action, index)) => check_action(catalog, &stored[index].surface, action)?,
-            None => Vec::new(),
-        };
+        let (mut in_context, mut click) = (Vec::new(), None);
+        if let Some((action, index)) = clicked {
+            let (surface, mut action) = (&stored[index].surface, action.clone());
+            in_context = check_action(catalog, surface, &action)?;
+            let passwords = Passwords::from_iter(surface.read_action(&mut action));
+            in_context.retain(|typed| !typed.as_str().is_some_and(|text| passwords.has(text)));
+            click = Some(Click { in_words: surface.describe_click(&action), action, passwords });
+        }
         let edited = stored.into_iter().zip(is_edited).filter_map(|(s, is)| is.then_some(s));
         Ok(CheckedInput {
             typed: json!([edits, in_context]),
             edits,
+            click,
             edited: edited.collect(),
             added_bytes: new_bytes.saturating_sub(old_bytes),
         })

@@ -8,7 +8,7 @@ use super::log_edit::LogEdit;
 use super::new_run::{NewRun, Queued};
 use crate::domain::life::RunState;
 use crate::domain::{
-    Command, Error, IdempotencyKey, Identity, Owner, Result, RunId, Source, ensure_few_urls,
+    Command, Error, IdempotencyKey, Identity, Input, Owner, Result, RunId, Source, ensure_few_urls,
 };
 use crate::store::admission::{OpenDialog, Standing};
 use crate::store::changes::Admission;
@@ -123,6 +123,9 @@ impl Engine {
                 .into_iter()
                 .map(|stored| stored.surface);
             new.urls.extend(urls_from_user(&checked.typed, &Surfaces::from_iter(shown)));
+        }
+        if let (Input::Action { action, .. }, Some(click)) = (&mut new.command.input, checked.click) {
+            (*action, new.click_in_words, new.passwords) = (click.action, click.in_words, click.passwords);
         }
         (new.edits, new.edited) = (checked.edits, checked.edited);
         Ok(())

@@ -10,7 +10,7 @@ use super::feature::RunChange;
 use super::log_edit::LogEdit;
 use crate::domain::life::RunState;
 use crate::domain::{
-    Command, Content, Event, Input, MessageId, NumberedEvent, Request, Result, StoredSurface,
+    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result, StoredSurface,
 };
 use crate::store::changes::{NewDialogRow, NewJob, NewMessage, NewRunRow, NewUrls, SurfaceUpdate};
 use crate::store::json;
@@ -27,6 +27,8 @@ pub(super) struct NewRun {
     /// The `updateDataModel` messages for what the user has typed, and the surfaces that they changed.
     pub edits: Vec<Value>,
     pub edited: Vec<StoredSurface>,
+    pub click_in_words: Option<String>,
+    pub passwords: Passwords,
     pub urls: Vec<String>,
     pub renderer_errors: Vec<Value>,
     /// The unfinished runs that its user already has.
@@ -64,6 +66,8 @@ impl NewRun {
             },
             edits: Vec::new(),
             edited: Vec::new(),
+            click_in_words: None,
+            passwords: Passwords::default(),
             urls,
             renderer_errors: Vec::new(),
             runs_ahead: 0,
@@ -72,7 +76,7 @@ impl NewRun {
     }
 
     pub fn add_to(self, edit: &mut LogEdit) -> Result<Queued> {
-        let Self { run, command, edits, edited, urls, renderer_errors, runs_ahead, now } = self;
+        let Self { run, command, edits, edited, urls, renderer_errors, runs_ahead, now, .. } = self;
         let (message_id, content) = (MessageId::generate(), Content::of_input(&command.input));
         let queued =
             Event::RunQueued { input: command.input.clone(), message_id, a2ui: edits.clone() };
@@ -101,6 +105,8 @@ impl NewRun {
             roles: run.caller.roles.clone(),
             first_seq: seq,
             request: json(&Request {
+                passwords: self.passwords,
+                click_in_words: self.click_in_words,
                 command,
                 source: run.source.clone(),
                 edits,

@@ -77,6 +77,9 @@ pub(super) fn command(RunContext { request, .. }: &RunContext) -> (&'static str,
             };
             (title, text.clone())
         }
-        Input::Action { action, .. } => ("The user's action", json!(action).to_string()),
+        Input::Action { action, .. } => {
+            let told = request.click_in_words.clone();
+            ("The user's action", told.unwrap_or_else(|| json!(action).to_string()))
+        }
     }
 }

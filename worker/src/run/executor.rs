@@ -10,7 +10,7 @@ use serde_json::Value;
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
-    Effect, Lease, Outcome, Owner, RunContext, RunError, RunId, Step, StepId, StepRecord,
+    Effect, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step, StepId, StepRecord,
     StepStatus,
 };
 use surfaced_shared::engine::Engine;
@@ -47,6 +47,7 @@ struct Shared {
     toolset: Arc<Toolset>,
     lease: Lease,
     owner: Owner,
+    passwords: Passwords,
     /// How many runs wait for this one.
     depth: usize,
     recorder: Recorder,
@@ -89,6 +90,7 @@ impl Executor {
             toolset: served.toolset.narrowed_to(&context.caller),
             lease: held.claim.lease,
             owner: context.caller.owner.clone(),
+            passwords: context.request.passwords.clone(),
             depth: context.request.source.ancestors().len(),
             recorder,
             reply,
@@ -280,10 +282,13 @@ impl Shared {
             }
             None => Err(format!("There is no tool `{name}`.")),
             Some(_) if let Some(problem) = unread => Err(problem),
-            Some(tool) => match tool.input.check(&step.arguments) {
-                Ok(()) => Ok(tool),
-                Err(problems) => Err(format!("The arguments do not fit the schema: {problems}")),
-            },
+            Some(tool) => self.arguments_for(tool, &step).and_then(|arguments| {
+                tool.input.check(&arguments).map(|()| tool).map_err(|problems| {
+                    let mut problem = format!("The arguments do not fit the schema: {problems}");
+                    self.passwords.hide(&mut problem);
+                    problem
+                })
+            }),
         };
         match checked {
             Ok(tool) if tool.needs_approval || self.tracker.lock().has_failed_check(name) => {
@@ -335,9 +340,18 @@ impl Shared {
         self.perform(tool, step).await
     }
 
+    /// A built-in tool gets no password, since it would store it or show it to the agent.
+    fn arguments_for(&self, tool: &Registered, step: &Step) -> Result<Value, String> {
+        match tool.is_builtin {
+            true => Ok(step.arguments.clone()),
+            false => self.passwords.reveal(&step.arguments),
+        }
+    }
+
     async fn perform(&self, tool: &Registered, step: Step) -> Option<Observation> {
         let call = ToolCall {
-            arguments: step.arguments.clone(),
+            // Its stand-ins were checked before the step began.
+            arguments: self.arguments_for(tool, &step).unwrap_or_default(),
             owner: self.owner.clone(),
             dialog_id: self.lease.dialog_id.into(),
             run_id: self.lease.run_id.into(),
@@ -348,8 +362,12 @@ impl Shared {
                 false => self.closed.child_token(),
             },
         };
-        let record =
-            spans::tool_call(step, |step| invoke::perform(tool, step, call, &self.memory)).await;
+        let perform = async |step| {
+            let mut record = invoke::perform(tool, step, call, &self.memory).await;
+            self.passwords.hide_in(&mut record);
+            record
+        };
+        let record = spans::tool_call(step, perform).await;
         match record.step.status {
             // The step is closed in the transaction that ends the run.
             StepStatus::OutcomeUnknown => {
