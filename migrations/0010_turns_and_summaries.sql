@@ -149,3 +149,15 @@ BEGIN
         SET trusted = seen.trusted OR new_urls.from_user, seq = excluded.seq;
     END LOOP;
 END $$;
+
+-- A password that a click carried is kept no longer than its run. It is cut out of the request's
+-- text, because the JSON operators fail on a request that holds \u0000.
+CREATE FUNCTION surfaced.forget_passwords() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.request := regexp_replace(NEW.request::text, '^\{"passwords":"[0-9a-f]*",', '{')::json;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER forget_passwords BEFORE UPDATE OF finished_at ON surfaced.runs FOR EACH ROW
+WHEN (NEW.finished_at IS NOT NULL AND starts_with(NEW.request::text, '{"passwords":'))
+EXECUTE FUNCTION surfaced.forget_passwords();

@@ -59,7 +59,9 @@ mod urls;
 mod validate;
 mod view;
 
-pub use action::{Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits, check_action};
+pub use action::{
+    Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits, check_action,
+};
 pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, LazyDraft, Piece};
 pub use excerpt::{Excerpt, Sizes};

@@ -5,8 +5,7 @@ use surfaced::{AgentError, ToolError};
 
 use crate::support::*;
 
-const SIGN_IN: &str =
-    "<ui s>\nCard Welcome\n Form\n  Input Age|number|min=18\n  Input Secret|password\n  Button Join";
+const SIGN_IN: &str = "<ui s>\nCard Welcome\n Form\n  Input Age|number|min=18\n  Input Secret|password\n  Button Join";
 const PASSWORD: &str = "correct \"horse\"";
 
 async fn stored(dialog: &Dialog) -> Value {
@@ -60,7 +59,10 @@ async fn a_bad_line_is_mended_by_an_edit_and_nothing_is_taken_back() {
     let run = dialog.say("Show plans").await;
     let mut events = run.watch().await;
 
-    app.agent.asked().await.answer("Here.\n<ui s>\n# Plans\nMetrc Price|9\nText Good\n</ui>\nEnjoy.");
+    app.agent
+        .asked()
+        .await
+        .answer("Here.\n<ui s>\n# Plans\nMetrc Price|9\nText Good\n</ui>\nEnjoy.");
     assert_mentions(events.until("ui.delta").await, &["Plans", "Good"]);
     let agent = app.agent.asked().await;
     let errors = &agent.prompt.repair.as_ref().unwrap().errors;
@@ -70,7 +72,10 @@ async fn a_bad_line_is_mended_by_an_edit_and_nothing_is_taken_back() {
     let result = &run.completed().await["result"];
     let seen = events.until_closed().await;
     assert!(seen.all("draft.discarded").is_empty());
-    assert_eq!((seen.text(), &result["text"]), ("Here.\n\nEnjoy.".into(), &json!("Here.\n\nEnjoy.")));
+    assert_eq!(
+        (seen.text(), &result["text"]),
+        ("Here.\n\nEnjoy.".into(), &json!("Here.\n\nEnjoy."))
+    );
     let stored = stored(&dialog).await;
     assert_mentions(&stored, &["Plans", "Price", "Good"]);
     assert_eq!(a2ui::rendered(seen.a2ui()).await, stored);
@@ -144,7 +149,6 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     let join = ManualTool::write("join");
     let app = Project::with_manual_agent("tools = ['join']").await.tool(join.clone()).start().await;
     let dialog = app.user("ada").await.dialog().await;
-    let mut events = dialog.watch().await;
     app.agent.reply_in(&dialog, SIGN_IN).await;
     let young = press(&dialog, json!({ "age": "9", "secret": PASSWORD })).await;
     assert_mentions(young.send().await.refused(422, "invalid_action"), &["18 or more"]);
@@ -153,7 +157,10 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     let run = dialog.user.accepted(click.send().await);
     let agent = app.agent.asked().await;
     let arguments = json!({ "age": 36, "secret": "[hidden password: secret]" });
-    assert_mentions(&agent.prompt.request, &["pressed \"Join\" in \"Welcome\"", &arguments.to_string()]);
+    assert_mentions(
+        &agent.prompt.request,
+        &["pressed \"Join\" in \"Welcome\"", &arguments.to_string()],
+    );
     agent.begin_call("join", arguments.clone());
     run.approve().await;
     let (call, answer) = join.called().await;
@@ -168,9 +175,8 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     dialog.say("Use the same one").await;
     let agent = app.agent.asked().await;
     assert_mentions(agent.call("join", arguments).await.json, &["enter it again"]);
-    events.until("step.finished").await;
     assert!(join.is_idle().await);
-    let kept = format!("{told}{}", everything_stored(&app).await);
+    let kept = format!("{told}{}", app.database.dump().await);
     assert!(kept.contains("Try another.") && !kept.contains("horse"), "{kept}");
     assert!(!kept.contains(&hex::encode("horse")), "{kept}");
 }
@@ -189,7 +195,10 @@ async fn only_a_client_that_lists_the_rich_catalog_gets_it() {
         app.agent.reply_in(&dialog, &reply).await;
         let snapshot = dialog.snapshot().await;
         assert_eq!(snapshot["catalog_id"], catalog);
-        assert_mentions(&snapshot["a2ui"], &[&format!("\"component\":\"{component}\""), "Still read"]);
+        assert_mentions(
+            &snapshot["a2ui"],
+            &[&format!("\"component\":\"{component}\""), "Still read"],
+        );
     }
 }
 
@@ -211,13 +220,19 @@ async fn a_projects_component_and_view_are_outlines_and_answer_a_click_with_no_m
     let shop = ManualTool::read("shop");
     let project = Project::with_manual_agent(config).await.tool(shop.clone());
     let project = project
-        .file("components/Lamp.ui", "Lamp name: One lamp.\nCard {name}\n Image https://cdn.example/l.png")
+        .file(
+            "components/Lamp.ui",
+            "Lamp name: One lamp.\nCard {name}\n Image https://cdn.example/l.png",
+        )
         .file("views/lamps.ui", "lamps found: Lamps in a list.\nEach {found}\n Lamp {name}");
     let app = project.start().await;
     let dialog = app.user("ada").await.dialog().await;
     let run = dialog.say("Hi").await;
     let agent = app.agent.asked().await;
-    assert_mentions(&agent.prompt.system, &["Lamp name: One lamp.", "lamps found: Lamps in a list."]);
+    assert_mentions(
+        &agent.prompt.system,
+        &["Lamp name: One lamp.", "lamps found: Lamps in a list."],
+    );
     agent.answer("<ui s>\nLamp Wren\nButton More|event=similar|like=wren");
     run.completed().await;
 
@@ -236,14 +251,15 @@ async fn a_projects_component_and_view_are_outlines_and_answer_a_click_with_no_m
 
 #[tokio::test]
 async fn validate_prints_what_an_outline_becomes_or_names_its_bad_line() {
-    let project = Project::with_manual_agent("").await.file("good.txt", "<ui s>\r\nTable\r\n A\r\n 1");
+    let project =
+        Project::with_manual_agent("").await.file("good.txt", "<ui s>\r\nTable\r\n A\r\n 1");
     let project = project.file("bad.txt", "<ui s>\nHi\nTabel\n A|B\n</ui>");
     let print = async |more: &[&str]| {
         let printed = project.run(&[&["validate", "good.txt", "--print"], more].concat()).await;
         serde_json::from_str::<Value>(&printed.succeeded()).unwrap()
     };
 
-    assert_mentions(a2ui::rendered(print(&[]).await).await, &["Row"]);
+    assert_mentions(print(&[]).await, &["Row", BASIC_CATALOG_ID]);
     assert_mentions(print(&["--catalog", "rich"]).await, &["Table", RICH_CATALOG_ID]);
     let refusal = project.run(&["validate", "bad.txt"]).await.failed();
     assert_mentions(refusal, &["line 2 `Tabel`", "did you mean Table?"]);

@@ -41,7 +41,7 @@ impl Catalog {
     /// Whether it has the basic catalog's components and functions, which outlines compile to.
     pub fn takes_outlines(&self) -> bool {
         let needed = |section: &str| document::BASIC[section].as_object().into_iter().flatten();
-        let is_optional = |name: &str| ["Video", "AudioPlayer", "List"].contains(&name);
+        let is_optional = |name: &str| ["Video", "AudioPlayer"].contains(&name);
         needed("components")
             .all(|(name, _)| is_optional(name) || self.components.contains_key(name))
             && needed("functions").all(|(name, _)| self.functions.contains_key(name))

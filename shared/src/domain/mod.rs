@@ -35,8 +35,8 @@ pub use ids::{
 pub use log::{KeptEvents, LogHead, StoredEvent};
 pub use owner::{Identity, Owner};
 pub use page::{Page, PageRequest};
-pub use preview::Preview;
 pub use passwords::Passwords;
+pub use preview::Preview;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{

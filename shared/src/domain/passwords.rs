@@ -89,7 +89,8 @@ impl TryFrom<String> for Passwords {
     type Error = &'static str;
 
     fn try_from(stored: String) -> Result<Self, Self::Error> {
-        let passwords = hex::decode(stored).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let passwords =
+            hex::decode(stored).ok().and_then(|json| serde_json::from_slice(&json).ok());
         passwords.map(Self).ok_or("the stored passwords cannot be read")
     }
 }

@@ -124,8 +124,10 @@ impl Engine {
                 .map(|stored| stored.surface);
             new.urls.extend(urls_from_user(&checked.typed, &Surfaces::from_iter(shown)));
         }
-        if let (Input::Action { action, .. }, Some(click)) = (&mut new.command.input, checked.click) {
-            (*action, new.click_in_words, new.passwords) = (click.action, click.in_words, click.passwords);
+        if let (Input::Action { action, .. }, Some(click)) = (&mut new.command.input, checked.click)
+        {
+            (*action, new.click_in_words, new.passwords) =
+                (click.action, click.in_words, click.passwords);
         }
         (new.edits, new.edited) = (checked.edits, checked.edited);
         Ok(())

@@ -10,7 +10,8 @@ use super::feature::RunChange;
 use super::log_edit::LogEdit;
 use crate::domain::life::RunState;
 use crate::domain::{
-    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result, StoredSurface,
+    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result,
+    StoredSurface,
 };
 use crate::store::changes::{NewDialogRow, NewJob, NewMessage, NewRunRow, NewUrls, SurfaceUpdate};
 use crate::store::json;

@@ -10,8 +10,8 @@ use serde_json::Value;
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
-    Effect, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step, StepId, StepRecord,
-    StepStatus,
+    Effect, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step, StepId,
+    StepRecord, StepStatus,
 };
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};

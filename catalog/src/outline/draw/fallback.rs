@@ -138,7 +138,9 @@ impl Drawer<'_> {
     }
 
     fn grid_rows(&mut self, node: &Node, children: &Value) -> Value {
-        let Some(ids) = children.as_array() else { return column(children.clone()) };
+        let Some(ids) = children.as_array() else {
+            return json!({ "component": "List", "direction": "horizontal", "children": children });
+        };
         let width = if ids.len() == GRID_COLUMNS + 1 { 2 } else { GRID_COLUMNS };
         let rows = ids.chunks(width).enumerate().map(|(at, ids)| {
             self.part(node, &at.to_string(), json!({ "component": "Row", "children": ids }))
