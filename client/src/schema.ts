@@ -506,6 +506,8 @@ export interface components {
                 /** Format: date-time */
                 finished_at?: string | null;
                 id: components["schemas"]["RunId"];
+                /** @description The prose of a run that was stopped, or cut off at the token limit. */
+                partial_text?: string | null;
                 plan: components["schemas"]["PlanItem"][];
                 /** @description The agent's replies that failed their checks, oldest first. */
                 rejections: components["schemas"]["Rejection"][];
@@ -645,6 +647,8 @@ export interface components {
             /** Format: date-time */
             finished_at?: string | null;
             id: components["schemas"]["RunId"];
+            /** @description The prose of a run that was stopped, or cut off at the token limit. */
+            partial_text?: string | null;
             plan: components["schemas"]["PlanItem"][];
             /** @description The agent's replies that failed their checks, oldest first. */
             rejections: components["schemas"]["Rejection"][];

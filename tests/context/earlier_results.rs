@@ -113,6 +113,8 @@ async fn the_agent_searches_messages_and_results_of_the_whole_dialog() {
             "{told}"
         );
     }
+    let row = turn.call("search_history", json!({ "query": "25000" })).await.json;
+    assert_mentions(&row["data"][0], &["\"step\":\"1.1\"", "25000"]);
     let whole = turn.call("search_history", json!({ "turn": 1 })).await.json;
     assert_mentions(whole, &["List the invoices", "There are many."]);
     assert_eq!(

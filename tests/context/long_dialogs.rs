@@ -74,3 +74,25 @@ async fn a_message_that_cannot_fit_gets_an_error_that_says_so_and_the_dialog_goe
         assert_mentions(answered.unwrap().text, &["The tenant keeps", "left out for lack of room"]);
     }
 }
+
+#[tokio::test]
+async fn a_small_fallback_teaches_nothing_about_the_first_model() {
+    let down = TestServer::start(
+        axum::Router::new().fallback(async || axum::http::StatusCode::BAD_GATEWAY),
+    )
+    .await;
+    let keys =
+        format!("adapter = 'openai'\nmodel = 'large'\nbase_url = '{}/v1'\nretries = 0", down.url);
+    let model = SmallModel::start_as_fallback(4_000, &keys).await;
+    let dialog = model.app.user("ada").await.dialog().await;
+
+    for _ in 0..5 {
+        dialog.say(&"I like lamps. ".repeat(300)).await.completed().await;
+    }
+
+    assert!(refusals(&model) >= 2, "each long turn is planned for the first model");
+    assert_eq!(
+        model.app.database.count("outbox").await + model.app.database.count("summaries").await,
+        0
+    );
+}

@@ -39,11 +39,21 @@ pub const SUMMARY_TOKENS: usize = 77;
 impl SmallModel {
     /// `keys` go to its agent.
     pub async fn start(window: usize, names_window: bool, keys: &str) -> Self {
+        Self::start_under("[agents.assistant]", window, names_window, keys).await
+    }
+
+    /// `first` has the keys of the agent's own model.
+    pub async fn start_as_fallback(window: usize, first: &str) -> Self {
+        let table = format!("[agents.assistant]\n{first}\n[agents.assistant.fallback]");
+        Self::start_under(&table, window, true, "").await
+    }
+
+    async fn start_under(table: &str, window: usize, names_window: bool, keys: &str) -> Self {
         let state = Arc::new(Shared { window, names_window, requests: Mutex::default() });
         let server =
             TestServer::start(Router::new().fallback(respond).with_state(state.clone())).await;
         let config = format!(
-            "[agents.assistant]\nadapter = 'openai'\nmodel = 'small'\nbase_url = '{}/v1'\n{keys}\n\
+            "{table}\nadapter = 'openai'\nmodel = 'small'\nbase_url = '{}/v1'\n{keys}\n\
              [limits]\ncommands_per_minute = 100000",
             server.url
         );

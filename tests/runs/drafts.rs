@@ -87,6 +87,7 @@ async fn a_cancel_stops_the_agent_and_takes_back_its_ui_but_not_its_words() {
     assert_eq!(turn.events.seen.all("draft.discarded"), [&Value::Null; 0]);
     let kept = &turn.dialog.get("/messages").await["items"][0];
     assert_eq!((&kept["text"], &kept["run_status"]), (&json!("Well."), &json!("cancelled")));
+    assert_eq!(turn.run.read().await["partial_text"], "Well.");
     turn.dialog.say("Go on").await;
     let history = turn.app.agent.asked().await.prompt.history.clone();
     assert_mentions(&history[3].text, &["Well.", "stopped"]);

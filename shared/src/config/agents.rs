@@ -64,6 +64,9 @@ pub struct AgentConfig {
     pub silence_seconds: Seconds,
     /// The model's window. Without it, a refusal teaches the server.
     pub context_tokens: Option<NonZeroU32>,
+    /// Whether it is asked to summarise the turns that no longer fit.
+    #[serde(default = "yes")]
+    pub summaries: bool,
 
     /// Models only.
     pub tool_calling: Option<ToolCalling>,
@@ -236,6 +239,10 @@ impl AgentConfig {
         ];
         keys.into_iter().find(|(_, is_set)| *is_set).map(|(key, _)| key)
     }
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn three() -> u32 {

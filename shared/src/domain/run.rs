@@ -17,6 +17,9 @@ pub struct Run {
     /// How many times a worker has taken the run; 0 until the first does.
     pub attempt: i32,
     pub result: Option<RunResult>,
+    /// The prose of a run that was stopped, or cut off at the token limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial_text: Option<String>,
     pub error: Option<RunError>,
     pub plan: Vec<PlanItem>,
     pub steps: Vec<Step>,
@@ -30,6 +33,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The prose that it has ended with.
+    pub fn text(&self) -> Option<&str> {
+        self.result.as_ref().map(|result| &*result.text).or(self.partial_text.as_deref())
+    }
+
     pub(crate) fn queued(id: RunId, dialog_id: DialogId, created_at: DateTime<Utc>) -> Self {
         Self {
             id,
@@ -37,6 +45,7 @@ impl Run {
             status: RunStatus::Queued,
             attempt: 0,
             result: None,
+            partial_text: None,
             error: None,
             plan: Vec::new(),
             steps: Vec::new(),

@@ -107,6 +107,16 @@ pub async fn step(
     Ok(record.filter(|record| turn.is_none() || record.step.outlasts_its_turn()))
 }
 
+/// A turn that a search has found.
+#[derive(sqlx::FromRow)]
+pub struct Hit {
+    #[sqlx(try_from = "i32")]
+    pub turn: u32,
+    /// If its rarest word is only in a tool call: that step's number, and the text around the word.
+    pub step: Option<i64>,
+    pub around: Option<String>,
+}
+
 /// The turns before `before` that hold most of these words, the best first. A word counts for more
 /// the fewer turns hold it. Of a very large result only the preview is searched.
 pub async fn search(
@@ -115,29 +125,36 @@ pub async fn search(
     before: Option<u32>,
     words: &[String],
     most: u8,
-) -> Result<Vec<u32>> {
-    let found: Vec<i32> = sql!(
-        "WITH earlier AS (
+) -> Result<Vec<Hit>> {
+    // The `LIKE` is `Step::outlasts_its_turn`. JSON operators would refuse a step that holds NUL.
+    sql!(
+        r#"WITH earlier AS (
              SELECT turn, run_id, content FROM surfaced.messages WHERE dialog_id = $1
                AND turn < coalesce($2::bigint, (SELECT turns FROM surfaced.dialogs WHERE id = $1))),
          texts AS MATERIALIZED (
-             SELECT turn, lower(content::text) AS text FROM earlier
-             UNION ALL
-             SELECT turn, lower(concat(step, CASE WHEN pg_column_size(result) <= 262144
-                                                  THEN result ELSE preview END))
-             FROM (SELECT DISTINCT turn, run_id FROM earlier) run,
-                 LATERAL (SELECT * FROM surfaced.steps WHERE run_id = run.run_id OFFSET 0) s),
+             SELECT *, lower(text) AS lowered FROM (
+                 SELECT turn, NULL::bigint AS number, content::text AS text FROM earlier
+                 UNION ALL
+                 SELECT turn, number, concat(step, CASE WHEN pg_column_size(result) <= 1048576
+                                                        THEN result ELSE preview END)
+                 FROM (SELECT DISTINCT turn, run_id FROM earlier) run,
+                     LATERAL (SELECT *, row_number() OVER (ORDER BY seq) AS number
+                              FROM surfaced.steps WHERE run_id = run.run_id) s
+                 WHERE is_write OR step::text NOT LIKE '%"builtin":true}' OFFSET 0) t),
          hits AS (
-             SELECT word, turn FROM texts, unnest($3::text[]) AS word
-             WHERE strpos(text, lower(word)) > 0 GROUP BY word, turn)
-         SELECT turn FROM (SELECT turn, 1.0 / count(*) OVER (PARTITION BY word) AS weight FROM hits) w
-         GROUP BY turn ORDER BY sum(weight) DESC, turn DESC LIMIT $4",
+             SELECT DISTINCT ON (word, turn) word, turn, number, CASE WHEN number IS NOT NULL
+                 THEN substr(text, greatest(1, strpos(lowered, lower(word)) - 100), 250) END AS around
+             FROM texts, unnest($3::text[]) AS word WHERE strpos(lowered, lower(word)) > 0
+             ORDER BY word, turn, number NULLS FIRST)
+         SELECT turn, (array_agg(number ORDER BY weight DESC, word))[1] AS step,
+             (array_agg(around ORDER BY weight DESC, word))[1] AS around
+         FROM (SELECT *, 1.0 / count(*) OVER (PARTITION BY word) AS weight FROM hits) weighed
+         GROUP BY turn ORDER BY sum(weight) DESC, turn DESC LIMIT $4"#,
         dialog_id,
         before.map(i64::from),
         words,
         i64::from(most),
     )
-    .values(db)
-    .await?;
-    Ok(found.into_iter().map(i32::unsigned_abs).collect())
+    .all(db)
+    .await
 }

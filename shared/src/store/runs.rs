@@ -8,8 +8,8 @@ use super::database::Db;
 use super::statement::sql;
 use super::types::json;
 use crate::domain::{
-    Approval, DialogId, KeptEvents, Owner, Page, PageRequest, PlanItem, Rejection, Result, Run,
-    RunError, RunId, RunResult, RunStatus, Step, StepStatus, Usage,
+    Approval, Content, DialogId, KeptEvents, Owner, Page, PageRequest, PlanItem, Rejection, Result,
+    Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus, Usage,
 };
 
 /// The columns of a [`RunRow`], from `runs r`.
@@ -18,6 +18,8 @@ macro_rules! run_columns {
         "r.id, r.dialog_id, r.status, r.attempt, r.first_seq, r.result, r.error, r.plan,
          r.input_tokens, r.cached_input_tokens, r.output_tokens, r.expires_at, r.created_at,
          r.finished_at, r.relayed_approval,
+         (SELECT content FROM surfaced.messages WHERE r.status <> 'completed'
+            AND dialog_id = r.dialog_id AND seq > r.first_seq AND seq <= r.final_seq) AS kept,
          (SELECT json_agg(step ORDER BY seq) FROM surfaced.steps WHERE run_id = r.id) AS steps,
          (SELECT json_agg(rejection ORDER BY created_at) FROM surfaced.rejected_replies
           WHERE run_id = r.id) AS rejections"
@@ -33,6 +35,7 @@ pub(super) struct RunRow {
     attempt: i32,
     pub first_seq: i64,
     result: Option<Json<RunResult>>,
+    kept: Option<Json<Content>>,
     error: Option<Json<RunError>>,
     plan: Option<Json<Vec<PlanItem>>>,
     input_tokens: i64,
@@ -58,6 +61,7 @@ impl From<RunRow> for Run {
             status: row.status,
             attempt: row.attempt,
             result: row.result.map(|result| result.0),
+            partial_text: row.kept.map(|content| content.0.text),
             error: row.error.map(|error| error.0),
             plan: row.plan.unwrap_or_default().0,
             approval: own.or(row.relayed_approval.map(|approval| approval.0)),

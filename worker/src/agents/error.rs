@@ -9,6 +9,8 @@ pub struct AgentError {
     /// For the operator only: a provider's error can hold URLs and bodies.
     pub cause: Option<String>,
     pub kind: ErrorKind,
+    /// Whether it says nothing about the agent's first model.
+    pub is_of_fallback: bool,
 }
 
 /// The failures after which a run does more than fail.
@@ -37,12 +39,18 @@ pub struct Overflow {
 impl AgentError {
     /// A failure that may pass.
     pub fn transient(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retryable: true, cause: None, kind: ErrorKind::Other }
+        let (message, kind) = (message.into(), ErrorKind::Other);
+        Self { message, retryable: true, cause: None, kind, is_of_fallback: false }
     }
 
     /// A failure that will recur until someone mends it.
     pub fn permanent(message: impl Into<String>) -> Self {
         Self { retryable: false, ..Self::transient(message) }
+    }
+
+    /// The same failure, of a model that stood in for the agent's own.
+    pub(crate) fn of_fallback(self) -> Self {
+        Self { is_of_fallback: true, ..self }
     }
 
     /// See [`ErrorKind::CutOff`].

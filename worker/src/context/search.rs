@@ -7,12 +7,12 @@ use indexmap::IndexSet;
 use regex::RegexBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_shared::domain::Result;
+use surfaced_shared::domain::{PastTurn, Result};
 use surfaced_shared::engine::Engine;
-use surfaced_shared::store::history;
+use surfaced_shared::store::history::{self, Hit};
 
 use super::read_result::page;
-use super::turns::{TurnReader, whole_turn};
+use super::turns::{Entry, TurnReader, whole_turn};
 use super::window::Window;
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
@@ -83,20 +83,22 @@ async fn search(
     bytes: usize,
 ) -> Result<Option<Value>> {
     let words = words(query);
-    let most = (bytes / 300).clamp(1, MOST_TURNS.into()) as u8;
-    let mut db = reader.engine.db();
-    let numbers = history::search(&mut db, reader.dialog_id, before, &words, most).await?;
-    let turns = reader.load(&numbers).await?;
-    let each = (bytes / turns.len().max(1)).min(EXCERPT_BYTES);
+    let most = (bytes / 600).clamp(1, MOST_TURNS.into()) as u8;
+    let hits =
+        history::search(&mut reader.engine.db(), reader.dialog_id, before, &words, most).await?;
+    let turns = reader.load(&Vec::from_iter(hits.iter().map(|hit| hit.turn))).await?;
+    let each = (bytes / turns.len().max(1)).min(EXCERPT_BYTES) / 3;
     let found = Vec::from_iter(turns.into_iter().map(|turn| {
-        let entry = whole_turn(turn, usize::MAX);
-        let agent = entry.agent.map(|text| excerpt(&text, &words, each / 2));
-        let user = excerpt(
-            &entry.user,
-            &words,
-            each - agent.as_ref().map_or(0, String::len).min(each / 2),
-        );
-        json!({ "turn": entry.turn, "user": user, "agent": agent })
+        let hit = hits.iter().find(|hit| hit.turn == turn.number);
+        let Entry { turn, user, agent, .. } = whole_turn(PastTurn { steps: Vec::new(), ..turn }, 0);
+        let agent = agent.map(|text| excerpt(&text, &words, each));
+        let mut found =
+            json!({ "turn": turn, "user": excerpt(&user, &words, each), "agent": agent });
+        if let Some(Hit { step: Some(step), around: Some(around), .. }) = hit {
+            found["step"] = format!("{turn}.{step}").into();
+            found["in_that_step"] = format!("…{around}…").into();
+        }
+        found
     }));
     Ok((!found.is_empty()).then(|| found.into()))
 }

@@ -89,9 +89,9 @@ impl Summariser {
     ) -> anyhow::Result<Option<u32>> {
         let mut refusals = 0;
         loop {
-            let most_bytes = budget.bytes(7).min(12_000);
+            let most_bytes = self.window.summary_bytes(*budget);
             let (system, so_far) =
-                (instructions(most_bytes / 10), without_middle(summary, most_bytes));
+                (instructions(most_bytes / 10), without_middle(summary, budget.bytes(5)));
             let mut text = format!("# The summary so far\n{}\n\n# The next turns", json!(so_far));
             let room = (budget.tokens / 10 * 9).saturating_sub(estimate(&system) + estimate(&text));
             let count = fitting(lines, room.max(budget.tokens / 4));
@@ -100,7 +100,7 @@ impl Summariser {
             let (dialog_id, run_id) = (*dialog_id, *run_id);
             let question =
                 Question { owner, dialog_id, run_id, counts_toward_run: true, system, text };
-            let (answer, ending) = self.aside.ask(question).await?;
+            let (mut answer, ending) = self.aside.ask(question).await?;
             match ending.as_ref().map_err(|error| error.kind) {
                 Err(ErrorKind::PromptTooLarge(overflow)) if refusals < MOST_REFUSALS => {
                     refusals += 1;
@@ -109,11 +109,13 @@ impl Summariser {
                     continue;
                 }
                 // A model that never stops writing has still written the start of a summary.
-                Err(ErrorKind::CutOff) => {}
+                Err(ErrorKind::CutOff) if !answer.trim().is_empty() => {
+                    answer.push_str("[… cut off here, so later turns may be missing]");
+                }
                 _ => ending?,
             }
             ensure!(!answer.trim().is_empty(), "the summary is empty");
-            *summary = without_middle(answer.trim(), most_bytes);
+            *summary = without_middle(answer.trim(), budget.bytes(6));
             return Ok(lines.drain(..count).next_back().and_then(|line| line.ends_turn));
         }
     }

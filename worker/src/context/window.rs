@@ -54,14 +54,21 @@ impl Window {
         }
     }
 
+    /// The room for a summary, which the model must be able to write in one answer.
+    pub(super) fn summary_bytes(&self, budget: Budget) -> usize {
+        let written = self.output_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN);
+        budget.bytes(7).min(12_000).min(written.max(LEAST_BYTES))
+    }
+
     pub fn budget(&self) -> Budget {
         let learnt = self.learnt.lock().filter(|(_, at)| at.elapsed() < LEARNT_FOR);
         Budget { tokens: learnt.map_or(self.usual.tokens, |(tokens, _)| tokens), ..self.usual }
     }
 
-    /// Whether the config says that a request of this size cannot fit.
+    /// Whether the config says that a request of this size cannot fit. Near the limit the provider
+    /// decides, since our estimate may be too high.
     pub fn rules_out(&self, tokens: usize) -> bool {
-        self.configured.is_some_and(|window| tokens > window)
+        self.configured.is_some_and(|window| tokens > window + window / 2)
     }
 
     /// The budget to try after a request was too large. `refusals` counts this one.

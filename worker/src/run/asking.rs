@@ -21,6 +21,10 @@ impl Attempt<'_> {
         mut planning: Planning<'_>,
     ) -> Result<(), AgentError> {
         let (window, mut refusals) = (&self.served.window, 0);
+        // An agent that runs elsewhere may have acted before its own model refused.
+        let config = self.worker.config.agents.get(&self.context.agent);
+        let may_have_acted = config.is_some_and(|agent| agent.is_outside());
+        let mut is_own_window = true;
         // The size of the plan that failed last, and how many steps it had.
         let mut failed: Option<(usize, usize, AgentError)> = None;
         loop {
@@ -37,9 +41,15 @@ impl Attempt<'_> {
                     let causes = Vec::from_iter([error.cause, sized.cause].into_iter().flatten());
                     return Err(AgentError { cause: Some(causes.join("; ")), ..sized });
                 }
-                // An agent that runs elsewhere may have acted before its own model refused.
-                let config = self.worker.config.agents.get(&self.context.agent);
-                plan.prompt.resumed |= steps > 0 || config.is_some_and(|agent| agent.is_outside());
+                if may_have_acted && refusals > 1 {
+                    window.learn(planning.budget);
+                    let message = "The dialog was too long for the agent. It will be shown less.";
+                    return Err(AgentError {
+                        cause: error.cause,
+                        ..AgentError::transient(message)
+                    });
+                }
+                plan.prompt.resumed |= steps > 0 || may_have_acted;
             }
             let is_bounded = plan.prompt.budget_tokens.is_some();
             let ending = self.ask_once(agent, plan.prompt, progress, planning.loader).await;
@@ -51,17 +61,25 @@ impl Attempt<'_> {
                         _ => plan.tokens,
                     };
                     refusals += 1;
+                    is_own_window &= !ending.as_ref().is_err_and(|error| error.is_of_fallback);
                     let overflow = Overflow { sent_tokens, ..overflow };
-                    planning.budget = window.shrink(planning.budget, overflow, refusals);
+                    planning.budget = window.shrink(
+                        planning.budget,
+                        overflow,
+                        refusals + usize::from(may_have_acted),
+                    );
                 }
                 Err(ErrorKind::Outgrown) if is_bounded => {}
                 Err(ErrorKind::Other | ErrorKind::Outgrown) => return ending,
+                Ok(()) | Err(ErrorKind::CutOff) if !is_own_window => return ending,
                 Ok(()) | Err(ErrorKind::CutOff) => {
                     if refusals > 0 {
                         window.learn(planning.budget);
                     }
                     // Only now, since a small model server answers one request at a time.
-                    if let Some(through_turn) = plan.summary_due {
+                    if let Some(through_turn) = plan.summary_due
+                        && config.is_some_and(|agent| agent.summaries)
+                    {
                         planning.request_summary(through_turn).await;
                     }
                     return ending;

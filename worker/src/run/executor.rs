@@ -60,6 +60,8 @@ struct Shared {
     tracker: Mutex<StepTracker>,
     /// Reads share it, and a write has it alone.
     gate: RwLock<()>,
+    /// Held from a step's numbering until it is queued, so that steps are stored in that order.
+    starting: tokio::sync::Mutex<()>,
     /// Fires when no further call may start.
     closed: CancellationToken,
     /// How a call has ended the attempt, if one has.
@@ -100,6 +102,7 @@ impl Executor {
             result_room: Mutex::new(served.window.budget().result_room()),
             tracker: Mutex::new(StepTracker::new(context, worker.config.limits.steps)),
             gate: RwLock::new(()),
+            starting: Default::default(),
             closed: held.lost.child_token(),
             ending: Mutex::default(),
             calls: TaskTracker::new(),
@@ -246,6 +249,7 @@ impl Shared {
             child_run_id: None,
             provider_state,
         };
+        let starting = self.starting.lock().await;
         {
             let mut tracker = self.tracker.lock();
             self.within_budget(tracker.count_call(name, &step.arguments))?;
@@ -295,13 +299,16 @@ impl Shared {
                 self.end(Change::AskApproval(Step { status: StepStatus::WaitingApproval, ..step }))
             }
             Ok(tool) => {
-                self.recorder.commit(Change::StartStep(step.clone())).await.ok()?;
+                let stored = self.recorder.commit(Change::StartStep(step.clone()));
+                drop(starting);
+                stored.await.ok()?;
                 self.perform(tool, step).await
             }
             Err(problem) => {
                 let refused = step.closed(StepStatus::Failed, Outcome::Refused, Some(problem));
                 // Never stored as running, which for a write would mean that it may have been sent.
                 self.recorder.send(Change::StartStep(refused.clone()));
+                drop(starting);
                 self.conclude(StepRecord { step: refused, result: None }).await
             }
         }

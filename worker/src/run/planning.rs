@@ -59,7 +59,7 @@ impl Planning<'_> {
     /// The error for a prompt that cannot be made any smaller.
     pub fn too_large(&self, progress: &Progress) -> AgentError {
         let (stable, command) = self.present(progress).fixed_tokens();
-        let error = match command > stable {
+        let error = match stable < self.budget.tokens {
             true => AgentError::too_large(Overflow::default()),
             false => AgentError::permanent(
                 "The model's context window is too small for this agent's instructions and tools.",

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use futures::TryFutureExt;
 use parking_lot::Mutex;
 use surfaced_catalog::Piece;
 use surfaced_shared::domain::life::{Change, Write};
@@ -80,9 +81,9 @@ impl Recorder {
         drop(self.queue(change));
     }
 
-    /// Returns once the change is committed.
-    pub async fn commit(&self, change: Change) -> Result<(), Refused> {
-        self.queue(change).await.map_err(|_| Refused)
+    /// Queues the change at once. The future ends when it is committed.
+    pub fn commit(&self, change: Change) -> impl Future<Output = Result<(), Refused>> + use<> {
+        self.queue(change).map_err(|_| Refused)
     }
 
     fn queue(&self, change: Change) -> oneshot::Receiver<()> {

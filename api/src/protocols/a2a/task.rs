@@ -23,17 +23,14 @@ impl Task {
         Self { version, id, context_id, escaper, begun: Vec::new() }
     }
 
-    /// Only a completed task has artifacts: a draft lives in the stream alone.
+    /// Only a task that has ended has artifacts: a draft lives in the stream alone.
     pub fn snapshot(&self, run: &Run) -> Value {
         let mut artifacts = Vec::new();
-        if let Some(result) = &run.result {
-            if !result.text.is_empty() {
-                let text = self.version.text_part(&self.escaper.safe(&result.text));
-                artifacts.push(artifact(TEXT, vec![text]));
-            }
-            if !result.a2ui.is_empty() {
-                artifacts.push(artifact(A2UI, self.version.a2ui_parts(result.a2ui.clone())));
-            }
+        if let Some(text) = run.text().filter(|text| !text.is_empty()) {
+            artifacts.push(artifact(TEXT, vec![self.version.text_part(&self.escaper.safe(text))]));
+        }
+        if let Some(result) = run.result.as_ref().filter(|result| !result.a2ui.is_empty()) {
+            artifacts.push(artifact(A2UI, self.version.a2ui_parts(result.a2ui.clone())));
         }
         json!({
             "id": self.id,

@@ -150,14 +150,13 @@ impl Output {
     fn settle(&mut self, run: &Run) {
         // A run that was stopped or cut off has no result, and keeps its prose all the same.
         if run.status.is_finished() {
-            let replayed = run.result.as_ref().filter(|_| self.is_over);
-            let rest = match replayed {
-                Some(result) => self.escaper.safe(&result.text),
+            let rest = match run.text().filter(|_| self.is_over) {
+                Some(text) => self.escaper.safe(text),
                 None => self.escaper.finish(),
             };
             self.say(&rest);
             self.stop_saying();
-            if let Some(result) = replayed {
+            if let Some(result) = run.result.as_ref().filter(|_| self.is_over) {
                 self.events.extend(self.activities.events(&result.a2ui));
                 let deletes = |message| matches!(change(message), Some((Change::Delete, _)));
                 self.activities.has_leftovers = result.a2ui.iter().any(deletes);

@@ -139,7 +139,8 @@ impl Agent for ModelAgent {
             (Err(failure), Some(fallback)) if failure.calls_for_fallback() => {
                 tracing::warn!(model = self.model.name(), cause = failure.cause, "falling back");
                 writer.take_back_all();
-                Ok(self.converse(fallback, &turn, &mut writer, &mut made).await?)
+                let second = self.converse(fallback, &turn, &mut writer, &mut made).await;
+                second.map_err(|failure| AgentError::from(failure).of_fallback())
             }
             (first, _) => Ok(first?),
         }
