@@ -71,9 +71,13 @@ async function assertEqualsStored(t, { dialog, renderer, stored }) {
 
 const runCount = async ({ id }) => (await direct.listRuns(id)).items.length;
 const isStream = ({ url }) => url.includes("/events");
-const click = (name, surfaceId, context) => {
-  return { name, surfaceId, sourceComponentId: name, timestamp: new Date().toISOString(), context };
-};
+
+/** A click on the button of a surface that sends this event. */
+function click(renderer, surfaceId, name, context) {
+  const components = [...renderer.contents()[surfaceId].components];
+  const [sourceComponentId] = components.find(([, { action }]) => action?.event.name === name);
+  return { name, surfaceId, sourceComponentId, timestamp: new Date().toISOString(), context };
+}
 
 describe("a dialog", { timeout: 180_000 }, () => {
   before(async () => {
@@ -198,26 +202,27 @@ describe("a dialog", { timeout: 180_000 }, () => {
     dialog.pause();
     await ask((await open(t, { stored })).dialog, "floor lamps under 300");
 
-    const { filters, page } = (await open(t, { stored })).renderer.contents().lamps.data;
-    const action = click("details", "lamps", { id: "willow", name: "Willow", filters, page });
+    const { renderer: fresh } = await open(t, { stored });
+    const [{ filters, page }] = Object.values(fresh.contents().lamps.data).filter((it) => it.lamps);
+    const context = { id: "willow", name: "Willow", filters, page };
+    const action = click(fresh, "lamps", "details", context);
     await assert.rejects(dialog.act(action), { code: "stale_action", status: 409 });
     dialog.resume();
     await until(dialog, ({ turns }) => turns[1]?.status === "completed");
     await dialog.act(action);
     await until(dialog, ({ active }) => !active);
-    assert.equal(renderer.contents().lamps.data.selected.name, "Willow");
+    assert.match(JSON.stringify(renderer.contents().lamps.data), /"name":"Willow"/);
+    assert.doesNotMatch(JSON.stringify(renderer.contents().lamps.data), /Stilt/);
   });
 
   test("carries what the user typed to another device", async (t) => {
     const { dialog, renderer, stored } = await open(t);
     await ask(dialog, "help");
     const other = await open(t, { stored });
-    renderer.dataModels = () => ({
-      filters: { filters: { ...renderer.contents().filters.data.filters, max_price_eur: 55 } },
-    });
+    renderer.dataModels = () => ({ filters: { max_price_eur: 55 } });
     await dialog.send("hello");
     await until(other.dialog, ({ turns }) => turns.length === 2);
-    assert.equal(other.renderer.contents().filters.data.filters.max_price_eur, 55);
+    assert.equal(other.renderer.contents().filters.data.max_price_eur, 55);
   });
 
   test("reports a renderer's fault once, and goes on", async (t) => {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::stock::{Filters, Lamp};
 
-const PAGE_SIZE: usize = 6;
+pub const PAGE_SIZE: usize = 6;
 
 #[derive(Serialize)]
 pub struct Offer {
@@ -33,29 +33,21 @@ pub struct Listing {
     summary: String,
     filters: Filters,
     page: usize,
-    other_pages: Vec<PageLink>,
+    previous_page: Option<usize>,
+    next_page: Option<usize>,
     lamps: Vec<Offer>,
-}
-
-#[derive(Serialize)]
-struct PageLink {
-    label: &'static str,
-    page: usize,
 }
 
 impl Listing {
     /// Stock changes between clicks, so a page past the end is the last one.
-    pub fn of(found: Vec<Lamp>, filters: Filters, page: usize) -> Option<Self> {
-        let (total, pages) = (found.len(), found.len().div_ceil(PAGE_SIZE));
+    pub fn of(found: Vec<Lamp>, filters: Filters, page: usize, page_size: usize) -> Option<Self> {
+        let (total, pages) = (found.len(), found.len().div_ceil(page_size));
         let page = page.max(1).min(pages);
-        let skipped = page.checked_sub(1)? * PAGE_SIZE;
-        let lamps = found.into_iter().skip(skipped).take(PAGE_SIZE).map(Offer::from).collect();
-        let other_pages = [("Previous page", page - 1), ("Next page", page + 1)]
-            .into_iter()
-            .filter(|(_, page)| (1..=pages).contains(page))
-            .map(|(label, page)| PageLink { label, page })
-            .collect();
+        let skipped = page.checked_sub(1)? * page_size;
+        let lamps = found.into_iter().skip(skipped).take(page_size).map(Offer::from).collect();
+        let previous_page = (page > 1).then_some(page - 1);
+        let next_page = (page < pages).then_some(page + 1);
         let summary = format!("{total} found · page {page} of {pages}");
-        Some(Self { total, summary, filters, page, other_pages, lamps })
+        Some(Self { total, summary, filters, page, previous_page, next_page, lamps })
     }
 }

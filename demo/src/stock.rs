@@ -32,6 +32,7 @@ pub struct Lamp {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filters {
+    pub ids: Vec<String>,
     pub kinds: Vec<String>,
     pub lights: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +48,8 @@ pub struct Filters {
 
 impl Filters {
     fn pass(&self, lamp: &Lamp) -> bool {
-        (self.kinds.is_empty() || self.kinds.contains(&lamp.kind))
+        (self.ids.is_empty() || self.ids.contains(&lamp.id))
+            && (self.kinds.is_empty() || self.kinds.contains(&lamp.kind))
             && (self.lights.is_empty() || self.lights.contains(&lamp.light))
             && self.max_price_eur.is_none_or(|most| lamp.price_eur <= most)
             && self.max_height_cm.is_none_or(|most| lamp.height_cm <= most)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use surfaced::{ReadBack, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
-use crate::listing::{Listing, Offer};
+use crate::listing::{Listing, Offer, PAGE_SIZE};
 use crate::stock::{Filters, KINDS, LIGHTS, Reservation, ReserveError, Stock};
 
 pub struct SearchLamps(pub Arc<Stock>);
@@ -16,6 +16,7 @@ pub struct SearchLamps(pub Arc<Stock>);
 impl Tool for SearchLamps {
     fn spec(&self) -> ToolSpec {
         let filters = json!({
+            "ids": { "type": "array", "items": { "type": "string" } },
             "kinds": { "type": "array", "items": { "enum": KINDS } },
             "lights": { "type": "array", "items": { "enum": LIGHTS } },
             "max_price_eur": { "type": "integer", "minimum": 0 },
@@ -25,7 +26,9 @@ impl Tool for SearchLamps {
             "in_stock_only": { "type": "boolean" },
         });
         let page = json!({ "type": "integer", "minimum": 1 });
-        let input = object(json!({ "filters": object(filters, &[]), "page": page }), &[]);
+        let all = json!({ "type": "boolean", "description": "Puts every match on one page." });
+        let input =
+            object(json!({ "filters": object(filters, &[]), "page": page, "all": all }), &[]);
         let lamp = json!({ "type": "object", "required": ["id", "name", "price_eur", "image"] });
         let listing =
             json!({ "required": ["lamps"], "properties": { "lamps": { "items": lamp } } });
@@ -40,10 +43,11 @@ impl Tool for SearchLamps {
         struct Arguments {
             filters: Filters,
             page: usize,
+            all: bool,
         }
-        let Arguments { filters, page } = call.parse()?;
+        let Arguments { filters, page, all } = call.parse()?;
         let lamps = self.0.search(&filters).await.map_err(read_failed)?;
-        found(Listing::of(lamps, filters, page))
+        found(Listing::of(lamps, filters, page, if all { usize::MAX } else { PAGE_SIZE }))
     }
 }
 

@@ -5,15 +5,19 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::print;
 
-const PROJECT: [(&str, &str); 9] = [
+const PROJECT: [(&str, &str); 10] = [
     ("surfaced.toml", include_str!("project/surfaced.toml")),
     ("instructions.md", include_str!("project/instructions.md")),
+    ("components/Tip.ui", include_str!("project/components/Tip.ui")),
     ("components.js", include_str!("project/components.js")),
     ("public/index.html", include_str!("project/public/index.html")),
     ("reply.txt", include_str!("project/reply.txt")),
     ("requests.txt", include_str!("project/requests.txt")),
     ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),
-    ("catalog/components/Badge.json", include_str!("project/catalog/components/Badge.json")),
+    (
+        "catalog/components/Highlight.json",
+        include_str!("project/catalog/components/Highlight.json"),
+    ),
     (".surfaced/.gitignore", "*\n"),
 ];
 

@@ -1,6 +1,7 @@
 // The console, on a new project and on the team example.
 
 import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import AxeBuilder from "@axe-core/playwright";
@@ -42,10 +43,12 @@ async function inspect(page, name) {
   expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
 }
 
-async function startNewProject(page) {
+async function startNewProject(page, edit = (config) => config) {
   const folder = test.info().outputPath("app");
   execFileSync(program("surfaced"), ["init", folder]);
-  server = await DevServer.start("surfaced", join(folder, "surfaced.toml"));
+  const config = join(folder, "surfaced.toml");
+  writeFileSync(config, edit(readFileSync(config, "utf8")));
+  server = await DevServer.start("surfaced", config);
   await page.goto(`${server.url}/console/`);
 }
 
@@ -93,12 +96,11 @@ test("a new project answers by keyboard alone, beside its events and prompt", as
 });
 
 test("the catalog draws every example, the project's own too", async ({ page }) => {
-  await startNewProject(page);
+  await startNewProject(page, (config) => config.replace("# catalogs =", "catalogs ="));
   await open(page, "Catalog");
-  await page.getByLabel("Catalog").selectOption({ index: 1 });
 
-  await expect(page.getByRole("heading", { level: 2, name: /^[A-Z]\w+$/ })).toHaveCount(19);
-  await expect(page.locator("app-badge")).toHaveText("New");
+  await expect(page.getByRole("heading", { level: 2, name: /^[A-Z]\w+$/ })).toHaveCount(41);
+  await expect(page.locator("app-highlight")).toHaveText("New");
   await expect(page.locator(".problem")).toHaveCount(0);
   await page.setViewportSize({ width: 1440, height: 2000 });
   await inspect(page, "catalog");

@@ -59,8 +59,7 @@ describe("the A2A endpoint", { timeout: 120_000 }, () => {
 
   test("takes a click, and asks for approval as input", async () => {
     const shown = await client.sendMessage(request({ text: "Tell me about Ledger" }));
-    const { surfaceId } = artifact(shown, "a2ui").find((one) => one.createSurface).createSurface;
-    const data = [{ version: "v0.9.1", action: reserve(surfaceId) }];
+    const data = [{ version: "v0.9.1", action: reserve(artifact(shown, "a2ui")) }];
     const { contextId } = shown;
 
     const asking = await client.sendMessage(

@@ -3,14 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { HttpAgent } from "@ag-ui/client";
 import { SurfacedClient } from "@surfaced/client";
 
-import { DevServer, program, root } from "../../scripts/programs.mjs";
+import { DevServer, program } from "../../scripts/programs.mjs";
 import { reserve, startShop } from "./shop.mjs";
 
 let shop;
@@ -35,8 +33,7 @@ const click = (userAction) => ({ forwardedProps: { a2uiAction: { userAction } } 
 async function askToReserve() {
   const agent = connect();
   await run(agent, {}, "Tell me about Ledger");
-  const { surfaceId } = surfaces(agent)[0][0].createSurface;
-  const { outcome } = await run(agent, click(reserve(surfaceId)));
+  const { outcome } = await run(agent, click(reserve(surfaces(agent)[0])));
   assert.equal(outcome.type, "interrupt");
   return { agent, interrupt: outcome.interrupts[0] };
 }
@@ -75,9 +72,8 @@ describe("the AG-UI endpoint", { timeout: 120_000 }, () => {
     t.mock.method(console, "error", () => {});
     const agent = connect();
     await run(agent, {}, "Tell me about Ledger");
-    const { surfaceId } = surfaces(agent)[0][0].createSurface;
 
-    await assert.rejects(run(agent, click(reserve(surfaceId, "heron"))), /invalid_action/);
+    await assert.rejects(run(agent, click(reserve(surfaces(agent)[0], "heron"))), /invalid_action/);
   });
 
   test("runs a message once, however often the client sends it", async () => {
@@ -126,7 +122,7 @@ describe("the AG-UI endpoint", { timeout: 120_000 }, () => {
   test("names the basic catalog as the client does", async (t) => {
     const server = await DevServer.of({
       "surfaced.toml": "[agents.a]\nadapter = 'scripted'\nreply_file = 'reply.txt'",
-      "reply.txt": readFileSync(join(root, "src/cli/project/reply.txt")),
+      "reply.txt": "<ui s>\n# Hello\n</ui>",
     });
     t.after(() => server.remove());
     const agent = new HttpAgent({ url: `${server.url}/v1/agents/a/ag-ui` });

@@ -1,7 +1,8 @@
 //! The agent that answers when there is no key for a model. It has the same tools and views as
-//! Codex, and its replies go through the same checks.
+//! Codex, and writes outlines that go through the same checks.
 
 mod bounds;
+mod screen;
 mod wish;
 
 use std::cmp::Ordering;
@@ -11,14 +12,15 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use surfaced::catalog::Shorthand;
 use surfaced::{Agent, AgentError, Input, Observation, Outcome, Turn};
 
+use self::screen::Shown;
 use self::wish::{Which, Wish};
 use crate::stock::{Filters, Lamp, Reservation};
 
 /// The surface with the results or one lamp. Its data is all that the agent remembers.
 const LAMPS: &str = "lamps";
+const COMPARISON: &str = include_str!("comparison.txt");
 const WORD_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Rules {
@@ -36,6 +38,7 @@ impl Agent for Rules {
         let clerk = Clerk { turn: &turn, pause: self.pause };
         match wish {
             Wish::Search(filters) => clerk.show_results(filters, "").await,
+            Wish::Compare(filters) => clerk.compare(filters).await,
             Wish::Details(which) => clerk.show_details(which).await,
             Wish::MoreCompact(which) => clerk.show_similar(which, Less::Height).await,
             Wish::Cheaper(which) => clerk.show_similar(which, Less::Price).await,
@@ -46,7 +49,7 @@ impl Agent for Rules {
             }
             Wish::Unclear => {
                 let hint = "I go by a few English keywords. Try “desk lamps with warm light”, \
-                            “floor lamps under €200” or “help me choose”.";
+                            “compare Heron and Wren” or “help me choose”.";
                 clerk.say(hint).await;
                 Ok(())
             }
@@ -59,6 +62,12 @@ enum Less {
     Price,
 }
 
+/// What the agent reads of a search's result.
+#[derive(Deserialize)]
+struct Listing {
+    total: usize,
+}
+
 /// The work on one turn.
 struct Clerk<'a> {
     turn: &'a Turn,
@@ -67,10 +76,6 @@ struct Clerk<'a> {
 
 impl Clerk<'_> {
     async fn show_results(&self, filters: Filters, comparison: &str) -> Result<(), AgentError> {
-        #[derive(Deserialize)]
-        struct Listing {
-            total: usize,
-        }
         let wanted = |noun| describe(&filters, noun);
         let intent = format!("Find {}", wanted("lamps"));
         let found = self.call("search_lamps", &intent, json!({ "filters": filters })).await;
@@ -80,18 +85,38 @@ impl Clerk<'_> {
         };
         let wanted = wanted(if total == 1 { "lamp" } else { "lamps" });
         self.say(&format!("We have {total} {wanted}{comparison}.")).await;
-        self.show("lamp_list", LAMPS, reference(&found));
+        self.draw(LAMPS, &format!("lamp_list {}", reference(&found, "")));
         tokio::time::sleep(self.pause).await;
-        self.say(" “Details” gives a closer look.").await;
+        self.say("“Details” gives a closer look.").await;
         Ok(())
     }
 
     async fn show_details(&self, which: Which) -> Result<(), AgentError> {
         let Some((lamp, selected)) = self.look_up(which).await? else { return Ok(()) };
         self.say(&format!("Here is a closer look at {}.", lamp.name)).await;
-        let page = self.remembered("/page").unwrap_or(1);
-        let data = json!({ "selected": selected, "filters": self.last_filters(), "page": page });
-        self.show("lamp_details", LAMPS, data);
+        self.draw_details(&selected);
+        Ok(())
+    }
+
+    /// If the customer has come from a search, the details lead back to it.
+    fn draw_details(&self, lamp: &str) {
+        let search = ["filters", "page"].into_iter().filter_map(|field| self.shown(field));
+        let search: String = search.map(|shown| format!("|{}", shown.reference)).collect();
+        self.draw(LAMPS, &format!("lamp_details {lamp}{search}"));
+    }
+
+    /// No view has this screen. It is composed, as a model would compose it.
+    async fn compare(&self, filters: Option<Filters>) -> Result<(), AgentError> {
+        let filters = filters.unwrap_or_else(|| self.last_filters());
+        let wanted = describe(&filters, "lamps");
+        let arguments = json!({ "filters": filters, "all": true });
+        let found = self.call("search_lamps", &format!("Find all {wanted}"), arguments).await;
+        if data_of::<Listing>(&found)?.is_none() {
+            self.say(&format!("We have no {wanted}.")).await;
+            return Ok(());
+        }
+        self.say(&format!("Here are our {wanted}. A column's heading sorts the table.")).await;
+        self.draw("comparison", &COMPARISON.replace("STEP", &found.json["step"].to_string()));
         Ok(())
     }
 
@@ -116,12 +141,12 @@ impl Clerk<'_> {
         const TOP_PRICE: u32 = 300;
         const TOP_HEIGHT: u32 = 200;
         self.say("Pick what matters to you, and I will look.").await;
-        // The form has no inputs for these, and must not filter by what it does not show.
-        let mut filters =
-            Filters { min_price_eur: None, min_height_cm: None, ..self.last_filters() };
-        filters.max_price_eur = Some(filters.max_price_eur.unwrap_or(TOP_PRICE).min(TOP_PRICE));
-        filters.max_height_cm.get_or_insert(TOP_HEIGHT);
-        self.show("filter_form", "filters", json!({ "filters": filters }));
+        let last = self.last_filters();
+        let price = last.max_price_eur.unwrap_or(TOP_PRICE).min(TOP_PRICE);
+        let height = last.max_height_cm.unwrap_or(TOP_HEIGHT);
+        let (kinds, lights, stocked) =
+            (last.kinds.join(","), last.lights.join(","), last.in_stock_only);
+        self.draw("filters", &format!("filter_form {price}|{height}|{kinds}|{lights}|{stocked}"));
     }
 
     /// Runs twice: up to the question for approval, and again after the customer's answer.
@@ -130,7 +155,7 @@ impl Clerk<'_> {
         let Lamp { id, name, price_eur, .. } = &lamp;
         if lamp.in_stock == 0 {
             self.say(&format!("Sorry, {name} is sold out.")).await;
-            self.update_card(id, offer);
+            self.show_stock(id, &offer).await;
             return Ok(());
         }
         let plan = ["Check price and stock", &format!("Reserve {name}, if you approve"), "Confirm"];
@@ -163,44 +188,52 @@ impl Clerk<'_> {
         };
         self.say(&format!("{name} is set aside for you.")).await;
         // A surface for each receipt, so that the next one does not replace it.
-        self.show("receipt", &format!("receipt-{code}"), reference(answer));
-        self.update_card(&lamp_id, json!({ "$step": answer.json["step"], "pointer": "/lamp" }));
+        self.draw(&format!("receipt-{code}"), &format!("receipt {}", reference(answer, "")));
+        self.show_stock(&lamp_id, &reference(answer, "/lamp")).await;
         self.publish(plan, plan.len()).await;
         Ok(())
     }
 
     /// The lamp may have sold out while the customer was deciding, and its card should say so.
     async fn look_up_again(&self, id: &str) {
-        if self.card_path(id).is_none() {
-            return;
+        if !self.is_selected(id) {
+            return self.search_again(id).await;
         }
         let arguments = json!({ "id": id, "intent": "Look up the stock again" });
         let answer = self.turn.tools.call("get_lamp", arguments).await;
         if answer.data().is_some() {
-            self.update_card(id, reference(&answer));
+            self.draw_details(&reference(&answer, ""));
         }
     }
 
-    /// Gives the lamp's card new data, if the customer is looking at one.
-    fn update_card(&self, id: &str, offer: Value) {
-        let Some(path) = self.card_path(id) else { return };
-        let update = json!({ "surfaceId": LAMPS, "path": path, "value": offer });
-        let message = json!({ "version": "v0.9.1", "updateDataModel": update });
-        self.turn.reply.write(&format!("<a2ui-json>{message}</a2ui-json>"));
+    /// Shows the lamp's new stock, if the customer is looking at its details or its card.
+    async fn show_stock(&self, id: &str, lamp: &str) {
+        if self.is_selected(id) { self.draw_details(lamp) } else { self.search_again(id).await }
     }
 
-    /// Where the lamp is in the data of the details or of the results.
-    fn card_path(&self, id: &str) -> Option<String> {
-        if self.remembered::<String>("/selected/id").is_some_and(|selected| selected == id) {
-            return Some("/selected".into());
+    /// Draws the results afresh, if this lamp is among them.
+    async fn search_again(&self, id: &str) {
+        let listed: Vec<Lamp> = self.remembered("lamps").unwrap_or_default();
+        if !listed.iter().any(|lamp| lamp.id == id) {
+            return;
         }
-        let listed: Vec<Lamp> = self.remembered("/lamps")?;
-        Some(format!("/lamps/{}", listed.iter().position(|lamp| lamp.id == id)?))
+        let page: usize = self.remembered("page").unwrap_or(1);
+        let arguments = json!({ "filters": self.last_filters(), "page": page });
+        let found = self.call("search_lamps", "Look up the stock again", arguments).await;
+        if found.data().is_some() {
+            self.draw(LAMPS, &format!("lamp_list {}", reference(&found, "")));
+        } else if found.outcome == Outcome::Empty {
+            self.turn.reply.write(&format!("\n<ui {LAMPS} delete>\n</ui>\n"));
+        }
+    }
+
+    fn is_selected(&self, id: &str) -> bool {
+        self.shown("id").is_some_and(|selected| selected.value == id)
     }
 
     /// The named or selected lamp, and a reference to it. If there is none, the customer is told.
-    async fn look_up(&self, which: Which) -> Result<Option<(Lamp, Value)>, AgentError> {
-        let Some(id) = which.or_else(|| self.remembered("/selected/id")) else {
+    async fn look_up(&self, which: Which) -> Result<Option<(Lamp, String)>, AgentError> {
+        let Some(id) = which.or_else(|| self.remembered("id")) else {
             self.say("Which lamp do you mean? Open its details first, or name it.").await;
             return Ok(None);
         };
@@ -209,7 +242,7 @@ impl Clerk<'_> {
         if lamp.is_none() {
             self.say("We have no lamp of that name.").await;
         }
-        Ok(lamp.map(|lamp| (lamp, reference(&answer))))
+        Ok(lamp.map(|lamp| (lamp, reference(&answer, ""))))
     }
 
     /// Calls `tool`, unless an earlier attempt at this run did. No answer calls a tool twice.
@@ -243,22 +276,26 @@ impl Clerk<'_> {
         }
     }
 
-    fn show(&self, view: &str, surface: &str, data: Value) {
-        self.turn.reply.write(&Shorthand::show(view, surface, data));
+    fn draw(&self, surface: &str, outline: &str) {
+        self.turn.reply.write(&format!("\n<ui {surface}>\n{}\n</ui>\n", outline.trim_end()));
     }
 
     fn last_filters(&self) -> Filters {
-        self.remembered("/filters").unwrap_or_default()
+        self.remembered("filters").unwrap_or_default()
     }
 
-    fn remembered<T: DeserializeOwned>(&self, pointer: &str) -> Option<T> {
-        T::deserialize(self.turn.surfaces.get(LAMPS)?.data().pointer(pointer)?).ok()
+    fn shown(&self, field: &str) -> Option<Shown> {
+        screen::find(self.turn.surfaces.get(LAMPS)?, field)
+    }
+
+    fn remembered<T: DeserializeOwned>(&self, field: &str) -> Option<T> {
+        T::deserialize(self.shown(field)?.value).ok()
     }
 }
 
-/// Stands for a tool's data in a reply. The server copies it in.
-fn reference(answer: &Observation) -> Value {
-    json!({ "$step": answer.json["step"] })
+/// Stands for a part of a tool's data in an outline, as in `{$2/lamp}`. The server copies it in.
+fn reference(answer: &Observation, pointer: &str) -> String {
+    format!("{{${}{pointer}}}", answer.json["step"])
 }
 
 /// A tool's data, or `None` if it has none. A failure is never passed off as "nothing found".
@@ -277,6 +314,7 @@ fn describe(filters: &Filters, noun: &str) -> String {
     let parts = [
         either(&filters.kinds).map(|kind| format!("{kind} ")),
         Some(noun.to_owned()),
+        either(&filters.ids).map(|name| format!(" named {name}")),
         filters.in_stock_only.then(|| " in stock".to_owned()),
         either(&filters.lights).map(|light| format!(" with {light} light")),
         filters.min_height_cm.map(|height| format!(", at least {height} cm tall")),

@@ -11,6 +11,8 @@ pub type Which = Option<String>;
 #[derive(Debug, PartialEq)]
 pub enum Wish {
     Search(Filters),
+    /// With no filters, the lamps of the last search.
+    Compare(Option<Filters>),
     Details(Which),
     MoreCompact(Which),
     Cheaper(Which),
@@ -26,6 +28,7 @@ impl Wish {
         match name {
             "more_compact" => Self::MoreCompact(id),
             "reserve" => Self::Reserve(id),
+            "compare" => Self::Compare(None),
             "open_filters" => Self::Filters,
             _ => Self::Unclear,
         }
@@ -42,6 +45,12 @@ impl Wish {
 
         if says(&["reserve"]) {
             Self::Reserve(name_after(&words, &["reserve"]))
+        } else if says(&["compare", "comparison"]) {
+            if !has_filters {
+                search.ids = names_after(&words, &["compare", "comparison"]).collect();
+            }
+            let is_given = search != Filters::default() || says(&["all", "everything"]);
+            Self::Compare(is_given.then_some(search))
         } else if says(&["compact", "smaller", "shorter"]) && !has_filters {
             Self::MoreCompact(name_after(&words, &["than", "to", "like"]))
         } else if says(&["cheaper"]) && !has_filters {
@@ -74,10 +83,17 @@ fn search_in(words: &[&str]) -> Filters {
 }
 
 fn name_after(words: &[&str], keys: &[&str]) -> Which {
-    const FILLERS: [&str; 12] =
-        ["a", "about", "for", "it", "lamp", "me", "of", "one", "please", "that", "the", "this"];
-    let start = words.iter().rposition(|word| keys.contains(word))? + 1;
-    words[start..].iter().find(|word| !FILLERS.contains(word)).map(|name| (*name).to_owned())
+    names_after(words, keys).next()
+}
+
+/// The words after the last of the keys that could be lamps' names.
+fn names_after(words: &[&str], keys: &[&str]) -> impl Iterator<Item = String> {
+    const FILLERS: &str = "a about all and everything for it lamp lamps me of one please price \
+                           prices that the their them these this those to vs with";
+    let key = words.iter().rposition(|word| keys.contains(word));
+    let after = &words[key.map_or(words.len(), |key| key + 1)..];
+    let names = after.iter().filter(|word| !FILLERS.split(' ').any(|filler| filler == **word));
+    names.map(|name| (*name).to_owned())
 }
 
 #[cfg(test)]
@@ -89,6 +105,7 @@ mod tests {
     #[test]
     fn a_customer_is_understood() {
         let search = |filters| Wish::Search(serde_json::from_value(filters).unwrap());
+        let compare = |filters| Wish::Compare(Some(serde_json::from_value(filters).unwrap()));
         for (text, wish) in [
             (
                 "Show desk lamps with warm light",
@@ -109,6 +126,10 @@ mod tests {
             ("Cheaper than the Heron?", Wish::Cheaper(Some("heron".into()))),
             ("Reserve it, please", Wish::Reserve(None)),
             ("Tell me about Wren", Wish::Details(Some("wren".into()))),
+            ("Compare the Heron with Wren", compare(json!({"ids": ["heron", "wren"]}))),
+            ("Compare desk lamps", compare(json!({"kinds": ["desk"]}))),
+            ("Compare all the lamps", compare(json!({}))),
+            ("Compare their prices", Wish::Compare(None)),
             ("Help me choose", Wish::Filters),
             ("Как дела?", Wish::Unclear),
         ] {

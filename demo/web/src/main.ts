@@ -7,7 +7,7 @@ import {
   SurfacedClient,
   type Turn,
 } from "@surfaced/client";
-import { extendBasicCatalog } from "@surfaced/client/lit";
+import { extendRichCatalog } from "@surfaced/client/lit";
 import { html, LitElement, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
@@ -19,9 +19,10 @@ import { welcome } from "./welcome.js";
 
 const client = new SurfacedClient();
 const dialogList = new DialogList(client);
-const catalogs = [
-  extendBasicCatalog("https://glowworm.example/catalogs/shop/v1", [StatusBadge, Stepper]),
-];
+// A dialog keeps the catalog that it began with, so the page still draws the first version.
+const catalogs = ["v2", "v1"].map((version) =>
+  extendRichCatalog(`https://glowworm.example/catalogs/shop/${version}`, [StatusBadge, Stepper]),
+);
 
 // The chat guards its own controls. This covers the page around it too.
 guardTaps();

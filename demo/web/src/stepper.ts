@@ -30,7 +30,7 @@ class StepperElement extends A2uiLitElement<typeof api> {
     .stepper :is(button, input) {
       width: 2.25rem;
       height: 2.25rem;
-      border: 1px solid var(--a2ui-color-border);
+      border: 1px solid var(--surfaced-line);
       border-radius: 999px;
       background: none;
       color: inherit;

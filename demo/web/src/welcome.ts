@@ -1,7 +1,7 @@
 import { html, type TemplateResult } from "lit";
 
 const PICTURES = ["heron", "morel", "ledger"];
-const OPENERS = ["Show desk lamps with warm light", "Help me choose", "Floor lamps under €300"];
+const OPENERS = ["Show desk lamps with warm light", "Compare desk lamps", "Help me choose"];
 
 export function welcome(ask: (text: string) => void): TemplateResult {
   return html`<section class="welcome">

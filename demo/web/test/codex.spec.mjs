@@ -7,8 +7,6 @@ import { expect } from "@playwright/test";
 
 import { button, cardNames, cards, lastTurn, press, test, type } from "./fixtures.mjs";
 
-const CATALOG = "https://glowworm.example/catalogs/shop/v1";
-
 /** Starts the shop on Codex. `next()` gives the model's next turn, for the test to play. */
 async function startWithModel(startShop) {
   const model = createServer().listen(0, "127.0.0.1").unref();
@@ -55,8 +53,7 @@ test("with a key Codex runs the shop, and shows a tool's lamps by naming a view"
   const [first] = await Promise.all([next(), type(page, "Something to stand by the sofa")]);
   first.call("search_lamps", { filters: { kinds: ["floor"] } });
   const second = await next();
-  const showView = { view: "lamp_list", surfaceId: "lamps", data: { $step: 1 } };
-  second.write(`Two would do. <a2ui-json>${JSON.stringify({ showView })}</a2ui-json>`);
+  second.write("Two would do.\n<ui lamps>\nlamp_list {$1}\n</ui>");
   second.finish();
   await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
   await expect(cardNames(page)).toHaveText(["Willow", "Stilt"]);
@@ -71,25 +68,14 @@ test("the first card is visible while Codex is still writing the second", async 
   startShop,
 }) => {
   const next = await startWithModel(startShop);
-  const card = (id) => [
-    { id, component: "Card", child: `${id}_name` },
-    { id: `${id}_name`, component: "Text", variant: "h3", text: id },
-  ];
-  const root = { id: "root", component: "List", children: ["Heron", "Wren"] };
-  const components = [root, ...card("Heron"), ...card("Wren")];
-  const block = JSON.stringify([
-    { version: "v0.9.1", createSurface: { surfaceId: "pair", catalogId: CATALOG } },
-    { version: "v0.9.1", updateComponents: { surfaceId: "pair", components } },
-  ]);
-  const cut = block.indexOf("Wren_name");
 
   const [model] = await Promise.all([next(), type(page, "Compare two lamps")]);
-  model.write(`<a2ui-json>${block.slice(0, cut)}`);
+  model.write("<ui pair>\nGrid\n Card\n  ### Heron\n Card\n  ### Wr");
   await expect(cardNames(page)).toHaveText(["Heron"]);
-  await expect(cards(page)).toBeInViewport();
+  await expect(cards(page).first()).toBeInViewport();
   await expect(page.getByRole("status")).toHaveText("Working…");
 
-  model.write(`${block.slice(cut)}</a2ui-json>`);
+  model.write("en\n</ui>");
   model.finish();
   await expect(cardNames(page)).toHaveText(["Heron", "Wren"]);
   await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");

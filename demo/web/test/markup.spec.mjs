@@ -16,7 +16,7 @@ test("markup from the user or the agent is shown as text", async ({ page, startS
     await expect(page.locator(".prose")).toHaveText(
       "Prose <img src=/marker.png onerror=alert(1)> a (/marker.png) b",
     );
-    await expect(page.locator("a2ui-basic-text")).toHaveText([
+    await expect(page.locator(".sf-text")).toHaveText([
       "Body <img onerror=alert(1)> a (/marker.png) b",
       "Title <img onerror=alert(1)>",
     ]);

@@ -19,7 +19,7 @@ const STUCK = { LAMP_SHOP_PAUSE_MS: "3600000" };
 
 const detailsOf = (page, name) => button(cards(page).filter({ hasText: name }), "Details");
 
-test("a customer browses, compares and filters, and a reload restores it all without a run", async ({
+test("a customer browses and filters, and a reload restores it all without a run", async ({
   page,
   startShop,
 }) => {
@@ -35,7 +35,7 @@ test("a customer browses, compares and filters, and a reload restores it all wit
 
   await press(page, detailsOf(page, "Morel"));
   await expect(page.locator("surfaced-surface")).toHaveCount(1);
-  await expect(page.locator("[data-surface=lamps]")).toContainText("38 cm tall");
+  await expect(page.locator("[data-surface=lamps]")).toContainText("38 cm");
   await picture(page, "details");
 
   await ask(page, "similar, but more compact");
@@ -43,7 +43,7 @@ test("a customer browses, compares and filters, and a reload restores it all wit
   await expect(cardNames(page)).toHaveText(["Wren", "Ember", "Pebble"]);
 
   await press(page, button(page, "Refine with filters"));
-  await button(page, "Neutral").click();
+  await page.getByText("neutral", { exact: true }).click();
   await page.getByRole("slider").fill("90");
   await page.getByRole("spinbutton").fill("200");
   await page.getByLabel("In stock only").check();
@@ -76,7 +76,8 @@ test("paging, details and filters need no agent", async ({ page, startShop }) =>
   await expect(lastTurn(page)).toContainText("12 found · page 1 of 2");
   await expect(button(page, "Previous page")).toHaveCount(0);
   await press(page, detailsOf(page, "Ember"));
-  await expect(button(page, "Reserve")).toBeDisabled();
+  await expect(lastTurn(page)).toContainText("Sold out");
+  await expect(button(page, "Reserve")).toHaveCount(0);
   await press(page, button(page, "Back to results"));
 
   const secondPage = ["Rule", "Pivot", "Pleat", "Willow", "Stilt", "Bell"];

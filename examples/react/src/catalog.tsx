@@ -2,10 +2,10 @@ import { CommonSchemas } from "@a2ui/web_core/v0_9";
 import { defineComponent, extendRichCatalog } from "@surfaced/client/react";
 import { z } from "zod";
 
-/** The browser's half of `catalog/components/Badge.json`. */
-const Badge = defineComponent(
-  { name: "Badge", schema: z.object({ label: CommonSchemas.DynamicString }) },
+/** The browser's half of `catalog/components/Highlight.json`. */
+const Highlight = defineComponent(
+  { name: "Highlight", schema: z.object({ label: CommonSchemas.DynamicString }) },
   ({ props }) => <mark>{props.label}</mark>,
 );
 
-export const catalog = extendRichCatalog("https://react.example/catalog/v1", [Badge]);
+export const catalog = extendRichCatalog("https://react.example/catalog/v1", [Highlight]);

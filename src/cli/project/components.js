@@ -1,8 +1,8 @@
 // The console's elements for this project's own components. Their schemas are in catalog/.
 export default ({ A2uiLitElement, CommonSchemas, css, html, z }) => {
-  const api = { name: "Badge", schema: z.object({ label: CommonSchemas.DynamicString }) };
+  const api = { name: "Highlight", schema: z.object({ label: CommonSchemas.DynamicString }) };
 
-  class Badge extends A2uiLitElement {
+  class Highlight extends A2uiLitElement {
     static styles = css`
       mark {
         padding: 0.1em 0.6em;
@@ -16,5 +16,5 @@ export default ({ A2uiLitElement, CommonSchemas, css, html, z }) => {
     }
   }
 
-  return [{ ...api, tagName: "app-badge", element: Badge }];
+  return [{ ...api, tagName: "app-highlight", element: Highlight }];
 };

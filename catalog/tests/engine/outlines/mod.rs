@@ -2,6 +2,7 @@ mod changes;
 mod faults;
 mod growth;
 mod inputs;
+mod manual;
 mod notation;
 mod projects;
 mod random;
