@@ -70,7 +70,7 @@ test("the first card is visible while Codex is still writing the second", async 
   const next = await startWithModel(startShop);
 
   const [model] = await Promise.all([next(), type(page, "Compare two lamps")]);
-  model.write("<ui pair>\nGrid\n Card\n  ### Heron\n Card\n  ### Wr");
+  model.write("<ui pair>\nGrid\n Card\n  ## Heron\n Card\n  ## Wr");
   await expect(cardNames(page)).toHaveText(["Heron"]);
   await expect(cards(page).first()).toBeInViewport();
   await expect(page.getByRole("status")).toHaveText("Working…");

@@ -33,6 +33,6 @@ export const test = base.extend({
   },
 });
 
-export const cards = (page) => page.locator(".sf-grid > .sf-card");
+export const cards = (page) => page.locator(".sf-grid .sf-card");
 export const cardNames = (page) => cards(page).getByRole("heading", { level: 3 });
 export const steps = (page) => page.getByRole("complementary").locator(".step");

@@ -43,7 +43,7 @@ test("a customer browses and filters, and a reload restores it all without a run
   await expect(cardNames(page)).toHaveText(["Wren", "Ember", "Pebble"]);
 
   await press(page, button(page, "Refine with filters"));
-  await page.getByText("neutral", { exact: true }).click();
+  await page.getByRole("checkbox", { name: "neutral" }).check();
   await page.getByRole("slider").fill("90");
   await page.getByRole("spinbutton").fill("200");
   await page.getByLabel("In stock only").check();
