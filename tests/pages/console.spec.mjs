@@ -99,7 +99,7 @@ test("the catalog draws every example, the project's own too", async ({ page }) 
   await startNewProject(page, (config) => config.replace("# catalogs =", "catalogs ="));
   await open(page, "Catalog");
 
-  await expect(page.getByRole("heading", { level: 2, name: /^[A-Z]\w+$/ })).toHaveCount(41);
+  await expect(page.locator("li > h2")).toHaveCount(41);
   await expect(page.locator("app-highlight")).toHaveText("New");
   await expect(page.locator(".problem")).toHaveCount(0);
   await page.setViewportSize({ width: 1440, height: 2000 });

@@ -269,7 +269,7 @@ export const contentStyles = css`
     .sf-row > & {
       align-self: start;
     }
-    .sf-row > &[data-variant="mediumFeature"] {
+    .sf-row > &[data-variant="mediumFeature"]:not(.sf-weighted) {
       flex: 1 1 12rem;
     }
     &[data-fit="contain"] > img {
