@@ -5,19 +5,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { test as base, expect } from "@playwright/test";
 
 export const test = base.extend({
-  /** Fails a test whose page throws, breaks its Content-Security-Policy or calls another host. */
+  /**
+   * Fails a test whose page throws, breaks its Content-Security-Policy or calls another host.
+   * A test that causes a refusal names its status with `watchdog.allow`.
+   */
   watchdog: [
     async ({ context }, use) => {
-      const faults = [];
+      const [faults, allowed] = [[], []];
       context.on("weberror", (thrown) => faults.push(thrown.error().stack));
       context.on("console", (line) => {
         const isOutage = line.text().startsWith("Failed to load resource: net::");
-        if (line.type() === "error" && !isOutage) faults.push(line.text());
+        const isAllowed = allowed.some((status) => line.text().includes(`a status of ${status}`));
+        if (line.type() === "error" && !isOutage && !isAllowed) faults.push(line.text());
       });
       context.on("request", (request) => {
         if (new URL(request.url()).hostname !== "127.0.0.1") faults.push(request.url());
       });
-      await use();
+      await use({ allow: (status) => allowed.push(status) });
       expect(faults).toEqual([]);
     },
     { auto: true },

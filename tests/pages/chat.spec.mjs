@@ -143,7 +143,7 @@ for (const [framework, path] of Object.entries(CHATS)) {
         if (isReloaded) await page.reload();
         await expect(page.locator(".turn")).toHaveText([
           /The first part\.\s*Stopped\./,
-          /The first part\.\s*The answer broke off here\./,
+          /The first part\.\s*The answer was cut off here\./,
         ]);
         await expect(page.locator("[data-surface]")).toHaveCount(0);
       }
@@ -260,6 +260,65 @@ test.describe("Lit", () => {
     });
     await expect(button(page, "Allez")).toBeVisible();
     await expect(button(page, "Nouvelle conversation")).toBeVisible();
+  });
+
+  test("the script is compressed and cached, and its chart code loads with the first chart", async ({
+    page,
+  }) => {
+    const scripts = () =>
+      page.evaluate(() =>
+        performance
+          .getEntriesByType("resource")
+          .map(({ name }) => name)
+          .filter((name) => name.includes("/surfaced/assets/")),
+      );
+    await ask(page, "Show the formats");
+    const before = await scripts();
+    expect((await page.request.get(before[0])).headers()).toMatchObject({
+      "content-encoding": "gzip",
+      "cache-control": expect.stringContaining("immutable"),
+    });
+
+    await ask(page, "Draw a chart");
+
+    await expect(lastTurn(page).locator("svg").getByText("May")).toBeVisible();
+    expect((await scripts()).slice(before.length)).toEqual([expect.stringContaining("chart")]);
+  });
+
+  test("a dialog that does not exist is said so in plain words, with a way on", async ({
+    page,
+    watchdog,
+  }) => {
+    watchdog.allow(404);
+    for (const id of ["nonsense", crypto.randomUUID()]) {
+      await page.evaluate((dialogId) => {
+        const chat = document.createElement("surfaced-chat");
+        document.querySelector("main").replaceChildren(Object.assign(chat, { dialogId }));
+      }, id);
+      await expect(page.getByRole("alert").locator("p")).toHaveText(
+        "This conversation does not exist, or has been deleted.",
+      );
+    }
+    await button(page, "New conversation").click();
+    await ask(page, "Hello");
+  });
+
+  test("a file that is refused is named, and the others are attached", async ({
+    page,
+    watchdog,
+  }) => {
+    watchdog.allow(422);
+    await page.locator("surfaced-chat").evaluate((chat) => (chat.attachments = true));
+    const file = (name) => ({ name, mimeType: "text/plain", buffer: Buffer.from("a") });
+    const tooLong = `${"x".repeat(300)}.txt`;
+
+    await page
+      .getByLabel("Attach files")
+      .last()
+      .setInputFiles([file(tooLong), file("b.txt")]);
+
+    await expect(page.getByRole("alert")).toContainText(`“${tooLong}” could not be attached.`);
+    await expect(page.getByRole("status")).toHaveText("Attached: b.txt");
   });
 
   test("an outage leaves no trace, even for a dialog that was opened during it", async ({

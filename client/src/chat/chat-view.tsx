@@ -4,6 +4,7 @@
 
 import type { KeyboardEvent, SyntheticEvent } from "react";
 
+import { SurfacedError } from "../error.js";
 import { CHILD, classes, h, type ViewElement, type ViewNode } from "../views/h.js";
 import type { ChatController } from "./controller.js";
 import { listBar, listView } from "./list-view.js";
@@ -67,12 +68,13 @@ function problem(setting: TurnSetting): ViewNode {
   const { chat, localization } = setting;
   const { dialog, refusal, notAttached } = chat.state;
   if (dialog?.error) {
-    const reconnect = (
-      <button type="button" onClick={() => chat.reconnect()}>
-        {localization.text("reconnect")}
+    const isGone = dialog.error instanceof SurfacedError && dialog.error.code === "not_found";
+    const remedy = (
+      <button type="button" onClick={() => (isGone ? chat.choose(undefined) : chat.reconnect())}>
+        {localization.text(isGone ? "newDialog" : "reconnect")}
       </button>
     );
-    return problemView(refusalNotice(dialog.error, setting), reconnect);
+    return problemView(refusalNotice(dialog.error, setting), remedy);
   }
   if (refusal === undefined) return null;
   const { text, detail } = refusalNotice(refusal, setting);
@@ -81,13 +83,14 @@ function problem(setting: TurnSetting): ViewNode {
 }
 
 function status({ state }: ChatController): ViewNode {
-  const { dialog, localization, attached, isHeldBack } = state;
+  const { dialog, localization, attached, isHeldBack, sending } = state;
   const isUsersMove = dialog?.active?.approval !== undefined;
   const hint = isHeldBack && (isUsersMove ? "decideFirst" : "waitForAnswer");
-  const label = hint || (dialog && activityLabel(dialog));
+  const activity = dialog && activityLabel(dialog);
+  const label = hint || activity || (sending && "working");
   if (label) {
     return (
-      <span className={classes(hint && "hint")}>
+      <span className={classes(hint && "hint", !activity && "if-slow")}>
         {!isUsersMove && <i className="spinner" />}
         {localization.text(label)}
       </span>

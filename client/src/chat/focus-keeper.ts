@@ -88,7 +88,9 @@ function ancestorsOf(start: Node): Node[] {
 
 function isUsable(element: HTMLElement): boolean {
   const isInert = ancestorsOf(element).some((node) => node instanceof HTMLElement && node.inert);
-  return element.getClientRects().length > 0 && !element.matches(":disabled") && !isInert;
+  const isShown =
+    element.getClientRects().length > 0 && getComputedStyle(element).visibility === "visible";
+  return isShown && !element.matches(":disabled") && !isInert;
 }
 
 function nameOf(element: HTMLElement): string {

@@ -92,9 +92,12 @@ export const listStyles = css`
       border: 0;
       font-size: 1rem;
     }
-    :not(.listing) > .dialogs,
-    .listing > .conversation {
+    :not(.listing) > .dialogs {
       display: none;
+    }
+    /* It keeps its layout, and so the place that it is scrolled to. */
+    .listing > .conversation {
+      visibility: hidden;
     }
   }
 `;

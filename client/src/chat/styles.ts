@@ -320,6 +320,16 @@ export const chatStyles = css`
     color: var(--muted);
     font-size: 0.82rem;
   }
+  /* Most requests are answered before this would be read. */
+  .status .if-slow {
+    animation: surfaced-wait 0.6s;
+  }
+  @keyframes surfaced-wait {
+    from,
+    to {
+      visibility: hidden;
+    }
+  }
   .status .hint {
     border-color: var(--wait);
     color: var(--wait);

@@ -158,14 +158,15 @@ function ending(turn: Turn, setting: TurnSetting): ViewNode {
     canContinue && choice("continue", () => chat.send(localization.text("continueMessage"))),
     canRetry(turn) && choice("tryAgain", () => chat.retry()),
   ];
-  const failure = failureNotice(turn, setting);
-  const cutOff = { ...failure, text: `${localization.text("cutOff")} ${failure.text}` };
+  // Of the runs that fail, only one that was cut off keeps its words.
+  const hasFailed = turn.status === "failed" && turn.text === "";
+  const stopped = writes.length > 0 ? "stoppedAfterWrites" : "stopped";
   return [
-    turn.status === "failed" ? (
-      problemView(turn.text ? cutOff : failure, choices)
+    hasFailed ? (
+      problemView(failureNotice(turn, setting), choices)
     ) : (
       <div className="ending">
-        <p>{localization.text(writes.length > 0 ? "stoppedAfterWrites" : "stopped")}</p>
+        <p>{localization.text(turn.status === "failed" ? "cutOff" : stopped)}</p>
         {choices}
       </div>
     ),

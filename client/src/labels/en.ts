@@ -34,7 +34,7 @@ export const en = {
   // A turn that was stopped or has failed
   stopped: "Stopped.",
   stoppedAfterWrites: "Stopped, but this was not undone:",
-  cutOff: "The answer broke off here.",
+  cutOff: "The answer was cut off here.",
   tryAgain: "Try again",
   continue: "Continue",
   continueMessage: "Please continue where you left off.",

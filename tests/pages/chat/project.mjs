@@ -65,6 +65,17 @@ const FORMATS = [
   text("link", "Read [the guide](https://docs.example/guide)."),
 ];
 
+const CHART = {
+  id: "root",
+  component: "Chart",
+  kind: "bar",
+  rows: [["May", 3]],
+  columns: [
+    { heading: "Month", field: "0" },
+    { heading: "Orders", field: "1" },
+  ],
+};
+
 function decide({ system, request, results }) {
   const said = request.slice(request.lastIndexOf("\n# "));
   const draft = `The first part.\n${block(system, "draft", [text("root", "A draft")])}`;
@@ -72,6 +83,7 @@ function decide({ system, request, results }) {
   if (said.includes("plans")) return PROSE;
   if (said.includes("formats")) return `Here.\n${block(system, "formats", FORMATS)}`;
   if (said.includes("pages")) return `<a2ui-json>${JSON.stringify({ showView })}</a2ui-json>`;
+  if (said.includes("chart")) return block(system, "chart", [CHART]);
   if (said.includes("slowly")) return { partial: draft };
   if (said.includes("at length")) return { partial: draft, isCutOff: true };
   if (said.includes("badly")) return block(system, "bad", [{ id: "root", component: "Text" }]);
