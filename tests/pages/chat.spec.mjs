@@ -4,7 +4,18 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { SurfacedClient } from "@surfaced/client";
 
-import { ask, button, lastTurn, picture, runs, test, turn, type } from "../../scripts/pages.mjs";
+import {
+  ask,
+  button,
+  delayWrites,
+  lastTurn,
+  picture,
+  recordWrites,
+  runs,
+  test,
+  turn,
+  type,
+} from "../../scripts/pages.mjs";
 import { CHATS, startProject } from "./chat/project.mjs";
 
 let server;
@@ -224,6 +235,7 @@ for (const [framework, path] of Object.entries(CHATS)) {
           "1.234,50 €",
           "1 März",
           "2 März 08:30",
+          "02.03.2027, 08:30",
           "Read the guide (docs.example).",
         ]);
         await expect(page.locator("[data-surface]").getByRole("link")).toHaveText("the guide");
@@ -253,13 +265,18 @@ for (const [framework, path] of Object.entries(CHATS)) {
 test.describe("Lit", () => {
   test.beforeEach(({ page }) => page.goto(server.url + CHATS.Lit));
 
-  test("a page sets the locale and replaces labels with attributes", async ({ page }) => {
+  test("a page sets the locale and replaces labels, and what was typed stays", async ({ page }) => {
+    await ask(page, "Show the formats");
+    await ask(page, "Show the pages");
+    await page.getByLabel("Only").fill("red");
     await page.locator("surfaced-chat").evaluate((chat) => {
       chat.setAttribute("locale", "fr");
       chat.setAttribute("labels", '{"send": "Allez"}');
     });
     await expect(button(page, "Allez")).toBeVisible();
     await expect(button(page, "Nouvelle conversation")).toBeVisible();
+    await expect(page.locator(".turn").first()).toContainText("1 mars");
+    await expect(page.getByLabel("Only")).toHaveValue("red");
   });
 
   test("the script is compressed and cached, and its chart code loads with the first chart", async ({
@@ -319,6 +336,20 @@ test.describe("Lit", () => {
 
     await expect(page.getByRole("alert")).toContainText(`“${tooLong}” could not be attached.`);
     await expect(page.getByRole("status")).toHaveText("Attached: b.txt");
+  });
+
+  test("an upload says that it is under way, and a message waits for it", async ({ page }) => {
+    await page.locator("surfaced-chat").evaluate((chat) => (chat.attachments = true));
+    const [writes, release] = [recordWrites(page), await delayWrites(page)];
+    const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
+
+    await page.getByLabel("Attach files").last().setInputFiles(file);
+    await type(page, "Read it");
+    await expect(page.getByRole("status")).toHaveText("Uploading “a.txt”…");
+    release();
+
+    await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
+    expect(writes).toEqual(["POST dialogs", "PUT a.txt", "POST commands"]);
   });
 
   test("an outage leaves no trace, even for a dialog that was opened during it", async ({

@@ -14,9 +14,9 @@ const ROUNDS = 9;
 const [SHORT, LONG] = [20, 500];
 const surfaceOf = (turn) => `order-${turn % 200}`;
 
-function answer({ system, request }) {
+function answer({ request }) {
   const [surfaceId] = request.match(/order-\d+/g).slice(-1);
-  const [, catalogId] = /"catalogId": ?"(.*?)"/.exec(system);
+  const catalogId = "urn:surfaced:catalog:rich:v1";
   const message = (kind, body) => ({ version: "v0.9.1", [kind]: { surfaceId, ...body } });
   const lines = Array.from({ length: 5 }, (_, n) => ({ name: `Line ${n + 1} of ${surfaceId}` }));
   const components = [

@@ -83,16 +83,16 @@ function problem(setting: TurnSetting): ViewNode {
 }
 
 function status({ state }: ChatController): ViewNode {
-  const { dialog, localization, attached, isHeldBack, sending } = state;
+  const { dialog, localization, attached, isHeldBack, sending, uploading } = state;
   const isUsersMove = dialog?.active?.approval !== undefined;
   const hint = isHeldBack && (isUsersMove ? "decideFirst" : "waitForAnswer");
   const activity = dialog && activityLabel(dialog);
-  const label = hint || activity || (sending && "working");
+  const label = hint || (uploading && "uploading") || activity || (sending && "working");
   if (label) {
     return (
-      <span className={classes(hint && "hint", !activity && "if-slow")}>
+      <span className={classes(hint && "hint", label === "working" && !activity && "if-slow")}>
         {!isUsersMove && <i className="spinner" />}
-        {localization.text(label)}
+        {localization.text(label, { name: uploading ?? "" })}
       </span>
     );
   }
@@ -121,7 +121,7 @@ function composer(chat: ChatController, { attachments, placeholder }: ChatOption
   const attach = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void => {
     const files = [...(input.files ?? [])];
     input.value = "";
-    if (files.length > 0) void chat.attach(files);
+    if (files.length > 0) chat.attach(files);
   };
   const stop = (click: SyntheticEvent): void => {
     // The run may end during the click, which would then be one on Send.

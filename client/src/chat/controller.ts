@@ -35,6 +35,8 @@ export interface ChatState {
   readonly refusal?: unknown;
   /** The files that were attached since the last message. */
   readonly attached: readonly string[];
+  /** The file that is being attached. */
+  readonly uploading?: string;
   /** The files that the refusal has kept out. */
   readonly notAttached: readonly string[];
   /** Whether the user has tried to send while the dialog is busy. */
@@ -53,6 +55,9 @@ export class ChatController extends Observable<ChatState> {
   #leave?: () => void;
   #isShown = false;
   #creationKey = newIdempotencyKey();
+  #creating?: Promise<LiveDialog>;
+  /** The end of the line of attachments. */
+  #attaching = Promise.resolve();
   #draftHadErrors = false;
 
   constructor(settings: ChatSettings) {
@@ -68,11 +73,13 @@ export class ChatController extends Observable<ChatState> {
     const hasNewFormats =
       settings.locale !== before.locale || settings.timeZone !== before.timeZone;
     if (hasNewFormats || JSON.stringify(settings.labels) !== JSON.stringify(before.labels)) {
-      this.update({ localization: new Localization(settings) });
+      const localization = new Localization(settings);
+      if (this.#renderer) this.#renderer.localization = localization;
+      this.update({ localization, redraws: this.state.redraws + Number(hasNewFormats) });
     }
     const { dialogId: open } = this.state;
     const wanted = settings.dialogId === before.dialogId ? open : settings.dialogId || undefined;
-    if (wanted !== open || hasNewFormats || settings.client !== before.client) this.#open(wanted);
+    if (wanted !== open || settings.client !== before.client) this.#open(wanted);
   }
 
   /** A chat follows its dialog only while it is shown. */
@@ -102,28 +109,23 @@ export class ChatController extends Observable<ChatState> {
       return false;
     }
     return this.#request(async () => {
-      await (this.#dialog ?? (await this.#create())).send(text);
+      // The message may be about a file that is still on its way, and must not go without it.
+      await this.#attaching;
+      if (this.state.notAttached.length > 0) throw this.state.refusal;
+      await (await this.#ensureDialog()).send(text);
       this.update({ attached: [] });
     });
   }
 
-  /** A file that is refused does not keep the others out. */
-  attach(files: readonly File[]): Promise<boolean> {
-    return this.#request(async () => {
-      if (!this.#dialog) await this.#create();
-      for (const file of files) {
-        await this.upload(file).then(
-          (name) => this.update({ attached: [...this.state.attached, name] }),
-          (refusal) =>
-            this.update({ refusal, notAttached: [...this.state.notAttached, file.name] }),
-        );
-      }
-    });
+  /** The chat stays usable meanwhile, and a file that is refused does not keep the others out. */
+  attach(files: readonly File[]): void {
+    this.update(UNTROUBLED);
+    for (const file of files) this.#attaching = this.#attaching.then(() => this.#attachOne(file));
   }
 
   /** Stores a file in the dialog, and gives the name that it has there. */
   readonly upload = async (file: File): Promise<string> => {
-    const { id } = this.#dialog ?? (await this.#create());
+    const { id } = await this.#ensureDialog();
     const { name } = await this.#settings.client.uploadFile(id, file.name, file);
     this.#settings.onFiles?.();
     return name;
@@ -164,6 +166,22 @@ export class ChatController extends Observable<ChatState> {
     }
   }
 
+  async #attachOne(file: File): Promise<void> {
+    this.update({ uploading: file.name });
+    try {
+      const name = await this.upload(file);
+      this.update({ uploading: undefined, attached: [...this.state.attached, name] });
+    } catch (refusal) {
+      const notAttached = [...this.state.notAttached, file.name];
+      this.update({ uploading: undefined, refusal, notAttached });
+    }
+  }
+
+  async #ensureDialog(): Promise<LiveDialog> {
+    if (this.#dialog) return this.#dialog;
+    return (this.#creating ??= this.#create().finally(() => (this.#creating = undefined)));
+  }
+
   async #create(): Promise<LiveDialog> {
     const { client, agent, catalogs } = this.#settings;
     const { id } = await client.createDialog(
@@ -192,16 +210,18 @@ export class ChatController extends Observable<ChatState> {
 
   #follow(id: string): LiveDialog {
     this.#leave?.();
-    const { localization } = this.state;
     const renderer = new SurfaceRenderer(this.#settings.catalogs, {
       onAction: (action) => void this.#request(() => dialog.act(action)),
       onError: (error) => this.#rendererFailed(error),
-      localization,
+      localization: this.state.localization,
     });
     const surfaces = new ChatSurfaces(renderer, (error) => dialog.report(error));
     const dialog: LiveDialog = new LiveDialog(this.#settings.client, id, {
       renderer: surfaces,
-      context: () => ({ locale: localization.locale, time_zone: localization.timeZone }),
+      context: () => ({
+        locale: renderer.localization.locale,
+        time_zone: renderer.localization.timeZone,
+      }),
     });
     const unsubscribe = dialog.subscribe((state) => this.#show(state, surfaces));
     this.#dialog = dialog;

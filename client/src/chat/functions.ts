@@ -2,40 +2,45 @@ import { Catalog, type ComponentApi, type FunctionImplementation } from "@a2ui/w
 import { BASIC_FUNCTIONS, createBasicCatalogFunctions } from "@a2ui/web_core/v0_9/basic_catalog";
 
 import type { Localization } from "../labels/index.js";
+import { formatMoment, type Precision, readMoment, zoneOffset } from "../rich/moments.js";
 
-/** A date with a time and an offset. Any other is the same all over the world. */
-const INSTANT = /T.*(?:Z|[+-]\d\d:?\d\d)$/;
+/** What an outline's `date`, `time` and `datetime` become. They stand for the locale's own forms. */
+const USUAL_PATTERNS = new Map<unknown, Precision>([
+  ["d MMM yyyy", "date"],
+  ["HH:mm", "time"],
+  ["d MMM yyyy, HH:mm", "datetime"],
+]);
 
-/** The catalog with its standard functions in the user's locale and time zone. */
+const functionsByLocale = new Map<string, FunctionImplementation[]>();
+
+/** The catalog with its standard functions in the locale and time zone that the user has at each call. */
 export function localize<Component extends ComponentApi>(
   catalog: Catalog<Component>,
-  localization: Localization,
+  current: () => Localization,
 ): Catalog<Component> {
-  const local = createBasicCatalogFunctions({ locale: localization.locale });
-  const functions = [...catalog.functions.values()].map((own) => {
-    const replacement = BASIC_FUNCTIONS.includes(own) && local.find((f) => f.name === own.name);
-    if (!replacement) return own;
-    return own.name === "formatDate" ? inTimeZone(replacement, localization) : replacement;
+  const localized = (standard: FunctionImplementation): FunctionImplementation => ({
+    ...standard,
+    execute(args, ...rest) {
+      const localization = current();
+      const { execute } = inLocale(standard, localization.locale);
+      const moment = standard.name === "formatDate" ? readMoment(args.value) : undefined;
+      const usual = USUAL_PATTERNS.get(args.format);
+      if (moment && usual) return formatMoment(moment, localization, usual);
+      if (!moment?.isInstant || args.format === "ISO") return execute(args, ...rest);
+      // The standard function writes the time that it is given, so it gets the user's clock time.
+      const clock = new Date(moment.ms + zoneOffset(moment.ms, localization));
+      return execute({ ...args, value: clock.toISOString() }, ...rest);
+    },
   });
+  const functions = [...catalog.functions.values()].map((own) =>
+    BASIC_FUNCTIONS.includes(own) ? localized(own) : own,
+  );
   const { id, protocolVersion, components, themeSchema } = catalog;
   return new Catalog(id, protocolVersion, [...components.values()], functions, themeSchema);
 }
 
-/** The standard function writes a time as its own offset has it, so it is given the user's. */
-function inTimeZone(
-  formatDate: FunctionImplementation,
-  { timeZone }: Localization,
-): FunctionImplementation {
-  const zone = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  const local = (value: unknown): unknown => {
-    const time = typeof value === "string" && INSTANT.test(value) ? Date.parse(value) : NaN;
-    if (Number.isNaN(time)) return value;
-    const offset = /[+-]\d\d:\d\d/.exec(zone.format(time))?.[0] ?? "+00:00";
-    const shift = -Date.parse(`1970-01-01T00:00${offset}`);
-    return new Date(time + shift).toISOString().replace("Z", offset);
-  };
-  return {
-    ...formatDate,
-    execute: (args, ...rest) => formatDate.execute({ ...args, value: local(args.value) }, ...rest),
-  };
+function inLocale(standard: FunctionImplementation, locale: string): FunctionImplementation {
+  const functions = functionsByLocale.get(locale) ?? createBasicCatalogFunctions({ locale });
+  functionsByLocale.set(locale, functions);
+  return functions.find(({ name }) => name === standard.name) ?? standard;
 }

@@ -21,13 +21,16 @@ export interface RendererOptions {
 
 /** The official message processor, as a `LiveDialog` needs it, for Lit and React alike. */
 export class SurfaceRenderer<Component extends ComponentApi> implements Renderer {
+  /** After a change, surfaces must be drawn afresh. */
+  localization: Localization;
   readonly #processor: MessageProcessor<Component>;
   readonly #editedPaths = new WeakMap<SurfaceModel<Component>, Set<string>>();
   #applying = false;
 
   constructor(catalogs: readonly Catalog<Component>[], options: RendererOptions) {
     const { onAction, onError, localization = new Localization() } = options;
-    const localized = catalogs.map((catalog) => localize(catalog, localization));
+    this.localization = localization;
+    const localized = catalogs.map((catalog) => localize(catalog, () => this.localization));
     this.#processor = new MessageProcessor(localized, onAction);
     this.#processor.onSurfaceCreated((surface) => {
       surface.onError.subscribe(({ code, message }) => {

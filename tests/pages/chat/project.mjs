@@ -38,8 +38,8 @@ const button = (id, label, context) => [
   text(`${id}_label`, label),
 ];
 
-function block(system, id, components, value = {}) {
-  const [, catalogId] = /"catalogId": ?"(.*?)"/.exec(system);
+function block(id, components, value = {}) {
+  const catalogId = "urn:surfaced:catalog:rich:v1";
   const messages = [
     message("deleteSurface", id),
     message("createSurface", id, { catalogId }),
@@ -58,10 +58,11 @@ const PAGER = [
 ];
 
 const FORMATS = [
-  column("price", "day", "time", "link"),
+  column("price", "day", "time", "usual", "link"),
   call("price", "formatCurrency", { value: 1234.5, currency: "EUR" }),
   call("day", "formatDate", { value: "2027-03-01", format: "d MMMM" }),
   call("time", "formatDate", { value: "2027-03-01T23:30:00Z", format: "d MMMM HH:mm" }),
+  call("usual", "formatDate", { value: "2027-03-01T23:30:00Z", format: "d MMM yyyy, HH:mm" }),
   text("link", "Read [the guide](https://docs.example/guide)."),
 ];
 
@@ -76,17 +77,17 @@ const CHART = {
   ],
 };
 
-function decide({ system, request, results }) {
+function decide({ request, results }) {
   const said = request.slice(request.lastIndexOf("\n# "));
-  const draft = `The first part.\n${block(system, "draft", [text("root", "A draft")])}`;
+  const draft = `The first part.\n${block("draft", [text("root", "A draft")])}`;
   const showView = { view: "pager", surfaceId: "pager", data: { page: 1 } };
   if (said.includes("plans")) return PROSE;
-  if (said.includes("formats")) return `Here.\n${block(system, "formats", FORMATS)}`;
+  if (said.includes("formats")) return `Here.\n${block("formats", FORMATS)}`;
   if (said.includes("pages")) return `<a2ui-json>${JSON.stringify({ showView })}</a2ui-json>`;
-  if (said.includes("chart")) return block(system, "chart", [CHART]);
+  if (said.includes("chart")) return block("chart", [CHART]);
   if (said.includes("slowly")) return { partial: draft };
   if (said.includes("at length")) return { partial: draft, isCutOff: true };
-  if (said.includes("badly")) return block(system, "bad", [{ id: "root", component: "Text" }]);
+  if (said.includes("badly")) return block("bad", [{ id: "root", component: "Text" }]);
   if (said.includes("local time")) return /For the user.*\n.*/.exec(request)[0];
   if (said.includes("Refund") && results.length === 0 && !request.includes('"outcome"')) {
     return ["refund", { invoice_id: "INV-7", amount_cents: 8000, intent: "It was paid twice" }];
