@@ -6,6 +6,7 @@ use surfaced_shared::domain::Usage;
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::schema;
 use surfaced_worker::ServedAgents;
+use surfaced_worker::tools::{OperationListing, list_operations};
 use url::Url;
 
 use super::cards::LiveServer;
@@ -30,6 +31,13 @@ pub(super) async fn run(
         }
     };
 
+    // First, so that a long list does not push the verdicts off the screen.
+    for (name, api) in &config.rest_apis {
+        // What is wrong with a document is reported below, with the tools.
+        if let Ok(listing) = list_operations(&config, name, api).await {
+            print_operations(name, listing)?;
+        }
+    }
     let mut engine = None;
     if let Some(url) = variable("DATABASE_URL") {
         let opened = open_engine(&config, &url, None)?;
@@ -101,6 +109,19 @@ pub(super) async fn run(
 
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
+}
+
+fn print_operations(api: &str, listing: OperationListing) -> Result<()> {
+    let OperationListing { operations, warnings, unlisted } = listing;
+    if !unlisted.is_empty() {
+        print(format!(
+            "# rest_apis.{api}: agents cannot call {} of its {operations} operations. To offer one, \
+             paste its table into the config.\n\n{}\n",
+            unlisted.len(),
+            unlisted.join("\n\n")
+        ))?;
+    }
+    warnings.iter().try_for_each(|warning| print(format!("WARNING rest_apis.{api}: {warning}")))
 }
 
 /// They fail no check, since removing something from the config is no mistake.

@@ -1,5 +1,6 @@
 //! The built-in adapters and external tools, each against the real thing or its wire format.
 
+mod billing_example;
 mod clouds;
 mod codex;
 mod crashes;

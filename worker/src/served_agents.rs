@@ -17,7 +17,7 @@ use crate::builtins;
 use crate::context::{self, Summariser, Window};
 use crate::features::{self, BackgroundTask, Builtins, Feature};
 use crate::mcp::McpEndpoint;
-use crate::tools::{self, Delegates, Registry, Tool, Toolset};
+use crate::tools::{self, Additions, Delegates, Registry, Tool, Toolset};
 use crate::views::Views;
 
 /// What a Rust program adds to the config.
@@ -101,13 +101,14 @@ impl ServedAgents {
                 None => agents::built_in(config, name, agent)?,
             };
             let window = Arc::new(Window::new(adapter.reader(), agent, &config.limits));
-            let toolset = registry.toolset(
-                name,
-                agent,
-                builtins.tools.clone(),
-                context::tools(engine, &window),
-                Delegates::of(config, agent),
-            )?;
+            let additions = Additions {
+                builtins: builtins.tools.clone(),
+                context_tools: context::tools(engine, &window),
+                delegates: Delegates::of(config, agent),
+                search_room: window.budget().search_room(),
+                is_model: adapter.reader() == Reader::Model,
+            };
+            let toolset = registry.toolset(name, agent, additions)?;
             Ok(ServedAgent {
                 actions: direct.collect::<Result<_, _>>()?,
                 notation: agent.notation(),

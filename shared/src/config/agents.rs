@@ -16,8 +16,12 @@ pub struct AgentConfig {
     /// For the agent's A2A card, and for agents that can delegate to it.
     pub description: Option<String>,
     pub instructions_file: Option<PathBuf>,
+    /// `NAME.*` stands for all tools of `[rest_apis.NAME]`.
     #[serde(default)]
     pub tools: Vec<String>,
+    /// Whether it searches for its tools, and is not shown them all. By default, a model does if
+    /// they are many.
+    pub tool_search: Option<bool>,
     #[serde(default)]
     pub builtins: BTreeSet<Builtin>,
     /// Markdown that is searched for each message, for all users.

@@ -1,3 +1,6 @@
+/// An API can have thousands of operations, which no one wants in an error.
+const MOST_LISTED: usize = 40;
+
 /// A mistake in the config, in words that say what to mend.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -22,6 +25,7 @@ pub(super) fn advice(name: &str, known: impl IntoIterator<Item = impl AsRef<str>
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     match nearest {
         Some(nearest) if likeness(nearest) > 0.75 => format!("Did you mean `{nearest}`?"),
+        Some(nearest) if known.len() > MOST_LISTED => format!("The nearest is `{nearest}`."),
         Some(_) => format!("Use one of: {}", known.join(", ")),
         None => "None is configured.".into(),
     }

@@ -8,6 +8,7 @@ mod catalogs;
 mod error;
 mod limits;
 mod mistakes;
+mod rest_apis;
 mod retention;
 mod tools;
 
@@ -25,6 +26,7 @@ pub use builtins::*;
 pub use catalogs::*;
 pub use error::ConfigError;
 pub use limits::*;
+pub use rest_apis::*;
 pub use retention::*;
 pub use tools::*;
 
@@ -36,6 +38,7 @@ pub struct Config {
     pub agents: BTreeMap<String, AgentConfig>,
     pub tools: BTreeMap<String, HttpToolConfig>,
     pub mcp_servers: BTreeMap<String, McpServerConfig>,
+    pub rest_apis: BTreeMap<String, RestApiConfig>,
     pub catalogs: BTreeMap<String, CatalogSource>,
     pub webhooks: BTreeMap<String, WebhookConfig>,
     /// A folder with a folder for each skill.
@@ -130,11 +133,15 @@ impl Config {
             .prefix_separator("_")
             .separator("__")
             .source(Some(variables.into_iter().collect()));
-        config::Config::builder()
+        let mut config: Self = config::Config::builder()
             .add_source(config::File::from_str(text, config::FileFormat::Toml))
             .add_source(environment)
             .build()?
-            .try_deserialize()
+            .try_deserialize()?;
+        for agent in config.agents.values_mut() {
+            expand_tool_names(&mut agent.tools, &config.rest_apis);
+        }
+        Ok(config)
     }
 
     /// Checks that the parts of the config fit together.

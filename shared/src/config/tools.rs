@@ -104,6 +104,9 @@ pub struct Checks {
     /// Whether the tool's own `verify` method checks the result.
     #[serde(skip)]
     pub code: bool,
+    /// Lets a write run with no check, and stay unverified: its API's document offers none.
+    #[serde(skip)]
+    pub none_available: bool,
 }
 
 /// Asks a read tool whether the call really took effect.

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 use surfaced_catalog::{Action, Shorthand, urls_in_value};
 use surfaced_shared::config::{AgentConfig, ConfigError, DirectAction};
-use surfaced_shared::domain::{Effect, Input, Outcome};
+use surfaced_shared::domain::{Input, Outcome};
 
 use super::{Agent, AgentError, Reader, Turn};
 use crate::template;
@@ -97,8 +97,7 @@ impl Agent for Direct {
             return Err(unshown());
         };
         let DirectAction { tool, arguments, empty, .. } = &self.0;
-        let is_write =
-            turn.tools.offers().iter().any(|t| t.name == *tool && t.effect == Effect::Write);
+        let is_write = turn.tools.is_write(tool, &Value::Null);
         if let Some(repair) = &turn.prompt.repair {
             if !is_write {
                 return Err(unshown().because(&repair.errors));

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use surfaced_shared::config::{AgentConfig, Limits};
 
 use crate::agents::{Overflow, Reader};
-use crate::tools::ResultRoom;
+use crate::tools::{ResultRoom, SearchRoom};
 
 /// The window of the smallest hosted models in common use.
 const USUAL_WINDOW: usize = 128_000;
@@ -124,6 +124,10 @@ impl Budget {
             Reader::Model => ResultRoom { bytes: most.min(self.bytes(4)), is_for_model: true },
             Reader::Code | Reader::Nobody => ResultRoom { bytes: most, is_for_model: false },
         }
+    }
+
+    pub fn search_room(self) -> SearchRoom {
+        SearchRoom { offer_bytes: self.bytes(5), result_bytes: self.result_room().bytes }
     }
 
     /// For one result of an earlier turn.

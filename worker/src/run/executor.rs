@@ -14,7 +14,7 @@ use surfaced_shared::domain::{
     StepRecord, StepStatus,
 };
 use surfaced_shared::engine::Engine;
-use surfaced_shared::json::{MAX_DEPTH, abridge, is_too_deep};
+use surfaced_shared::json::{MAX_DEPTH, is_too_deep};
 use surfaced_shared::store::{steps, urls};
 use surfaced_shared::telemetry::Span;
 use tokio::sync::RwLock;
@@ -189,6 +189,11 @@ impl Toolbox for Executor {
         &self.0.toolset.offers
     }
 
+    fn is_write(&self, tool: &str, arguments: &Value) -> bool {
+        let (tool, _) = self.0.toolset.unwrap_call(tool, arguments.clone());
+        self.0.toolset.offer(&tool).is_some_and(|offer| offer.effect == Effect::Write)
+    }
+
     async fn call(&self, tool: &str, arguments: Value) -> Observation {
         self.call_with_state(tool, arguments, None).await
     }
@@ -199,7 +204,8 @@ impl Toolbox for Executor {
         arguments: Value,
         provider_state: Option<Value>,
     ) -> Observation {
-        let (shared, tool) = (self.0.clone(), abridge(tool, 100));
+        let (shared, (tool, arguments)) =
+            (self.0.clone(), self.0.toolset.unwrap_call(tool, arguments));
         self.detach(async move { shared.call(&tool, arguments, provider_state).await }).await
     }
 }
@@ -318,7 +324,7 @@ impl Shared {
     async fn read_arguments(&self, tool: &str, arguments: &mut Value) -> Result<(), String> {
         let mut filled = Ok(());
         if !is_too_deep(arguments) {
-            if let Some(offer) = self.toolset.offers.iter().find(|offer| offer.name == tool) {
+            if let Some(offer) = self.toolset.offer(tool) {
                 coerce(arguments, &offer.input_schema);
             }
             if !self.is_direct {

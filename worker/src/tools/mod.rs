@@ -5,13 +5,16 @@ mod configured;
 mod delegation;
 mod handler;
 mod http;
+mod http_caller;
 pub(crate) mod invoke;
 mod mcp_client;
 mod notes;
 mod observation;
 mod registry;
 mod remote;
+mod rest;
 mod result_memory;
+mod search;
 mod secrets;
 mod signature;
 pub(crate) mod skills;
@@ -30,6 +33,7 @@ use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
 pub use observation::Observation;
+pub use rest::{OperationListing, list_operations};
 pub use secrets::Secrets;
 
 pub(crate) use coerce::coerce;
@@ -37,9 +41,10 @@ pub(crate) use configured::configured;
 pub(crate) use delegation::{Delegates, Delegation};
 pub(crate) use notes::{Note, is_note};
 pub(crate) use observation::ResultRoom;
-pub(crate) use registry::{Registered, Registry, Toolset};
+pub(crate) use registry::{Additions, Registered, Registry, Toolset};
 pub(crate) use remote::http_client;
 pub(crate) use result_memory::{ResultBudgets, ResultMemory};
+pub(crate) use search::SearchRoom;
 pub(crate) use signature::Signer;
 
 /// The argument in which an agent says why it calls. The tool never sees it.
@@ -245,6 +250,11 @@ impl From<Error> for ToolError {
 #[async_trait]
 pub trait Toolbox: Send + Sync {
     fn offers(&self) -> &[ToolOffer];
+
+    /// Whether this call is a write. [`Self::offers`] does not tell for a tool that is searched for.
+    fn is_write(&self, tool: &str, _arguments: &Value) -> bool {
+        self.offers().iter().any(|offer| offer.name == tool && offer.effect == Effect::Write)
+    }
 
     /// Checks, records and runs a call. Calls may overlap; a write waits until it is alone.
     ///

@@ -10,6 +10,7 @@ use surfaced_shared::domain::{Effect, Identity};
 use surfaced_shared::json::abridge;
 
 use super::notes::{Note, is_note};
+use super::search::{self, CALL_TOOL, FIND_TOOLS, FindTools, SearchRoom};
 use super::title::Title;
 use super::{Delegates, INTENT, Tool, ToolOffer, ToolSpec};
 use crate::template;
@@ -22,6 +23,7 @@ pub(crate) struct Registry {
 pub(crate) struct Registered {
     pub tool: Arc<dyn Tool>,
     pub spec: ToolSpec,
+    offer: Arc<ToolOffer>,
     pub title: Title,
     pub input: Schema,
     pub result: Option<Schema>,
@@ -36,18 +38,27 @@ pub(crate) struct Toolset {
     pub(crate) notes: Vec<Note>,
     pub(crate) delegates: Delegates,
     pub(crate) offers: Vec<ToolOffer>,
+    /// Set if the agent searches for the project's tools, which are then not among the offers.
+    search: Option<SearchRoom>,
 }
 
 impl Toolset {
     fn new(
-        tools: BTreeMap<String, Arc<Registered>>,
+        mut tools: BTreeMap<String, Arc<Registered>>,
         notes: Vec<Note>,
         delegates: Delegates,
+        search: Option<SearchRoom>,
     ) -> Self {
-        let (builtins, own): (Vec<_>, Vec<_>) = tools.values().partition(|tool| tool.is_builtin);
-        let offers = own.iter().chain(&builtins).map(|tool| tool.offer()).chain(delegates.offer());
-        let offers = offers.chain(notes.iter().map(|note| note.offer())).collect();
-        Self { tools, notes, delegates, offers }
+        let mut own = own_offers(&tools);
+        if let Some(room) = search {
+            let offers = std::mem::replace(&mut own, vec![Arc::new(search::call_tool_offer())]);
+            let finder = Registered::builtin(Arc::new(FindTools { offers, room }));
+            tools.extend(finder.map(|finder| (FIND_TOOLS.into(), finder)));
+        }
+        let builtins = tools.values().filter(|tool| tool.is_builtin).map(|tool| &tool.offer);
+        let offers = own.iter().chain(builtins).map(|offer| ToolOffer::clone(offer));
+        let offers = offers.chain(delegates.offer()).chain(notes.iter().map(|note| note.offer()));
+        Self { offers: offers.collect(), tools, notes, delegates, search }
     }
 
     pub fn has_tools(&self) -> bool {
@@ -62,8 +73,37 @@ impl Toolset {
         }
         let mut tools = self.tools.clone();
         tools.retain(|_, tool| is_allowed(tool));
-        Arc::new(Self::new(tools, self.notes.clone(), self.delegates.narrowed_to(who)))
+        Arc::new(Self::new(tools, self.notes.clone(), self.delegates.narrowed_to(who), self.search))
     }
+
+    /// The call that is meant, which `call_tool` only wraps.
+    pub fn unwrap_call(&self, name: &str, arguments: Value) -> (String, Value) {
+        match self.search.is_some() && name == CALL_TOOL {
+            true => search::inner_call(arguments),
+            false => (abridge(name, 100), arguments),
+        }
+    }
+
+    /// Also for a tool that is searched for.
+    pub fn offer(&self, name: &str) -> Option<&ToolOffer> {
+        let of_tool = self.tools.get(name).map(|tool| &*tool.offer);
+        of_tool.or_else(|| self.offers.iter().find(|offer| offer.name == name))
+    }
+}
+
+fn own_offers(tools: &BTreeMap<String, Arc<Registered>>) -> Vec<Arc<ToolOffer>> {
+    tools.values().filter(|tool| !tool.is_builtin).map(|tool| tool.offer.clone()).collect()
+}
+
+/// What an agent has beside the tools that its config names.
+pub(crate) struct Additions {
+    pub builtins: Vec<Arc<dyn Tool>>,
+    /// These go to an agent that has other tools, unless one of those has the name.
+    pub context_tools: Vec<Arc<dyn Tool>>,
+    pub delegates: Delegates,
+    pub search_room: SearchRoom,
+    /// A program can read any number of tools.
+    pub is_model: bool,
 }
 
 impl Registry {
@@ -112,8 +152,9 @@ impl Registry {
             return Err("input_schema must have `type = \"object\"`".into());
         }
         let is_write = spec.effect == Effect::Write;
-        if is_write && checks.result_schema.is_none() && checks.read_back.is_none() && !checks.code
-        {
+        let is_checked =
+            checks.result_schema.is_some() || checks.read_back.is_some() || checks.code;
+        if is_write && !is_checked && !checks.none_available {
             return Err(
                 "a write needs a check: set `verify` to a result_schema or a read_back".into()
             );
@@ -127,6 +168,7 @@ impl Registry {
         });
         Ok(Registered {
             input: Schema::new("input_schema", &spec.input_schema)?,
+            offer: offer_of(&spec),
             title: Title::new(&spec)?,
             result: checks
                 .result_schema
@@ -141,15 +183,13 @@ impl Registry {
         })
     }
 
-    /// `context_tools` go to an agent that has other tools, unless one of those has the name.
     pub fn toolset(
         &self,
         name: &str,
         agent: &AgentConfig,
-        builtins: Vec<Arc<dyn Tool>>,
-        context_tools: Vec<Arc<dyn Tool>>,
-        delegates: Delegates,
+        additions: Additions,
     ) -> Result<Toolset, ConfigError> {
+        let Additions { builtins, context_tools, delegates, search_room, is_model } = additions;
         let key = format!("agents.{name}.tools");
         let mut tools = BTreeMap::new();
         for tool_name in &agent.tools {
@@ -175,7 +215,15 @@ impl Registry {
             let builtin = Registered::builtin(tool)?;
             tools.entry(builtin.spec.name.clone()).or_insert(builtin);
         }
-        Ok(Toolset::new(tools, notes, delegates))
+        let clash = [FIND_TOOLS, CALL_TOOL].into_iter().find(|name| tools.contains_key(*name));
+        let searches = match (agent.tool_search, clash) {
+            (Some(true), Some(name)) => return Err(taken(name)),
+            (Some(wanted), _) => wanted,
+            (None, Some(_)) => false,
+            (None, None) => is_model && search::are_too_many(&own_offers(&tools), search_room),
+        };
+        let search = (searches && has_tools).then_some(search_room);
+        Ok(Toolset::new(tools, notes, delegates, search))
     }
 
     fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {
@@ -204,6 +252,7 @@ impl Registered {
         let spec = tool.spec();
         Ok(Arc::new(Self {
             input: Schema::new(&spec.name, &spec.input_schema).map_err(ConfigError)?,
+            offer: offer_of(&spec),
             title: Title::new(&spec).map_err(ConfigError)?,
             result: None,
             read_back: None,
@@ -214,27 +263,28 @@ impl Registered {
         }))
     }
 
-    fn offer(&self) -> ToolOffer {
-        let ToolSpec { name, description, mut input_schema, effect, .. } = self.spec.clone();
-        if !self.has_own_intent() {
-            input_schema["properties"][INTENT] = json!({
-                "type": "string",
-                "description": "Why you make this call, in one short sentence for the user.",
-            });
-        }
-        ToolOffer { name, description, input_schema, effect }
-    }
-
     /// Takes the agent's reason out of its arguments.
     pub fn take_intent(&self, arguments: &mut Value) -> String {
-        let arguments = arguments.as_object_mut().filter(|_| !self.has_own_intent());
+        let arguments = arguments.as_object_mut().filter(|_| !has_own_intent(&self.spec));
         let given = arguments.and_then(|arguments| arguments.shift_remove(INTENT));
         abridge(given.as_ref().and_then(Value::as_str).unwrap_or_default().trim(), 300)
     }
+}
 
-    fn has_own_intent(&self) -> bool {
-        self.spec.input_schema["properties"].get(INTENT).is_some()
+fn offer_of(spec: &ToolSpec) -> Arc<ToolOffer> {
+    let (name, description) = (spec.name.clone(), spec.description.clone());
+    let mut input_schema = spec.input_schema.clone();
+    if !has_own_intent(spec) {
+        input_schema["properties"][INTENT] = json!({
+            "type": "string",
+            "description": "Why you make this call, in one short sentence for the user.",
+        });
     }
+    Arc::new(ToolOffer { name, description, input_schema, effect: spec.effect })
+}
+
+fn has_own_intent(spec: &ToolSpec) -> bool {
+    spec.input_schema["properties"].get(INTENT).is_some()
 }
 
 pub(crate) struct Schema(Validator);

@@ -1,4 +1,4 @@
-//! What HTTP tools and the tools of MCP servers have in common.
+//! What the tools of HTTP endpoints, REST APIs and MCP servers have in common.
 
 use std::time::Duration;
 

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use surfaced_shared::domain::Effect;
 use tokio::sync::watch;
 
 use crate::tools::{Observation, ToolOffer, Toolbox};
@@ -34,9 +33,13 @@ impl Toolbox for HeldWrites {
         self.tools.offers()
     }
 
+    fn is_write(&self, tool: &str, arguments: &Value) -> bool {
+        self.tools.is_write(tool, arguments)
+    }
+
     async fn call(&self, tool: &str, arguments: Value) -> Observation {
         let number = self.received.fetch_add(1, Ordering::Relaxed) + 1;
-        if self.offers().iter().any(|offer| offer.name == tool && offer.effect == Effect::Write) {
+        if self.is_write(tool, &arguments) {
             let mut counted = self.counted.clone();
             let ended = counted.wait_for(|counted| *counted >= number);
             if tokio::time::timeout(LONGEST_HOLD, ended).await.is_err() {

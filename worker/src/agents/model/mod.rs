@@ -15,7 +15,6 @@ mod tool_schema;
 use async_trait::async_trait;
 use futures::future::join_all;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError};
-use surfaced_shared::domain::Effect;
 
 use super::provider::{ModelError, most_requests};
 use super::writer::Writer;
@@ -150,9 +149,7 @@ impl Agent for ModelAgent {
 /// Makes the reads at once, then the writes one by one, so that a write which pauses the run
 /// interrupts nothing. The result is in the order of `calls`.
 async fn call_all(tools: &dyn Toolbox, calls: Vec<Call>) -> Vec<Exchange> {
-    let is_write = |(_, call): &(usize, Call)| {
-        tools.offers().iter().any(|offer| offer.name == call.tool && offer.effect == Effect::Write)
-    };
+    let is_write = |(_, call): &(usize, Call)| tools.is_write(&call.tool, &call.arguments);
     let make = |(place, call): (usize, Call)| async move {
         let state = call.state.as_ref().map(|state| serde_json::json!(state));
         let observation = tools.call_with_state(&call.tool, call.arguments.clone(), state).await;

@@ -1,0 +1,97 @@
+//! A `[rest_apis.NAME]` table with its document.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use surfaced_shared::config::{Config, ConfigError, RestApiConfig, RestToolConfig};
+use surfaced_shared::domain::Effect;
+
+use super::document::{Document, Operation};
+use super::source;
+use super::tool::{Definition, RestTool};
+use crate::tools::http_caller::{Destination, HttpCaller};
+use crate::tools::{Secrets, Tool};
+
+pub(super) struct Api<'c> {
+    pub settings: &'c RestApiConfig,
+    pub destination: Arc<Destination>,
+    document: Document,
+}
+
+impl<'c> Api<'c> {
+    pub async fn load(
+        config: &Config,
+        name: &str,
+        settings: &'c RestApiConfig,
+    ) -> Result<Self, ConfigError> {
+        let (setting, url) = (format!("rest_apis.{name}"), settings.base_url.clone());
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(ConfigError(format!(
+                "{setting}.base_url must start with http:// or https://"
+            )));
+        }
+        let mut secrets = Secrets::default();
+        let headers = secrets.headers(&setting, &settings.headers_env)?;
+        let destination = Arc::new(Destination { setting, url, headers, secrets });
+        let document = source::load(config, &settings.document, &destination).await?;
+        Ok(Self { settings, destination, document })
+    }
+
+    pub fn operations(&self) -> Result<Vec<Operation<'_>>, ConfigError> {
+        let blame =
+            |problem| ConfigError(format!("{}.document: {problem}", self.destination.setting));
+        self.document.operations().map_err(blame)
+    }
+
+    /// The tools that the config lists.
+    pub fn tools(&self) -> Result<Vec<Arc<dyn Tool>>, ConfigError> {
+        let all = self.operations()?;
+        // Tools that can share connections do.
+        let mut callers = BTreeMap::new();
+        let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
+        for (name, settings) in &self.settings.tools {
+            let key = format!("{}.tools.{name}", self.destination.setting);
+            let operation = find(&all, &format!("{key}.operation"), &settings.operation)?;
+            let definition = self
+                .define(name, settings, operation, &all)
+                .map_err(|problem| ConfigError(format!("{key}: {operation}: {problem}")))?;
+            let (effect, timeout) = (definition.spec.effect, definition.spec.timeout);
+            let caller = match callers.entry((effect == Effect::Write, timeout)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(HttpCaller::new(self.destination.clone(), effect, timeout)?)
+                }
+            };
+            tools.push(Arc::new(RestTool { definition, caller: caller.clone() }));
+        }
+        Ok(tools)
+    }
+
+    pub fn define(
+        &self,
+        name: &str,
+        settings: &RestToolConfig,
+        operation: Operation,
+        all: &[Operation],
+    ) -> Result<Definition, String> {
+        Definition::new(name, settings, &self.document, operation, all, &self.destination)
+    }
+}
+
+fn find<'d>(all: &[Operation<'d>], key: &str, name: &str) -> Result<Operation<'d>, ConfigError> {
+    let mut found = all.iter().filter(|operation| operation.is_called(name));
+    match (found.next(), found.next()) {
+        (Some(operation), None) => Ok(*operation),
+        (Some(one), Some(other)) => Err(ConfigError(format!(
+            "{key}: several operations are called `{name}`. Write \"{one}\" or \"{other}\""
+        ))),
+        (None, _) => {
+            let known = all.iter().map(|operation| match operation.id() {
+                Some(id) if !name.contains(" /") => id.into(),
+                _ => operation.to_string(),
+            });
+            Err(ConfigError::unknown(key, "operation", name, known))
+        }
+    }
+}
