@@ -16,7 +16,7 @@ import {
   turn,
   type,
 } from "../../scripts/pages.mjs";
-import { CHATS, startProject } from "./chat/project.mjs";
+import { catalogId, CHATS, startProject } from "./chat/project.mjs";
 
 let server;
 let client;
@@ -383,7 +383,7 @@ test.describe("Lit", () => {
   test("a long dialog draws only its latest turns, until earlier ones are asked for", async ({
     page,
   }) => {
-    const { id } = await client.createDialog();
+    const { id } = await client.createDialog({ supported_catalog_ids: [catalogId] });
     for (const text of ["Show the formats", ...Array(21).fill("Hello")]) {
       const run = await client.sendCommand(id, { type: "message", text });
       for await (const _ of client.runEvents(run.id));

@@ -10,13 +10,13 @@ import { SurfacedClient } from "@surfaced/client";
 import { startModel } from "../../../scripts/model.mjs";
 import { DevServer, root } from "../../../scripts/programs.mjs";
 
+const catalogId = "urn:surfaced:catalog:rich:v1";
 const ROUNDS = 9;
 const [SHORT, LONG] = [20, 500];
 const surfaceOf = (turn) => `order-${turn % 200}`;
 
 function answer({ request }) {
   const [surfaceId] = request.match(/order-\d+/g).slice(-1);
-  const catalogId = "urn:surfaced:catalog:rich:v1";
   const message = (kind, body) => ({ version: "v0.9.1", [kind]: { surfaceId, ...body } });
   const lines = Array.from({ length: 5 }, (_, n) => ({ name: `Line ${n + 1} of ${surfaceId}` }));
   const components = [
@@ -50,7 +50,7 @@ async function startServer() {
 }
 
 async function dialogOf(client, turns) {
-  const { id } = await client.createDialog();
+  const { id } = await client.createDialog({ supported_catalog_ids: [catalogId] });
   for (let number = 1; number <= turns; number++) {
     const run = await client.sendCommand(id, {
       type: "message",

@@ -10,6 +10,7 @@ import { json } from "node:stream/consumers";
 import { startModel } from "../../../scripts/model.mjs";
 import { DevServer, root } from "../../../scripts/programs.mjs";
 
+export const catalogId = "urn:surfaced:catalog:rich:v1";
 export const CHATS = { Lit: "/lit.html", React: "/" };
 
 const PROSE = `## Your plans
@@ -39,7 +40,6 @@ const button = (id, label, context) => [
 ];
 
 function block(id, components, value = {}) {
-  const catalogId = "urn:surfaced:catalog:rich:v1";
   const messages = [
     message("deleteSurface", id),
     message("createSurface", id, { catalogId }),
