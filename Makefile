@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 PAGES := node_modules/.pages-built
 
-.PHONY: run basics test-tools test test-components chaos check-deploy check-install bench bench-catalog bench-browser pictures lint types
+.PHONY: run basics test-tools test test-components chaos check-deploy check-install check-models bench bench-catalog bench-browser pictures lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -50,6 +50,12 @@ check-install:
 	@scripts/setup $(BASICS) postgres chromium
 	@$(MAKE) --silent $(PAGES)
 	node scripts/check-install.mjs
+
+# One dialog through llama.cpp and through LiteLLM's proxy, with a window that it overflows.
+check-models:
+	@scripts/setup $(BASICS) postgres python
+	cargo build --locked --workspace
+	node scripts/check-models/main.mjs
 
 # The server beside Aegra, for about ten minutes. Keep the machine quiet.
 bench:

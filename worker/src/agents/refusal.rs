@@ -41,6 +41,8 @@ const QUOTA_SPENT: &[&str] = &[
     "budget_exceeded",
     "budget has been exceeded",
     "insufficient balance",
+    "per day",
+    "per-day",
     // Gemini words all its limits alike, and only their ids tell a day's from a minute's.
     "perday",
 ];

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use futures::StreamExt;
+use parking_lot::Mutex;
 use serde_json::Value;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, ModelConfig, ToolCalling};
 use surfaced_shared::domain::Usage;
@@ -16,7 +17,7 @@ use super::events::{self, DONE};
 use super::failure::Failure;
 use super::message::{Ending, Response};
 use super::text_calls::Splitter;
-use super::think_tags::{ThinkFilter, Unopened};
+use super::think_tags::{ThinkFilter, ThinkingHabit, Unopened};
 use crate::agents::meter::UsageMeter;
 use crate::agents::provider::ModelError;
 use crate::agents::writer::{ANSWER_BYTES, Writer};
@@ -34,8 +35,7 @@ pub(super) struct Model {
     retries: u32,
     /// Whether the server has said that this model calls tools only through the Responses API.
     needs_responses_api: AtomicBool,
-    /// Whether its last response began in the middle of its thinking.
-    starts_thinking: AtomicBool,
+    habit: Mutex<ThinkingHabit>,
 }
 
 impl Model {
@@ -48,14 +48,12 @@ impl Model {
         if model.temperature.is_some_and(|degree| !degree.is_finite() || degree < 0.0) {
             return Err(ConfigError(format!("{setting}.temperature must be 0 or more")));
         }
-        let name = model.model.to_lowercase();
-        let thinks_unopened = ["deepseek-r1", "qwq", "thinking"].iter().any(|it| name.contains(it));
         Ok(Self {
             endpoint: Endpoint::new(config, setting, &model, agent.silence_seconds)?,
+            habit: ThinkingHabit::of(&model.model).into(),
             config: model,
             retries: agent.retries,
             needs_responses_api: false.into(),
-            starts_thinking: thinks_unopened.into(),
         })
     }
 
@@ -146,8 +144,7 @@ impl Model {
 
         let mut response = Response::default();
         let mut thinking = ThinkFilter::new(match api {
-            Api::ChatCompletions if self.starts_thinking.load(Relaxed) => Unopened::Expected,
-            Api::ChatCompletions => Unopened::Possible,
+            Api::ChatCompletions => self.habit.lock().unopened(),
             _ => Unopened::Never,
         });
         let new_splitter = || Splitter::new(conversation.dialect.calls_in_text);
@@ -177,7 +174,7 @@ impl Model {
             meter.report(response.usage);
         }
         check_whole(conversation, &response)?;
-        self.starts_thinking.store(thinking.has_found_unopened(), Relaxed);
+        self.habit.lock().learn(&thinking);
         api.finish(&mut response);
 
         let rest = thinking.finish();

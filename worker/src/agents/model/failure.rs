@@ -52,9 +52,12 @@ impl Failure {
     /// The error that an event of a stream reports, if it reports one.
     pub fn in_event(event: &Value, sent_tokens: usize) -> Option<Self> {
         let is_error = event["type"] == "error" || event["object"] == "error";
+        let has_words = |error: &&Value| {
+            error.as_object().is_some_and(|fields| !fields.is_empty())
+                || error.as_str().is_some_and(|text| !text.is_empty())
+        };
         let nested = [&event["error"], &event["response"]["error"], &event["choices"][0]["error"]];
-        let error =
-            nested.into_iter().find(|error| !error.is_null()).or(is_error.then_some(event))?;
+        let error = nested.into_iter().find(has_words).or(is_error.then_some(event))?;
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let is_invalid =
             error["type"] == "invalid_request_error" || error["code"] == "invalid_prompt";

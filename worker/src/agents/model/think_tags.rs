@@ -16,6 +16,45 @@ pub(super) enum Unopened {
     Expected,
 }
 
+/// What one model's responses have shown of how it thinks.
+#[derive(Default)]
+pub(super) struct ThinkingHabit {
+    should_hold: bool,
+    has_held_in_vain: bool,
+}
+
+impl ThinkingHabit {
+    pub fn of(model: &str) -> Self {
+        let name = model.to_lowercase();
+        let should_hold = ["deepseek-r1", "qwq", "thinking"].iter().any(|part| name.contains(part));
+        Self { should_hold, has_held_in_vain: false }
+    }
+
+    pub fn unopened(&self) -> Unopened {
+        if self.should_hold { Unopened::Expected } else { Unopened::Possible }
+    }
+
+    /// A model that thinks in tags may leave out the first. One that also answers without
+    /// thinking is not held again until it does leave it out, since held text does not stream.
+    pub fn learn(&mut self, filter: &ThinkFilter) {
+        match filter.found {
+            Found::Nothing => {}
+            Found::Answer => self.has_held_in_vain |= std::mem::take(&mut self.should_hold),
+            Found::Thinking => self.should_hold |= !self.has_held_in_vain,
+            Found::UnopenedThinking => self.should_hold = true,
+        }
+    }
+}
+
+/// What a response began with.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    Nothing,
+    Answer,
+    Thinking,
+    UnopenedThinking,
+}
+
 pub(super) struct ThinkFilter {
     place: Place,
     unopened: Unopened,
@@ -23,7 +62,7 @@ pub(super) struct ThinkFilter {
     /// How much of `held` is known to hold no closing tag.
     searched: usize,
     follows_newline: bool,
-    has_found_unopened: bool,
+    found: Found,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,17 +89,13 @@ impl ThinkFilter {
             held: String::new(),
             searched: 0,
             follows_newline: true,
-            has_found_unopened: false,
+            found: Found::Nothing,
         }
     }
 
     /// The server sends thinking apart from the text, so there is none to wait for.
     pub fn expect_none_unopened(&mut self) {
         self.unopened = Unopened::Never;
-    }
-
-    pub fn has_found_unopened(&self) -> bool {
-        self.has_found_unopened
     }
 
     pub fn push(&mut self, piece: &str) -> Filtered {
@@ -76,6 +111,9 @@ impl ThinkFilter {
                         None if TAGS.iter().any(|(open, _)| open.starts_with(&self.held)) => break,
                         None => Place::Answer,
                     };
+                    if self.found == Found::Nothing {
+                        self.found = if opened.is_some() { Found::Thinking } else { Found::Answer };
+                    }
                     continue;
                 }
                 Place::Thinking(close) => self.end_of(close),
@@ -84,7 +122,7 @@ impl ThinkFilter {
             };
             let Some(end) = thinking_ends else { break };
             if self.place == Place::Answer {
-                self.has_found_unopened = true;
+                self.found = Found::UnopenedThinking;
                 filtered = Filtered { takes_back: true, answer: String::new() };
             }
             self.held.drain(..end);
@@ -144,6 +182,24 @@ mod tests {
             shown += &answer;
         }
         (shown + &filter.finish(), has_leaked)
+    }
+
+    #[test]
+    fn a_model_is_held_back_only_while_that_is_likely_to_hide_thinking() {
+        let mut habit = ThinkingHabit::of("local");
+        for (response, is_held_next) in [
+            ("Yes", false),
+            ("<think>Hm</think>Yes", true),
+            ("", true),
+            ("Yes", false),
+            ("<think>Hm</think>Yes", false),
+            ("Hm\n</think>Yes", true),
+        ] {
+            let mut filter = ThinkFilter::new(habit.unopened());
+            filter.push(response);
+            habit.learn(&filter);
+            assert_eq!(habit.should_hold, is_held_next, "{response}");
+        }
     }
 
     #[test]
