@@ -14,6 +14,7 @@ mod mcp_discovery;
 mod mcp_servers;
 mod model_only;
 mod notes_example;
+mod overflow;
 mod pictures;
 mod provider_state;
 mod requests;

@@ -10,6 +10,9 @@ use tokio::sync::watch;
 use crate::support::*;
 
 pub const LAMP: &str = "Heron";
+/// One grey pixel.
+pub const PNG: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==";
 
 #[derive(Clone)]
 pub struct Call {
@@ -88,6 +91,9 @@ async fn answer(
             return axum::body::Body::from_stream(lost).into_response();
         }
         "redirect" => return axum::response::Redirect::temporary("/elsewhere").into_response(),
+        "picture" => {
+            return Json(json!({ "photo": format!("data:image/png;base64,{PNG}") })).into_response();
+        }
         "garble" => return "<html>".into_response(),
         "mark" => return "\u{feff}{\"name\": \"Лампа\"}\r\n".into_response(),
         "ramble" => return Json("灯".repeat(40_000)).into_response(),
