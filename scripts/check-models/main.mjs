@@ -36,12 +36,16 @@ const SCRIPT = [
 ];
 const OTHERWISE = "I have read all of that with care.";
 
-function choose({ messages }) {
+function choose({ messages, tools }) {
+  // A request for a summary has no tools.
+  if (!tools?.length) return OTHERWISE;
   const request = messages.findLastIndex(({ role }) => role === "user");
   const [asked, results] = [messages[request], messages.slice(request + 1)].map((part) =>
     JSON.stringify(part),
   );
-  const [, first, result, answer] = SCRIPT.find(([words]) => asked.includes(words)) ?? [];
+  // Earlier turns may be quoted above the date.
+  const message = asked.split("# Date").at(-1);
+  const [, first, result, answer] = SCRIPT.find(([words]) => message.includes(words)) ?? [];
   return (results.includes(result) ? answer : first) ?? OTHERWISE;
 }
 
@@ -83,12 +87,12 @@ async function talk(server, llama) {
   const found = await say("Find me a lamp");
   assert.match(JSON.stringify(found.result.a2ui), /Heron/);
   assert.equal((await say("Order that one")).result.text, "Your order has been placed.");
-  assert.deepEqual(toolCalls.splice(0), ["/search", "/order"]);
   llama.overflows = 0;
   for (let turn = 1; turn <= LONG_TURNS; turn++) {
     const page = `Page ${turn}. ${"The lamp must be delivered to the second floor. ".repeat(90)}`;
     assert.equal((await say(page)).result.text, OTHERWISE);
   }
+  assert.deepEqual(toolCalls, ["/search", "/order"]);
   assert.ok(llama.overflows > 0, "the window never overflowed");
   return `${llama.overflows} overflows; the first turn used ${JSON.stringify(found.usage)}`;
 }
