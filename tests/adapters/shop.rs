@@ -92,7 +92,8 @@ async fn answer(
         }
         "redirect" => return axum::response::Redirect::temporary("/elsewhere").into_response(),
         "picture" => {
-            return Json(json!({ "photo": format!("data:image/png;base64,{PNG}") })).into_response();
+            return Json(json!({ "photo": format!("data:image/png;base64,{PNG}") }))
+                .into_response();
         }
         "garble" => return "<html>".into_response(),
         "mark" => return "\u{feff}{\"name\": \"Лампа\"}\r\n".into_response(),

@@ -18,6 +18,7 @@ use super::failure::Failure;
 use super::message::{Ending, Response};
 use super::text_calls::Splitter;
 use super::think_tags::{ThinkFilter, ThinkingHabit, Unopened};
+use super::wire;
 use crate::agents::meter::UsageMeter;
 use crate::agents::provider::ModelError;
 use crate::agents::writer::{ANSWER_BYTES, Writer};
@@ -139,7 +140,7 @@ impl Model {
     ) -> Result<(Heard, Usage), Failure> {
         let (api, sent_tokens) = (conversation.dialect.api, conversation.tokens());
         let request = self.endpoint.post(api, self.name()).await?;
-        let request = request.json(&api.request(&self.config, conversation));
+        let request = request.json(&wire::request(api, &self.config, conversation));
         let mut events = events::send(request, sent_tokens).await?.ready_chunks(EVENTS_AT_ONCE);
 
         let mut response = Response::default();
@@ -175,7 +176,7 @@ impl Model {
         }
         check_whole(conversation, &response)?;
         self.habit.lock().learn(&thinking);
-        api.finish(&mut response);
+        wire::finish(api, &mut response);
 
         let rest = thinking.finish();
         let prose = splitter.push(&rest);
@@ -206,7 +207,7 @@ fn read(
                 Failure::new(ModelError::Unreachable, format!("an event is not JSON: {error}"))
             })?;
             Failure::in_event(&event, sent_tokens).map_or(Ok(()), Err)?;
-            api.read(&event, response);
+            wire::read(api, &event, response);
         }
     }
     Ok(())

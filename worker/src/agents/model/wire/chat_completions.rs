@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use surfaced_shared::config::ModelConfig;
 use surfaced_shared::domain::{Role, Usage};
 
-use super::{
+use super::fields::{
     append, count_of, data_url, gpt_version, items_of, mark_for_cache, merge, non_empty, set,
     text_of,
 };

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use surfaced_shared::config::ModelConfig;
 use surfaced_shared::domain::{Role, Usage};
 
-use super::{count_of, items_of, non_empty, set, text_of};
+use super::fields::{count_of, items_of, non_empty, set, text_of};
 use crate::agents::Picture;
 use crate::agents::model::conversation::Conversation;
 use crate::agents::model::message::{Ending, Message, NativeCall, Part, Response};

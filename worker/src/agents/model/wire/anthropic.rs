@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use surfaced_shared::config::ModelConfig;
 use surfaced_shared::domain::Role;
 
-use super::{append, count_of, mark_for_cache, non_empty, set, text_of};
+use super::fields::{append, count_of, mark_for_cache, non_empty, set, text_of};
 use crate::agents::Picture;
 use crate::agents::model::conversation::Conversation;
 use crate::agents::model::message::{Ending, Message, NativeCall, Part, Response};
