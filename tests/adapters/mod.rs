@@ -21,4 +21,5 @@ mod requests;
 pub mod shop;
 pub mod stage;
 mod streams;
+mod summaries;
 mod tool_loop;

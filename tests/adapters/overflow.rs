@@ -60,14 +60,33 @@ async fn each_providers_refusal_leads_to_a_smaller_prompt() {
     .await;
 }
 
+fn stopped_for_length(prompt_tokens: u32, completion_tokens: u32) -> Say {
+    events([json!({
+        "choices": [{ "delta": { "content": "The first" }, "finish_reason": "length" }],
+        "usage": { "prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens },
+    })])
+}
+
+#[tokio::test]
+async fn an_answer_that_ends_at_the_servers_own_limit_is_kept_and_not_asked_for_again() {
+    on_each(&[Wire::ChatCompletions], "", "", async |scene| {
+        let run = scene.play([stopped_for_length(7680, 512)]).await;
+
+        assert_mentions(&run.failed("agent_failed").await["error"]["message"], &["cut off"]);
+        assert_eq!(run.events().await.text(), "The first");
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn an_answer_to_a_prompt_that_was_cut_or_left_no_room_is_taken_back() {
-    on_each(&[Wire::ChatCompletions, Wire::Anthropic], "", "", async |scene| {
+    on_each(&[Wire::ChatCompletions, Wire::Groq, Wire::Anthropic], "", "", async |scene| {
         let answer = match scene.wire {
             Wire::ChatCompletions => events([json!({
                 "choices": [{ "delta": { "content": "What lamps?" }, "finish_reason": "stop" }],
                 "usage": { "prompt_tokens": 16384, "completion_tokens": 3 },
             })]),
+            Wire::Groq => stopped_for_length(24_570, 6),
             _ => events([
                 json!({ "type": "content_block_start", "content_block": { "type": "text", "text": "What" } }),
                 json!({ "type": "message_delta", "delta": { "stop_reason": "model_context_window_exceeded" } }),
@@ -96,7 +115,7 @@ async fn results_that_outgrow_the_window_are_made_smaller_before_they_are_sent()
     .await;
 }
 
-fn ag_ui_stream(events: &[Value]) -> Response {
+pub fn ag_ui_stream(events: &[Value]) -> Response {
     let frames = String::from_iter(events.iter().map(|event| format!("data: {event}\n\n")));
     ([("content-type", "text/event-stream")], frames).into_response()
 }

@@ -18,6 +18,7 @@ use super::failure::Failure;
 use super::message::{Ending, Response};
 use super::text_calls::Splitter;
 use super::think_tags::{ThinkFilter, ThinkingHabit, Unopened};
+use super::window_signs::{ran_out_of_window, was_cut};
 use super::wire;
 use crate::agents::meter::UsageMeter;
 use crate::agents::provider::ModelError;
@@ -27,8 +28,6 @@ use crate::spans::ModelCall;
 
 /// How many events that have come together are read before their text is passed on.
 const EVENTS_AT_ONCE: usize = 256;
-/// No server has a smaller window, so a smaller count is no real count of the prompt.
-const SMALLEST_WINDOW: usize = 2000;
 
 pub(super) struct Model {
     config: ModelConfig,
@@ -174,6 +173,11 @@ impl Model {
         if response.ending.is_some() {
             meter.report(response.usage);
         }
+        if response.ending == Some(Ending::TokenLimit)
+            && ran_out_of_window(response.usage, self.config.max_output_tokens.map(u32::from))
+        {
+            response.ending = Some(Ending::WindowFull);
+        }
         check_whole(conversation, &response)?;
         self.habit.lock().learn(&thinking);
         wire::finish(api, &mut response);
@@ -240,33 +244,4 @@ fn check_whole(conversation: &Conversation, response: &Response) -> Result<(), F
         Some(Ending::Filtered(word)) => ended(ModelError::Declined, word),
         Some(Ending::Failed(word)) => ended(ModelError::Malformed, word),
     })
-}
-
-/// Whether a server has cut a prompt to fit its window without a word, as Ollama does.
-///
-/// A false alarm would shrink every later prompt. So the count must be lower than any tokenizer
-/// makes of real text, or else be rather low and exactly a usual size of window.
-fn was_cut<'t>(texts: impl Iterator<Item = &'t str>, usage: Usage) -> bool {
-    let counted = usage.input_tokens as usize;
-    // Some gateways leave the cached tokens out of the total.
-    if counted < SMALLEST_WINDOW || usage.cached_input_tokens > usage.input_tokens {
-        return false;
-    }
-    // A run of one character, such as an indent, may be a single token.
-    let changes =
-        |text: &str| text.chars().zip(text.chars().skip(1)).filter(|(a, b)| a != b).count();
-    let is_a_window = (counted - 2..=counted + 2).any(usize::is_power_of_two);
-    let most_characters_per_token = if is_a_window { 5 } else { 7 };
-    texts.map(changes).sum::<usize>() > counted * most_characters_per_token
-}
-
-#[test]
-fn a_low_count_is_no_cut_where_a_tokenizer_explains_it() {
-    let is_cut = |text: &str, input_tokens| {
-        was_cut([text].into_iter(), Usage { input_tokens, ..Usage::default() })
-    };
-    let (english, russian) = ("The lamp is lit. ".repeat(2000), "Лампа горит ярко. ".repeat(2000));
-    assert!(is_cut(&english, 4096) && is_cut(&english, 3900) && is_cut(&russian, 2050));
-    assert!(!is_cut(&english, 7000) && !is_cut(&russian, 8192) && !is_cut(&english, 100));
-    assert!(!is_cut(&format!("{}lamp\n", " ".repeat(80)).repeat(1000), 3000));
 }

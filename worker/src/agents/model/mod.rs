@@ -11,6 +11,7 @@ mod message;
 mod text_calls;
 mod think_tags;
 mod tool_schema;
+mod window_signs;
 mod wire;
 
 use async_trait::async_trait;
