@@ -105,7 +105,7 @@ async fn the_system_prompt_the_history_and_the_last_message_are_marked_for_the_c
                 .await;
 
             let marks = marked(&scene.model.request(1).await.body);
-            let ends = ["createSurface", "Beta?", "Gamma?", "Delta"];
+            let ends = ["with screens", "Beta?", "Gamma?", "Delta"];
             let expected = match scene.wire {
                 Wire::Groq => &[][..],
                 // OpenAI marks the last message itself.

@@ -35,7 +35,7 @@ async fn a_tools_data_arrives_as_a2ui_while_the_model_still_writes() {
         assert_eq!(done["usage"], usage_of(2), "{:?}", scene.wire);
         let request = scene.model.request(0).await;
         assert!(request.headers.values().any(|value| value.to_str().unwrap().ends_with(MODEL_KEY)));
-        assert_mentions(&request.body, &["createSurface", "Show me lamps", "The search tool."]);
+        assert_mentions(&request.body, &["with screens", "Show me lamps", "The search tool."]);
         assert!(request.body.get("reasoning_effort").is_none());
     })
     .await;
