@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Localization } from "../dist/labels/index.js";
-import { readAmounts } from "../dist/rich/amounts.js";
+import { readAmounts, readTypedNumber } from "../dist/rich/amounts.js";
 import { layOutPie } from "../dist/rich/chart-pie.js";
 import { layOutPlot } from "../dist/rich/chart-plot.js";
 import { checkMessage } from "../dist/rich/check-messages.js";
@@ -34,7 +34,12 @@ test("a column is shown by its type, or by what it holds", () => {
     [[true, false, ["a", "b"]], {}, ["Yes", "No", "a, b"]],
     [[123456, "7", "free"], { currency: "EUR", divisor: 100 }, ["€1,234.56", "€0.07", "free"]],
     [[0.125, 1], { type: "percent" }, ["12.5%", "100.0%"]],
-    [["2027-01-01", "2027-02"], {}, ["Jan 1, 2027", "Feb 2027"]],
+    [["2027-01-01", "2027-02"], { type: "date" }, ["Jan 1, 2027", "Feb 2027"]],
+    [["2010-11"], {}, ["2010-11"]],
+    [["03:45"], {}, ["03:45"]],
+    [[0.004, 12], { currency: "USD" }, ["$0.004", "$12.00"]],
+    [[10482], { heading: "customerId" }, ["10482"]],
+    [[10482], { heading: "Revenue this year" }, ["10,482"]],
     [
       ["2027-01-01T03:00:00Z", "2027-01-01T03:00"],
       { type: "date" },
@@ -70,16 +75,46 @@ test("a field is a path into a row, and never reaches what all objects have", ()
 });
 
 test("amounts in text are read only if they share a unit and a notation", () => {
-  assert.deepEqual(readAmounts(["€1,250.00", "-€4.50", "—"]), [1250, -4.5, undefined]);
-  assert.deepEqual(readAmounts(["1.250 €", "4,50 €"]), [1250, 4.5]);
+  const sizes = (values, l10n = english) => readAmounts(values, l10n).sizes;
+  assert.deepEqual(sizes(["€1,250.00", "-€4.50", "—"]), [1250, -4.5, undefined]);
+  assert.deepEqual(sizes(["1.250 €", "4,50 €"]), [1250, 4.5]);
+  assert.deepEqual(sizes(["1.250 €", "980 €"]), [1250, 980]);
+  assert.deepEqual(sizes(["$1,250", "$980"], german), [1250, 980]);
+  assert.deepEqual(
+    [english, german].map((l10n) => sizes(["1.250 kg"], l10n)[0]),
+    [1.25, 1250],
+  );
+  const prices = new TableModel(
+    rowsOf(["$950", "$12,000", "Free"]),
+    [{ field: "0", total: "sum" }],
+    english,
+  );
+  assert.equal(prices.total(prices.columns[0], [0, 1, 2]), "$12,950");
   for (const mixed of [
     ["5 GB", "1 TB"],
     ["$12", "Custom"],
     ["1.2.3", "1.10.0"],
     ["", "—"],
   ]) {
-    assert.equal(readAmounts(mixed), undefined);
+    assert.equal(readAmounts(mixed, english), undefined);
   }
+});
+
+test("a typed number is read as its user means it", () => {
+  const typed = ["12,5", "12.5", "1.000", "-,5", "7,", "１２", "١٢", "12 kg", "1,2,3", ""];
+  assert.deepEqual(
+    typed.map((text) => readTypedNumber(text, german)),
+    [12.5, 12.5, 1000, -0.5, 7, 12, 12, undefined, undefined, undefined],
+  );
+  assert.equal(readTypedNumber("1.000", english), 1);
+});
+
+test("a row with no id is known by its cells, and never by its place", () => {
+  const model = new TableModel(rowsOf(["b", "a", "b"]), [{ field: "0" }], english);
+  assert.deepEqual(
+    [0, 1, 2].map((row) => model.keyOf(row)),
+    ["b", "a", "b (2)"],
+  );
 });
 
 function sorted(values, descending, l10n = english) {
@@ -159,6 +194,7 @@ test("a missing value is a gap in a line, and a value between two gaps is a dot"
 test("on a time axis rows lie by their time, and ticks follow the user's clock", () => {
   const drawn = plot(["2027-01-11", "2027-01-01", "2027-01-02"], [[1, 2, 3]]);
   assert.deepEqual(drawn.rows, [1, 2, 0]);
+  assert.deepEqual(plot(["51", "52", "1"], [[1, 2, 3]]).rows, [0, 1, 2]);
   const [first, second, last] = drawn.rows.map((row) => drawn.highlight(row).at.x);
   assert.equal(Math.round((last - first) / (second - first)), 10);
 

@@ -155,6 +155,7 @@ for (const framework of ["lit", "react"]) {
         message("updateDataModel", { path: "/invoices", value: INVOICES.slice(0, 25) }),
       ]);
       expect((await edits(page)).view.keys[2]).toBe("I-12");
+      expect((await edits(page)).selected).toEqual([]);
 
       await page.getByRole("searchbox").pressSequentially("nord");
       const [download] = await Promise.all([
@@ -224,7 +225,7 @@ for (const framework of ["lit", "react"]) {
       await expectAccessible(page);
 
       await page.keyboard.type("ada@example.com");
-      await press(page, "Enter", ..."1.05", "Tab", "ArrowDown", "Tab", "ArrowDown", "Tab", "Space");
+      await press(page, "Enter", ..."1,05", "Tab", "ArrowDown", "Tab", "ArrowDown", "Tab", "Space");
       await press(page, "Tab", "Space", "Tab", "Space", "Tab", "ArrowRight", "Tab", ..."03042029");
       const choose = (name, text) =>
         field("receipt").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
@@ -314,6 +315,26 @@ for (const framework of ["lit", "react"]) {
         [surface([metric], { total: 1 }), next],
       );
       await expect(page.locator(".sf-figure")).toHaveText("2");
+    });
+
+    test("no button sends a number that cannot be read", async ({ page }) => {
+      const size = bound("/size");
+      const components = [
+        { component: "Input", kind: "number", label: "Size", value: size },
+        { component: "Button", label: "Order", action: event("order", { size }) },
+        { component: "Button", label: "Skip", action: event("skip") },
+      ];
+      await show(page, surface(components, { size: 2.5 }), { locale: "de" });
+      await expect(page.getByLabel("Size")).toHaveValue("2,5");
+      await page.getByLabel("Size").fill("12,5x");
+      for (const label of ["Order", "Skip"]) await button(page, label).press("Enter");
+      await expect(page.getByLabel("Size")).toHaveAccessibleDescription("Geben Sie eine Zahl ein.");
+      await page.getByLabel("Size").fill("12,5");
+      await button(page, "Order").press("Enter");
+      expect(await clicks(page)).toEqual([
+        ["skip", {}],
+        ["order", { size: 12.5 }],
+      ]);
     });
 
     test("markup stays text, and a typed script is no link", async ({ page }) => {

@@ -6,6 +6,7 @@ import type { KeyboardEvent, SyntheticEvent } from "react";
 
 import { SurfacedError } from "../error.js";
 import { CHILD, classes, h, type ViewElement, type ViewNode } from "../views/h.js";
+import { isEnter } from "../views/keys.js";
 import type { ChatController } from "./controller.js";
 import { listBar, listView } from "./list-view.js";
 import { icon, ICONS } from "./marks.js";
@@ -114,9 +115,7 @@ function composer(chat: ChatController, { attachments, placeholder }: ChatOption
     }
   };
   const keyDown = (event: KeyboardEvent): void => {
-    // Safari ends a composition before the Enter that confirms it, which then has only this code.
-    const isComposing = (event.nativeEvent ?? event).isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && !event.shiftKey && !isComposing) void submit(event);
+    if (isEnter(event) && !event.shiftKey) void submit(event);
   };
   const attach = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void => {
     const files = [...(input.files ?? [])];

@@ -81,7 +81,10 @@ export function layOutPlot(x: Column, series: Series[], options: PlotOptions): P
     ...spansOf(first, stacked && kind !== "scatter"),
     ...spansOf(series.filter(isSecond), false),
   ]);
-  const isContinuous = kind !== "bar" && x.kind !== "text";
+  // Numbers that were written as names, such as the weeks 51, 52 and 1, keep their order.
+  const areNames =
+    x.kind === "number" && !x.spec.type && x.values.some((value) => typeof value === "string");
+  const isContinuous = kind !== "bar" && x.kind !== "text" && (kind === "scatter" || !areNames);
   const rows = x.values.map((_, row) => row).filter((row) => !isContinuous || x.sizes[row] != null);
   if (isContinuous) rows.sort((a, b) => (x.sizes[a] ?? 0) - (x.sizes[b] ?? 0));
 

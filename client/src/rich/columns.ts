@@ -1,7 +1,7 @@
 // The columns of a Table or a Chart: what each holds, and how its values are shown and ordered.
 
 import type { Localization } from "../labels/index.js";
-import { readAmounts } from "./amounts.js";
+import { type Amounts, readAmounts } from "./amounts.js";
 import { formatMoment, type Precision, readMoment } from "./moments.js";
 import { decimalsOf, fieldReader, isBlank, numberOf, textOf } from "./values.js";
 
@@ -33,8 +33,12 @@ export interface Column {
 /** Beyond this, numbers are not padded with zeros to line up. */
 const MOST_PADDED_DECIMALS = 3;
 
-const NAME_WORDS =
-  /(^|[^\p{L}])(id|no|nr|ref|sku|zip|plz|pin|port|year|order|invoice|ticket|account|version|build|номер|индекс)\.?$|(code|código|number|nummer|numéro|número|phone|telefon|番号|#)$/iu;
+/** Headings over numbers that are names: as their last word, or as all of the heading. */
+const NAME_WORDS = [
+  /(^|[^\p{L}])(id|no|nr|ref|sku|zip|plz|pin|port|version|номер|индекс)\.?$/iu,
+  /(code|código|number|nummer|numéro|número|phone|telefon|番号|#)$/iu,
+  /^(year|order|invoice|ticket|account|build|booking)$/i,
+];
 
 export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization): Column {
   const values = rows.map(valueReader(spec.field));
@@ -44,7 +48,7 @@ export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization
     kind: "text",
     values,
     sizes: [],
-    text: (row) => formatValue(values[row], l10n),
+    text: (row) => formatValue(values[row], l10n, textOf(spec.heading)),
     format: (size, options) => l10n.numberFormat(options).format(size),
   };
   switch (spec.type ?? (spec.currency ? "currency" : inferType(plain))) {
@@ -60,17 +64,20 @@ export function readColumn(spec: ColumnSpec, rows: unknown[], l10n: Localization
     case "badge":
       return { ...plain, text: (row) => textOf(values[row]) };
     default: {
-      const sizes = readAmounts(values);
-      return sizes ? { ...plain, kind: "number", sizes } : plain;
+      const amounts = readAmounts(values, l10n);
+      return amounts ? amountColumn(plain, amounts, l10n) : plain;
     }
   }
 }
 
 /** A value that has no column to give it a format. */
-export function formatValue(value: unknown, l10n: Localization): string {
+export function formatValue(value: unknown, l10n: Localization, label = ""): string {
   if (typeof value === "boolean") return l10n.text(value ? "yes" : "no");
   if (typeof value !== "number") return textOf(value);
-  const options = { maximumFractionDigits: decimalsOf(value), ...(isYear(value) && UNGROUPED) };
+  const options = {
+    maximumFractionDigits: decimalsOf(value),
+    ...((isYear(value) || isName(label)) && UNGROUPED),
+  };
   return l10n.numberFormat(options).format(value);
 }
 
@@ -88,7 +95,12 @@ function valueReader(field: string | string[]): (row: unknown) => unknown {
 
 /** Whether the numbers of a column are names, such as postcodes, and so get no separators. */
 function holdsNames({ heading, spec }: Column): boolean {
-  return NAME_WORDS.test(heading) || NAME_WORDS.test(String(spec.field));
+  return isName(heading) || isName(String(spec.field));
+}
+
+function isName(label: string): boolean {
+  const words = label.replaceAll(/(?<=[a-z])(?=[A-Z])/g, " ");
+  return NAME_WORDS.some((pattern) => pattern.test(words));
 }
 
 function inferType(column: Column): string | undefined {
@@ -98,7 +110,10 @@ function inferType(column: Column): string | undefined {
   if (present.every((value) => typeof value === "number")) return "number";
   // Rows that an agent wrote out are all text, and their first cell is usually a name.
   if (spec.field !== "0" && !holdsNames(column) && present.every(isPlainNumber)) return "number";
-  return [...new Set(present)].every(readMoment) ? "datetime" : undefined;
+  // "03:45" may be a duration and "2010-11" a season, so only whole dates are guessed.
+  const isDate = (value: unknown): boolean =>
+    readMoment(value)?.precision.startsWith("date") ?? false;
+  return [...new Set(present)].every(isDate) ? "datetime" : undefined;
 }
 
 /** Not "007", too long for a float, or "1.250", which is over a thousand in half the world. */
@@ -119,7 +134,7 @@ function numberColumn(plain: Column, l10n: Localization): Column {
 
   const namesThings = holdsNames(plain) || present.every(isYear);
   const grouping = !spec.type && !spec.currency && namesThings ? UNGROUPED : {};
-  const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, present) });
+  const formatter = l10n.numberFormat({ ...unit, ...grouping, ...digits(spec, present, l10n) });
   return {
     ...plain,
     kind: "number",
@@ -130,10 +145,39 @@ function numberColumn(plain: Column, l10n: Localization): Column {
   };
 }
 
-function digits({ currency, type }: ColumnSpec, sizes: number[]): Intl.NumberFormatOptions {
-  if (currency) return {};
+/** Cells stay as they were written, and a total or a tick gets their unit. */
+function amountColumn(
+  plain: Column,
+  { sizes, prefix, suffix }: Amounts,
+  l10n: Localization,
+): Column {
+  const present = sizes.filter((size) => size !== undefined);
+  const grouping = !prefix && !suffix && present.every(isYear) ? UNGROUPED : {};
+  const format: Column["format"] = (size, options = digits({}, present, l10n)) => {
+    const number = l10n.numberFormat({ ...grouping, ...options }).format(Math.abs(size));
+    return `${size < 0 ? "-" : ""}${prefix}${number}${suffix}`;
+  };
+  return { ...plain, kind: "number", sizes, format };
+}
+
+function digits(
+  { currency, type }: Partial<ColumnSpec>,
+  sizes: number[],
+  l10n: Localization,
+): Intl.NumberFormatOptions {
+  /** More decimals than usual, if a value would otherwise read as zero. */
+  const widened = (usual: number, scale: number): number => {
+    const least =
+      scale * sizes.reduce((min, size) => Math.min(min, Math.abs(size) || min), Infinity);
+    return least < 10 ** -usual / 2 ? Math.min(20, Math.ceil(-Math.log10(least)) + 1) : usual;
+  };
+  if (currency) {
+    const usual = l10n.numberFormat({ style: "currency", currency }).resolvedOptions();
+    return { maximumFractionDigits: widened(usual.maximumFractionDigits ?? 2, 1) };
+  }
   const decimals = sizes.reduce((most, size) => Math.max(most, decimalsOf(size)), 0);
-  const shown = type === "percent" ? Math.min(2, Math.max(0, decimals - 2)) : decimals;
+  const shown =
+    type === "percent" ? widened(Math.min(2, Math.max(0, decimals - 2)), 100) : decimals;
   const least = shown <= MOST_PADDED_DECIMALS ? shown : 0;
   return { minimumFractionDigits: least, maximumFractionDigits: shown };
 }

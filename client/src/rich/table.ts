@@ -2,7 +2,7 @@
 
 import type { Localization } from "../labels/index.js";
 import { type Column, type ColumnSpec, readColumn } from "./columns.js";
-import { decimalsOf, fieldReader, numberOf, ownValue, textOf } from "./values.js";
+import { decimalsOf, fieldReader, isBlank, numberOf, ownValue, textOf } from "./values.js";
 
 export interface Sort {
   column: number;
@@ -37,7 +37,8 @@ const MOST_REPORTED_CHARACTERS = 40;
 export class TableModel {
   readonly columns: Column[];
   readonly pageSize: number;
-  readonly #readKey?: (row: unknown) => unknown;
+  readonly #rowKey?: string;
+  #keys?: { all: unknown[]; areIds: boolean };
   readonly #ranks = new Map<number, (number | undefined)[]>();
   #searchable?: string[];
   #last?: { question: string; matches: number[] };
@@ -50,11 +51,27 @@ export class TableModel {
   ) {
     this.columns = specs.map((spec) => readColumn(spec, rows, l10n));
     this.pageSize = pageSize ?? (rows.length > MOST_UNPAGED_ROWS ? PAGE_SIZE : MOST_UNPAGED_ROWS);
-    this.#readKey = rowKey === undefined ? undefined : fieldReader(rowKey);
+    this.#rowKey = rowKey;
   }
 
+  /** Never a row's place, which another row takes when the data changes. */
   keyOf(row: number): unknown {
-    return this.#readKey?.(this.rows[row]) ?? row;
+    return this.#identify().all[row];
+  }
+
+  #identify(): { all: unknown[]; areIds: boolean } {
+    if (this.#keys) return this.#keys;
+    const ids = this.rows.map(fieldReader(this.#rowKey ?? "id"));
+    if (!ids.some(isBlank) && new Set(ids).size === ids.length)
+      return (this.#keys = { all: ids, areIds: true });
+    const counts = new Map<string, number>();
+    const all = this.rows.map((_, row) => {
+      const cells = this.columns.map(({ values }) => textOf(values[row])).join(" | ");
+      const count = (counts.get(cells) ?? 0) + 1;
+      counts.set(cells, count);
+      return count > 1 ? `${cells} (${count})` : cells;
+    });
+    return (this.#keys = { all, areIds: false });
   }
 
   /** A page past the end gives the last one, since rows can go while the user looks at them. */
@@ -87,7 +104,7 @@ export class TableModel {
       search: query.search,
       page: number,
       matches: matches.length,
-      keys: rows.map((row) => this.keyOf(row)),
+      ...(this.#identify().areIds && { keys: rows.map((row) => this.keyOf(row)) }),
       rows: rows.map((row) => this.columns.map(({ text }) => abridge(text(row))).join(" | ")),
     };
   }

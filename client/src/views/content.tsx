@@ -53,7 +53,7 @@ export const Metric = defineView(
           <bdi>{textOf(props.label)}</bdi>
         </p>
         <p className="sf-figure">
-          <bdi>{formatValue(props.value, l10n)}</bdi>
+          <bdi>{formatValue(props.value, l10n, textOf(props.label))}</bdi>
         </p>
         {(note.text || trend) && (
           <p className="sf-trend" data-tone={props.tone ?? trend?.tone ?? "neutral"}>
@@ -149,7 +149,7 @@ export const Facts = defineView(
             <bdi>{textOf(label)}</bdi>
           </dt>
           <dd>
-            <bdi>{formatValue(value, l10n)}</bdi>
+            <bdi>{formatValue(value, l10n, textOf(label))}</bdi>
           </dd>
         </div>
       ))}

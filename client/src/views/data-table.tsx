@@ -55,15 +55,9 @@ export function DataTable(props: DataTableProps): ViewElement {
     );
   };
   // When other data takes a row's place, its buttons are new ones, and so are guarded from taps.
-  const identityOf = (row: number): string =>
-    JSON.stringify([
-      row,
-      model.keyOf(row),
-      props.cell?.(0, row) ? "" : model.columns[0]?.text(row),
-    ]);
   const bodyRow = (row: number): ViewNode => (
     <tr
-      key={identityOf(row)}
+      key={JSON.stringify(model.keyOf(row))}
       role="row"
       className={classes(chosen.has(model.keyOf(row)) && "sf-chosen")}
     >

@@ -3,7 +3,7 @@
 // What all inputs share: a label, and an error that shows once the user has had their turn.
 
 import { checkMessage } from "../rich/check-messages.js";
-import { textOf } from "../rich/values.js";
+import { ownValue, textOf } from "../rich/values.js";
 import { h, type ViewElement, type ViewNode } from "./h.js";
 import type { CommonProps, Ui } from "./view.js";
 
@@ -32,6 +32,8 @@ export function fieldOf(
 ): Field {
   const failed = props.validationErrors?.[0];
   const message = problem ?? (failed && checkMessage(failed, ui.l10n));
+  const { componentModel, dataContext } = ui.context;
+  const path = textOf(ownValue(componentModel.properties.value, "path"));
   const isShown = Boolean((notice ?? message) && ui.state.showsError);
   return {
     error: (
@@ -47,6 +49,7 @@ export function fieldOf(
       "aria-invalid": isShown || undefined,
       "aria-describedby": isShown ? `${ui.id}-error` : undefined,
       // A button that is held up asks the browser which inputs are invalid.
+      "data-path": path && dataContext.nested(path).path,
       ref: (input: HTMLInputElement | null) => input?.setCustomValidity(message ?? ""),
       onInvalid: () => ui.set({ showsError: true }),
       onBlur: () => ui.state.isEdited && ui.set({ showsError: true }),

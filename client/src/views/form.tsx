@@ -3,8 +3,9 @@
 // Buttons, and the form that Enter submits.
 
 import { checkMessage } from "../rich/check-messages.js";
-import { textOf } from "../rich/values.js";
+import { ownValue, textOf } from "../rich/values.js";
 import { h } from "./h.js";
+import { isEnter } from "./keys.js";
 import {
   action,
   checks,
@@ -26,7 +27,14 @@ export const Button = defineView(
       if (failed !== undefined) return ui.set({ explains: !showErrorsAround(button) });
       // Not all that is wrong has a check: a date may be out of range, or a file still on its way.
       const form = button.closest<HTMLElement>(".sf-form");
-      if (form && props.action && mainButton(form) === button && showErrorsAround(button)) return;
+      const sendsAll = form && props.action && mainButton(form) === button;
+      const { componentModel, dataContext } = ui.context;
+      const sent = pathsIn(componentModel.properties.action).map(
+        (path) => dataContext.nested(path).path,
+      );
+      const isSent = ({ dataset }: HTMLElement): boolean =>
+        sent.some((path) => `${dataset.path}/`.startsWith(`${path}/`));
+      if (showErrorsAround(button, sendsAll ? undefined : isSent)) return;
       button.closest<HTMLDialogElement>(".sf-modal > dialog")?.close();
       props.action?.();
     };
@@ -54,11 +62,19 @@ export const Button = defineView(
   },
 );
 
+function pathsIn(written: unknown): string[] {
+  if (typeof written !== "object" || written === null) return [];
+  const path = ownValue(written, "path");
+  return typeof path === "string" ? [path] : Object.values(written).flatMap(pathsIn);
+}
+
 /** Shows the errors of the inputs that a button sends, and goes to the first. Is there one? */
-function showErrorsAround(button: HTMLElement): boolean {
+function showErrorsAround(button: HTMLElement, isSent = (_: HTMLElement) => true): boolean {
   const scope = button.closest(".sf-form, dialog, .sf-surface");
   const inputs = [...(scope?.querySelectorAll<HTMLInputElement>("input, select, textarea") ?? [])];
-  const invalid = inputs.filter((one) => one.validity.customError && one.checkVisibility());
+  const invalid = inputs.filter(
+    (one) => one.validity.customError && isSent(one) && one.checkVisibility(),
+  );
   for (const input of invalid) input.checkValidity();
   invalid[0]?.focus();
   return invalid.length > 0;
@@ -77,10 +93,9 @@ export const Form = defineView("Form", { children }, (props, ui) => (
     noValidate
     onSubmit={(event) => event.preventDefault()}
     onKeyDown={(event) => {
-      const { isComposing } = "nativeEvent" in event ? event.nativeEvent : (event as KeyboardEvent);
       const input = event.target as Element;
       const submits = input.matches("input:not([type=search], [type=file], .sf-table *)");
-      if (event.key !== "Enter" || isComposing || !submits) return;
+      if (!isEnter(event) || !submits) return;
       event.preventDefault();
       if (input.closest("form, dialog") === event.currentTarget)
         mainButton(event.currentTarget)?.click();

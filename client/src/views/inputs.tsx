@@ -2,8 +2,9 @@
 /** @jsx h */
 // The inputs that take a text, a number, a date or a file.
 
+import { readTypedNumber } from "../rich/amounts.js";
 import { readMoment, zoneOffset } from "../rich/moments.js";
-import { numberOf, textOf } from "../rich/values.js";
+import { isBlank, numberOf, textOf } from "../rich/values.js";
 import { type FieldUi, fieldOf, Labelled } from "./field.js";
 import { Glyph } from "./glyph.js";
 import { h, type ViewElement } from "./h.js";
@@ -16,6 +17,8 @@ const textInput = { ...input, placeholder: dynamic, kind: word, required: flag }
 interface TextOptions {
   /** What a typed text is stored as. */
   convert?: (typed: string) => unknown;
+  /** The stored value as text. */
+  shown?: string;
   problem?: string;
 }
 
@@ -23,7 +26,7 @@ type TextUi = FieldUi<{ typed: string }>;
 
 function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptions): ViewElement {
   const { kind = "text" } = props;
-  const { convert = String } = options;
+  const { convert = String, shown = textOf(props.value) } = options;
   const { typed } = ui.state;
   const field = fieldOf(props, ui, options);
   const shared = {
@@ -33,7 +36,7 @@ function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptio
     placeholder: textOf(props.placeholder) || undefined,
     "aria-required": props.required,
     // "1.0" is on its way to "1.05", and must not be redrawn as "1".
-    value: typed !== undefined && convert(typed) === props.value ? typed : textOf(props.value),
+    value: typed !== undefined && convert(typed) === props.value ? typed : shown,
     onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }) => {
       ui.set({ typed: value });
       field.edit(convert(value));
@@ -46,21 +49,37 @@ function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptio
       ) : (
         <input
           {...shared}
-          type={kind === "phone" ? "tel" : kind}
-          step={kind === "number" ? "any" : undefined}
+          type={kind === "phone" ? "tel" : kind === "number" ? "text" : kind}
+          inputMode={kind === "number" ? "decimal" : undefined}
         />
       )}
     </Labelled>
   );
 }
 
-/** A number that a float would round, such as a long id, stays text. */
-function toNumber(typed: string): unknown {
-  return typed === "" || Math.abs(Number(typed)) > Number.MAX_SAFE_INTEGER ? typed : Number(typed);
+/** A browser's own number field follows the browser's language, and hides what it cannot read. */
+function numberOptions(
+  value: unknown,
+  { l10n }: TextUi,
+  store: (number: number) => unknown,
+): TextOptions {
+  const number = numberOf(value);
+  const digits = { useGrouping: false, maximumFractionDigits: 20, numberingSystem: "latn" };
+  const isExact = (one?: number): one is number =>
+    one !== undefined && Math.abs(one) <= Number.MAX_SAFE_INTEGER;
+  return {
+    // What is no number, or is one that a float would round, stays as it was typed.
+    convert(typed) {
+      const read = readTypedNumber(typed, l10n);
+      return isExact(read) ? store(read) : typed.trim();
+    },
+    shown: isExact(number) ? l10n.numberFormat(digits).format(number) : undefined,
+    problem: number === undefined && !isBlank(value) ? l10n.text("checkNumber") : undefined,
+  };
 }
 
 export const Input = defineView("Input", textInput, (props, ui: TextUi) =>
-  drawText(props, ui, props.kind === "number" ? { convert: toNumber } : {}),
+  drawText(props, ui, props.kind === "number" ? numberOptions(props.value, ui, Number) : {}),
 );
 
 const KINDS: Record<string, string> = { longText: "long", number: "number", obscured: "password" };
@@ -72,8 +91,9 @@ export const TextField = defineView(
     const { variant = "", validationRegexp = "" } = props;
     const text = textOf(props.value);
     const fits = text === "" || new RegExp(validationRegexp).test(text);
-    const problem = fits ? undefined : ui.l10n.text("checkPattern");
-    return drawText({ ...props, kind: KINDS[variant] }, ui, { problem });
+    const options = variant === "number" ? numberOptions(props.value, ui, String) : {};
+    const problem = fits ? options.problem : ui.l10n.text("checkPattern");
+    return drawText({ ...props, kind: KINDS[variant] }, ui, { ...options, problem });
   },
 );
 

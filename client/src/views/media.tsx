@@ -2,6 +2,8 @@
 /** @jsx h */
 // Pictures, icons, sound and film.
 
+import { en, type LabelName } from "../labels/en.js";
+import type { Localization } from "../labels/index.js";
 import { ownValue, textOf } from "../rich/values.js";
 import { Glyph } from "./glyph.js";
 import { h, type ViewElement } from "./h.js";
@@ -62,11 +64,29 @@ export const Gallery = defineView(
   },
 );
 
-export const Icon = defineView("Icon", { name: dynamic }, ({ name }) => {
+const ICON_LABELS: Record<string, LabelName> = {
+  attachFile: "attach",
+  close: "close",
+  moreHoriz: "iconMore",
+  moreVert: "iconMore",
+  search: "search",
+  send: "send",
+  stop: "stop",
+};
+
+/** The icons that buttons use have labels. Any other has only its English name. */
+function nameOfIcon(name: string, l10n: Localization): string {
+  const label =
+    ownValue(ICON_LABELS, name) ?? `icon${name.replace(/^./, (first) => first.toUpperCase())}`;
+  if (Object.hasOwn(en, label as string)) return l10n.text(label as LabelName);
+  return name.replaceAll(/[A-Z]/g, " $&").toLowerCase();
+}
+
+export const Icon = defineView("Icon", { name: dynamic }, ({ name }, { l10n }) => {
   const isNamed = typeof name === "string";
   const path = isNamed ? ownValue(ICON_PATHS, name) : ownValue(name, "svgPath");
   // It may be all that a button shows.
-  const words = isNamed ? name.replaceAll(/[A-Z]/g, " $&").toLowerCase() : undefined;
+  const words = isNamed ? nameOfIcon(name, l10n) : undefined;
   return (
     <span className="sf-icon" role={words && "img"} aria-label={words}>
       <Glyph path={textOf(path)} points={isNamed && name.startsWith("arrow")} />

@@ -39,6 +39,21 @@ export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQue
   });
   const title = textOf(props.title);
   const canSelect = ownValue(ui.context.componentModel.properties.selected, "path") !== undefined;
+  // A row that has gone is not sent as selected. Its tick returns if it does, as in a redraw.
+  const absent = ui.memo("absent", [], () => new Set<unknown>());
+  ui.memo("selection", [model, props.selected], () => {
+    const selected = listOf(props.selected);
+    if (!canSelect || selected.length + absent.size === 0) return;
+    const present = new Set(model.rows.map((_, row) => model.keyOf(row)));
+    const returned = [...absent].filter((key) => present.has(key) && absent.delete(key));
+    const gone = selected.filter((key) => !present.has(key) && absent.add(key));
+    const kept = new Set([...selected.filter((key) => present.has(key)), ...returned]);
+    if (gone.length + returned.length > 0) queueMicrotask(() => ui.edit("selected", [...kept]));
+  });
+  const select = (keys: unknown[]): void => {
+    absent.clear();
+    ui.edit("selected", keys);
+  };
   return (
     <DataTable
       id={ui.id}
@@ -58,11 +73,7 @@ export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQue
         return <BadgeLabel text={model.columns[index]?.text(row) ?? ""} tones={tones} />;
       }}
       actions={props.actions && ((row) => drawInRow(props.actions, row, ui))}
-      selection={
-        canSelect
-          ? { keys: listOf(props.selected), onChange: (keys) => ui.edit("selected", keys) }
-          : undefined
-      }
+      selection={canSelect ? { keys: listOf(props.selected), onChange: select } : undefined}
     />
   );
 });
