@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::limits::BYTES_PER_STEP;
 use crate::{data, expression};
 
 /// One value, which is kept in the data model under `key`.
@@ -40,7 +41,7 @@ impl Derived {
         let mut work = 0;
         for row in pointers(model, &self.rows) {
             let value = self.value(model, &row, &mut work);
-            work += 1 + data::size(&value) / 64;
+            work += 1 + data::size(&value) / BYTES_PER_STEP;
             if let Some(Value::Object(fields)) = model.pointer_mut(&row) {
                 fields.insert(self.key.clone(), value);
             }

@@ -7,6 +7,10 @@ pub(crate) const JSON_DEPTH: usize = 40;
 /// The official renderers draw no more rows of one template, and write to no higher index.
 pub(crate) const LIST_ROWS: usize = 10_000;
 
+/// Each this many bytes that an outline compiles to use up one of [`Limits::steps`], which so
+/// bounds its memory too.
+pub(crate) const BYTES_PER_STEP: usize = 8;
+
 /// Bounds on what an agent may build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -42,6 +42,8 @@ pub(crate) struct Compiled {
     pub drawing: Drawing,
     pub data: Value,
     pub source: Source,
+    /// The paths of the inputs that are in no row.
+    pub inputs: Vec<String>,
 }
 
 impl Compiler {
@@ -94,6 +96,6 @@ impl Compiler {
             drawing.faults.push(Fault { line, message });
         }
         let source = Source { lines: self.lines, ..progress.source };
-        Ok(Compiled { drawing, data: progress.data, source })
+        Ok(Compiled { drawing, data: progress.data, source, inputs: progress.inputs })
     }
 }

@@ -64,6 +64,8 @@ struct Cursor {
     levels: Vec<(usize, usize)>,
     /// Whether the last level is code between fences.
     is_fenced: bool,
+    /// The last node whose rows were not indented.
+    unindented: Option<usize>,
     /// The node of a definition's `Children` line.
     slot: Option<usize>,
 }
@@ -179,8 +181,9 @@ impl Tree {
         // Rows that were not indented still belong to the table above them.
         if let Some((level, table)) = previous
             && self.nodes[table].body() == Body::Rows
-            && self.continues(table, &line, text)
+            && self.continues(table, cursor, &line, text)
         {
+            cursor.unindented = Some(table);
             cursor.levels.push((level, table));
             return self.add_row(table, number, text);
         }
@@ -196,7 +199,7 @@ impl Tree {
             }
         }
         match self.nodes[parent].kind() {
-            Kind::Accordion if !text.starts_with("Section ") => {
+            Kind::Accordion if is_nameless || text.contains('|') && line.word.kind != Kind::Section => {
                 line = Line::of(Kind::Section.word(), text);
             }
             Kind::Tabs if is_nameless => line = Line::of(Kind::Tab.word(), text),
@@ -219,18 +222,18 @@ impl Tree {
         cursor.levels.push((indent, node));
     }
 
-    fn continues(&self, table: usize, line: &Line, text: &str) -> bool {
-        let table = &self.nodes[table];
+    fn continues(&self, index: usize, cursor: &Cursor, line: &Line, text: &str) -> bool {
+        let table = &self.nodes[index];
         if line::is_barred(text) {
             return table.kind() == Kind::Table
                 && table.rows.first().is_none_or(|row| line::is_barred(&row.text));
         }
-        table.kind() != Kind::Code
+        // After rows that were indented, such a line is more likely a component that does not exist.
+        let lacks_rows = table.rows.is_empty() && table.cells.more.is_empty();
+        (lacks_rows || cursor.unindented == Some(index))
+            && table.kind() != Kind::Code
             && line.word.kind == Kind::Unknown
-            && table.rows.first().is_none_or(|row| {
-                row.text.matches('|').count() == text.matches('|').count()
-                    && line::nearest_word(&self.vocabulary, text).is_none()
-            })
+            && line::nearest_word(&self.vocabulary, text).is_none()
     }
 
     /// The container of a line that is indented under `above`.

@@ -5,6 +5,7 @@ mod block;
 mod components;
 mod expansion;
 mod outlines;
+mod previews;
 mod showing;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub(super) struct Turn {
     /// How many more bytes references and views may add to the reply.
     expansion_room: usize,
     budget: Budget,
+    preview_budget: Budget,
     /// As they were before the turn.
     stored: Surfaces,
     /// The ids that it has needed, and found not loaded.
@@ -69,6 +71,7 @@ impl Turn {
         Self {
             catalog,
             budget: Budget(limits.steps()),
+            preview_budget: Budget(limits.steps()),
             shorthand: Shorthand::default(),
             expansion_room: limits.reply_bytes,
             limits,

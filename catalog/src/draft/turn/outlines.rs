@@ -1,11 +1,11 @@
 //! Takes an outline line by line. What is shown on the way is a preview: at the block's end the
 //! surface is worked out from all the lines, and the client is sent what it still lacks.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Turn;
 use super::block::{Block, Content, Preview};
-use crate::outline::{self, Compiled, Compiler, Context, Drawing, Fault};
+use crate::outline::{self, Compiled, Compiler, Context, Fault};
 use crate::problem::{BadLine, Problem, Rule, shorten, some_of};
 use crate::reader::{Mode, Tag};
 use crate::{RawJson, Surface, changes, message};
@@ -65,32 +65,7 @@ impl Turn {
         self.end_outline();
     }
 
-    /// Releases what the lines since the last call have drawn.
-    pub(super) fn preview_outline(&mut self) {
-        let Some(mut block) = self.block.take() else { return };
-        if let Content::Outline(compiler) = &mut block.content
-            && compiler.has_changes()
-            && block.preview != Preview::Lost
-        {
-            let result = |step| self.shorthand.result(step).cloned();
-            let cx = self.context(&result, block.before.as_ref(), None, block.keeps_typing);
-            let (Drawing { components, changed_keys, work, .. }, data) = compiler.preview(&cx);
-            let shown = &self.open[&block.id].surface;
-            let writes = changes::additions(&shown.data, data, &changed_keys);
-            let components = components.into_iter().map(|(_, component)| match &block.before {
-                Some(before) => changes::with_old_tail(component, before),
-                None => component,
-            });
-            let components = components.collect();
-            let shown =
-                self.budget.spend(work).and_then(|()| self.show(&block.id, writes, components));
-            block.preview = if shown.is_ok() { Preview::Shown } else { Preview::Lost };
-            self.pieces.extend(shown.into_iter().flat_map(|shown| shown.messages).map(Into::into));
-        }
-        self.block = Some(block);
-    }
-
-    fn context<'a>(
+    pub(super) fn context<'a>(
         &'a self,
         result: &'a dyn Fn(crate::StepRef) -> Result<RawJson, String>,
         before: Option<&'a Surface>,
@@ -119,6 +94,7 @@ impl Turn {
 
     fn settle_block(&mut self, block: Block) -> Result<(), Problem> {
         let Block { id, content, before, keeps_typing, view_data, preview } = block;
+        let is_reset = before.is_some() && !keeps_typing;
         let old_lines =
             before.as_ref().and_then(Surface::written_outline).map(|old| &old.lines[..]);
         let compiler = match content {
@@ -142,7 +118,7 @@ impl Turn {
         };
         let result = |step| self.shorthand.result(step).cloned();
         let cx = self.context(&result, before.as_ref(), view_data.as_ref(), keeps_typing);
-        let Compiled { drawing, data, source } =
+        let Compiled { drawing, data, source, inputs } =
             compiler.finish(&cx).map_err(|cause| Problem::new(Rule::Limit, cause))?;
         self.budget.spend(drawing.work)?;
 
@@ -176,12 +152,16 @@ impl Turn {
         if !self.problems.is_empty() {
             return Ok(());
         }
-        self.a2ui.extend(shown.messages.iter().cloned());
+        // A client may hold typing that the server has never seen, such as a password.
+        let cleared = inputs.iter().filter(|_| is_reset);
+        let cleared = cleared.map(|path| message::data(&id, path, data.pointer(path).cloned()));
+        let cleared = Vec::from_iter(cleared);
+        self.a2ui.extend(shown.messages.iter().chain(&cleared).cloned());
         let messages = match previewed {
             None => shown.messages,
             Some(previewed) => self.catch_up(&id, previewed, preview),
         };
-        self.pieces.extend(messages.into_iter().map(Into::into));
+        self.pieces.extend(messages.into_iter().chain(cleared).map(Into::into));
         Ok(())
     }
 
@@ -198,21 +178,5 @@ impl Turn {
             let problems = faults.into_iter().take(super::MOST_PROBLEMS).map(problem).collect();
             self.bad_lines.insert(id.to_owned(), problems);
         }
-    }
-
-    /// The messages that take a client from the preview to the surface as it now is.
-    fn catch_up(&mut self, id: &str, previewed: super::Open, preview: Preview) -> Vec<Value> {
-        let settled = std::mem::replace(&mut self.open[id], previewed);
-        let (shown, wanted) = (&self.open[id].surface, &settled.surface);
-        let writes = changes::between(&shown.data, &wanted.data);
-        // No message removes a component, so one that only the preview had is emptied.
-        let leftovers = shown.components.keys().filter(|id| !wanted.components.contains_key(*id));
-        let leftovers = leftovers.map(|id| changes::blank(id));
-        let components = wanted.components.values().cloned().chain(leftovers).collect();
-        let shown = (preview == Preview::Shown).then(|| self.show(id, writes, components).ok());
-        let anew = || [message::delete(id)].into_iter().chain(settled.surface.replay()).collect();
-        let messages = shown.flatten().map_or_else(anew, |shown| shown.messages);
-        self.open[id] = settled;
-        messages
     }
 }

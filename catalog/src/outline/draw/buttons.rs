@@ -123,9 +123,14 @@ impl Drawer<'_> {
         context: &mut Map<String, Value>,
     ) -> Vec<Value> {
         let mut checks = Vec::new();
-        let Some(form) = self.form_of(index) else { return checks };
-        let is_primary = self.node(index).cells.get("variant") == Some("primary");
-        if !is_primary && self.has_other_button(form, index) {
+        let (form, cells) = (self.form_of(index), &self.node(index).cells);
+        let is_primary = cells.get("variant") == Some("primary");
+        let submits = match self.node(form).kind() {
+            Kind::Form => is_primary || !self.has_other_button(form, index),
+            // Where the `Form` was left out. A named event may call a tool that takes no more.
+            _ => is_primary && cells.get("event").is_none(),
+        };
+        if !submits {
             return checks;
         }
         for field in self.progress.fields.get(&form).into_iter().flat_map(|all| all.values()) {

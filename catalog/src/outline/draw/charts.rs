@@ -53,7 +53,9 @@ impl Drawer<'_> {
             let is_on_second_axis = cells.pop_if(|cell| cell == "y2").is_some();
             // Pairs of a label and a number need no heading row.
             let is_pair = matches!(&cells[..], [_, value] if this.figure(value, scope).is_ok());
-            if headings.is_none() && !(is_pair && (is_pie || node.rows.len() > 2)) {
+            let is_year = |cell: &String| cell.parse().is_ok_and(|n: u32| (1900..2100).contains(&n));
+            let is_one_year = !is_pie && node.rows.len() == 2 && cells.last().is_some_and(is_year);
+            if headings.is_none() && (!is_pair || is_one_year) {
                 let is_scatter = node.cells.get("kind") == Some("scatter");
                 let heading = |(at, cell): (usize, &String)| match figure(cell) {
                     Some(number) if is_scatter && at > 0 => Ok(number),
@@ -82,7 +84,7 @@ impl Drawer<'_> {
             );
         }
         if headings.len() == 2 {
-            return Ok((self.literal_rows(node, series), Self::numbered_columns(headings)));
+            return Ok((self.literal_rows(node, series)?, Self::numbered_columns(headings)));
         }
         let across = |at: usize| {
             Vec::from_iter([&headings].into_iter().chain(&series).map(|row| row[at].clone()))
@@ -91,7 +93,7 @@ impl Drawer<'_> {
         for (column, _) in columns[1..].iter_mut().zip(second_axis).filter(|(_, is)| *is) {
             column["secondAxis"] = true.into();
         }
-        Ok((self.literal_rows(node, (1..headings.len()).map(across).collect()), columns))
+        Ok((self.literal_rows(node, (1..headings.len()).map(across).collect())?, columns))
     }
 
     fn figure(&mut self, cell: &str, scope: &Scope) -> Drawn {

@@ -192,17 +192,16 @@ impl Drawer<'_> {
         }
     }
 
+    /// Its sign is text, since a page may lack the font that the official icons need.
     fn callout(&mut self, node: &Node, rich: &Value) -> Value {
-        let name = match rich["tone"].as_str() {
-            Some("success") => "check",
-            Some("warning") => "warning",
-            Some("danger") => "error",
-            _ => "info",
+        let sign = match rich["tone"].as_str() {
+            Some("success") => "✓ ",
+            Some("warning" | "danger") => "⚠ ",
+            _ => "",
         };
-        let icon = self.part(node, "icon", json!({ "component": "Icon", "name": name }));
-        let words = self.texts(node, rich, &[("title", "h5"), ("text", "body")]);
-        let words = self.part(node, "words", weighted(column(words)));
-        self.card(node, row(vec![icon, words]))
+        let words = json!({ "title": join([sign.into(), rich["title"].clone()]), "text": rich["text"] });
+        let words = self.texts(node, &words, &[("title", "h4"), ("text", "body")]);
+        self.card(node, column(words))
     }
 
     fn tag_line(&mut self, node: &Node, tags: &Value) -> Value {
@@ -216,8 +215,9 @@ impl Drawer<'_> {
 
     fn link(&mut self, node: &Node, scope: &Scope, rich: &Value) -> Value {
         if Self::can_open(&rich["url"]) {
+            let label = join([rich["label"].clone(), " ↗".into()]);
             let action = Self::open(rich["url"].clone());
-            let button = json!({ "label": rich["label"], "variant": "quiet", "action": action });
+            let button = json!({ "label": label, "variant": "quiet", "action": action });
             return self.basic_button(node, &button);
         }
         let link = join([

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Drawer, Drawn, Field, Scope, without_nulls};
 use crate::outline::text::{self, binding};
-use crate::outline::tree::Node;
+use crate::outline::tree::{Node, ROOT};
 use crate::outline::words::Kind;
 use crate::outline::{cells, names};
 use crate::problem::quote;
@@ -153,9 +153,15 @@ impl Drawer<'_> {
                 if let Some(label) = cells[0].strip_prefix("- ") {
                     cells[0] = label.to_owned();
                 }
-                if node.rows.len() > 1 {
+                let has_label = cells.len() > 1;
+                let value = cells.pop_if(|cell| has_label && cell.starts_with("value="));
+                if node.rows.len() > 1 || value.is_some() {
                     let cells = Self::at_most(2, cells);
-                    return this.option(&cells[0], cells.get(1), scope);
+                    let mut options = this.option(&cells[0], cells.get(1), scope)?;
+                    if let ([option], Some(value)) = (&mut options[..], value) {
+                        option["value"] = value["value=".len()..].into();
+                    }
+                    return Ok(options);
                 }
                 let each = cells.iter().map(|cell| this.option(cell, None, scope));
                 Ok(each.collect::<Drawn<Vec<_>>>()?.concat())
@@ -252,22 +258,17 @@ impl Drawer<'_> {
             _ => {}
         }
 
-        if let Some(form) = self.form_of(index) {
-            // A field that a condition hides must not hold its form back.
-            let mut inside = self.tree.ancestors(index).take_while(|(above, _)| *above != form);
-            let may_hide = node.is_conditional() || inside.any(|(_, above)| above.is_conditional());
-            let field = Field {
-                name,
-                path: if self.holds_choice_in_list(node) {
-                    format!("{path}/0")
-                } else {
-                    path.clone()
-                },
-                rows: scope.all_rows.clone(),
-                checks: if may_hide { Vec::new() } else { checks.clone() },
-            };
-            self.progress.fields.entry(form).or_default().insert(index, field);
-        }
+        let form = self.form_of(index);
+        // A field that a condition hides must not hold its form back.
+        let mut inside = self.tree.ancestors(index).take_while(|(above, _)| *above != form);
+        let may_hide = node.is_conditional() || inside.any(|(_, above)| above.is_conditional());
+        let field = Field {
+            name,
+            path: if self.holds_choice_in_list(node) { format!("{path}/0") } else { path.clone() },
+            rows: scope.all_rows.clone(),
+            checks: if may_hide { Vec::new() } else { checks.clone() },
+        };
+        self.progress.fields.entry(form).or_default().insert(index, field);
         Ok((binding(&path), if checks.is_empty() { Value::Null } else { checks.into() }))
     }
 
@@ -299,14 +300,19 @@ impl Drawer<'_> {
             let _ = data::write(&mut self.progress.data, &pointer, Some(value));
         }
         self.touch(&pattern);
+        self.progress.inputs.extend(scope.rows.is_empty().then(|| pattern.clone()));
         let key = data::segments(&pattern).next().unwrap_or_default().into_owned();
         let name = if scope.rows.is_empty() { name.to_owned() } else { key.clone() };
         self.progress.source.named_data.entry(key).or_insert(name);
     }
 
-    pub(super) fn form_of(&self, index: usize) -> Option<usize> {
-        let mut around = self.tree.ancestors(index);
-        around.find(|(_, above)| above.kind() == Kind::Form).map(|(form, _)| form)
+    /// The `Form` around a node. Without one, its card or page serves, or else the whole screen.
+    pub(super) fn form_of(&self, index: usize) -> usize {
+        let nearest = |kinds: &[Kind]| {
+            self.tree.ancestors(index).find(|(_, above)| kinds.contains(&above.kind()))
+        };
+        let frame = || nearest(&[Kind::Card, Kind::Tab, Kind::Section, Kind::Modal]);
+        nearest(&[Kind::Form]).or_else(frame).map_or(ROOT, |(form, _)| form)
     }
 }
 

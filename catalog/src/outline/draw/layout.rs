@@ -16,13 +16,27 @@ impl Drawer<'_> {
         let share =
             |a: &&Node, b: &&Node| is_stack && a.kind() == Kind::Button && b.kind() == Kind::Button;
         let id = |run: &[&Node]| match run {
-            [only] => only.id.as_str().into(),
+            [only] => self.unwrapped(only).id.as_str().into(),
             _ => {
                 let ids = Vec::from_iter(run.iter().map(|button| &button.id));
-                self.part(run[0], "row", json!({ "component": "Row", "children": ids }))
+                let row = json!({ "component": "Row", "children": ids, "align": "center" });
+                self.part(run[0], "row", row)
             }
         };
         children.chunk_by(share).map(id).collect()
+    }
+
+    /// A project's component that stands for one line is drawn as that line, with nothing around.
+    fn unwrapped<'n>(&'n self, node: &'n Node) -> &'n Node {
+        let is_plain = node.kind() == Kind::Defined
+            && !node.is_conditional()
+            && node.cells.get("weight").is_none();
+        match node.children[..] {
+            [only] if is_plain && self.node(only).kind() != Kind::Data => {
+                self.unwrapped(self.node(only))
+            }
+            _ => node,
+        }
     }
 
     /// The same, but an `Each` that is an only child becomes the node's own template.
@@ -65,6 +79,9 @@ impl Drawer<'_> {
     }
 
     pub(super) fn container(&mut self, node: &Node, scope: &Scope) -> Drawn {
+        if self.unwrapped(node).id != node.id {
+            return Ok(Value::Null);
+        }
         let name = match node.kind() {
             Kind::Row | Kind::Grid => &node.word.name,
             _ => "Column",
@@ -165,7 +182,11 @@ impl Drawer<'_> {
                 node.kind(),
                 Kind::Button | Kind::Badge | Kind::Icon | Kind::Link | Kind::Modal | Kind::Divider
             ) || matches!(node.kind(), Kind::Text | Kind::Paragraph | Kind::Tags | Kind::Own);
-        let is_in_row = matches!(self.node(node.parent).kind(), Kind::Row | Kind::Grid);
+        let mut holder = self.node(node.parent);
+        while self.unwrapped(holder).id != holder.id {
+            holder = self.node(holder.parent);
+        }
+        let is_in_row = matches!(holder.kind(), Kind::Row | Kind::Grid);
         Ok((is_in_row && !is_small && !self.cx.catalog.draws_rich("Grid")).then(|| 1.into()))
     }
 }

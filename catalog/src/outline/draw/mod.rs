@@ -21,6 +21,7 @@ use super::output::{Context, Drawing, Fault};
 use super::tree::{Node, ROOT, Tree};
 use super::words::Kind;
 use crate::data;
+use crate::limits::BYTES_PER_STEP;
 use crate::source::Source;
 
 /// Up to this many children or rows, a component is sent again for each new one. Beyond that it
@@ -32,6 +33,8 @@ const SMALL: usize = 100;
 pub(super) struct Progress {
     pub data: Value,
     pub source: Source,
+    /// The paths of the inputs that are in no row.
+    pub inputs: Vec<String>,
     /// The scope of each node's children. It is missing where a fault has left it unknown.
     scopes: HashMap<usize, Scope>,
     /// The inputs of each form, by node.
@@ -48,6 +51,7 @@ impl Default for Progress {
         Self {
             data: Map::new().into(),
             source: Source::default(),
+            inputs: Vec::new(),
             scopes: HashMap::new(),
             fields: HashMap::new(),
             hidden: HashSet::new(),
@@ -180,7 +184,7 @@ impl<'a> Drawer<'a> {
             false => self.progress.hidden.insert(node.id.clone()),
         };
         let drawn = self.components[first..].iter().map(|(_, component)| data::size(component));
-        self.work += 1 + drawn.sum::<usize>() / 32;
+        self.work += 1 + drawn.sum::<usize>() / BYTES_PER_STEP;
     }
 
     fn report(&mut self, node: &Node, fault: String) {
@@ -281,7 +285,7 @@ impl<'a> Drawer<'a> {
     }
 
     fn set_data(&mut self, key: &str, value: Value) {
-        self.work += data::size(&value) / 64;
+        self.work += data::size(&value) / BYTES_PER_STEP;
         self.progress.data[key] = value;
         self.changed_keys.insert(key.to_owned());
     }

@@ -152,13 +152,18 @@ impl Drawer<'_> {
 
     /// The key that some value at `pattern` has for this name, whatever its case.
     fn field(&mut self, pattern: &str, name: &str) -> Option<String> {
-        let mut forms = vec![name.to_owned(), names::key(name)];
-        let is_alike = |key: &String| names::folded(key) == names::folded(name);
-        forms.extend(self.keys_at(pattern, true).into_iter().find(is_alike));
-        forms.into_iter().map(|key| data::escape(&key).into_owned()).find(|key| {
-            let pattern = format!("{pattern}/{key}");
-            derived::visit(&self.progress.data, &pattern, &mut self.work, &mut |_| true)
+        self.present(pattern, name).or_else(|| {
+            let is_alike = |key: &String| names::folded(key) == names::folded(name);
+            let alike = self.keys_at(pattern, true).into_iter().find(is_alike);
+            self.present(pattern, &alike.unwrap_or_else(|| names::key(name)))
         })
+    }
+
+    /// The key, escaped for a path, if some value at `pattern` has it.
+    fn present(&mut self, pattern: &str, key: &str) -> Option<String> {
+        let key = data::escape(key).into_owned();
+        let pattern = format!("{pattern}/{key}");
+        derived::visit(&self.progress.data, &pattern, &mut self.work, &mut |_| true).then_some(key)
     }
 
     /// The keys of the first value at `pattern`, or of its first item.
@@ -198,6 +203,10 @@ impl Drawer<'_> {
 
         if length < steps.len() && !part.starts_with('[') && part != "null" {
             if is_lenient || key == VIEW_KEY {
+                // So that a later edit finds the step, and again finds nothing in it.
+                if self.progress.data.get(&key).is_none() {
+                    self.set_data(&key, Map::new().into());
+                }
                 return Ok(key);
             }
             let known = RawJson::from(raw_json::parse(part)).keys();
@@ -210,7 +219,7 @@ impl Drawer<'_> {
                 "that data has {bytes} bytes, and a screen holds {limit}; show less"
             ));
         }
-        self.work += part.len() / 64;
+        self.work += part.len() / limits::BYTES_PER_STEP;
         let mut place = &mut self.progress.data[&key];
         for step in &steps[..length] {
             if !place.is_object() {

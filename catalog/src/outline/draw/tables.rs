@@ -6,7 +6,7 @@ use super::formats::Format;
 use super::{Drawer, Drawn, Scope, without_nulls};
 use crate::derived::Operation;
 use crate::limits::LIST_ROWS;
-use crate::outline::names;
+use crate::outline::{limits, names};
 use crate::outline::text::{self, Part, binding};
 use crate::outline::tree::Node;
 use crate::outline::words::Kind;
@@ -48,21 +48,21 @@ impl Drawer<'_> {
         if node.rows.len() > LIST_ROWS + 1 {
             return Err(format!("a list may have {LIST_ROWS} rows"));
         }
+        let first = node.rows.first().map(|row| row.text.matches('|').count() + 1);
+        if first.unwrap_or(0) * node.rows.len() * r#""","#.len() > self.cx.data_bytes {
+            return Err(format!("its cells would take more than {} bytes", self.cx.data_bytes));
+        }
         let mut width = None;
         self.each_row(node, |this, mut cells| {
             let width = *width.get_or_insert(cells.len());
             while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if cells.len() > width {
                 let count = cells.len();
-                return Err(format!(
-                    "it has {count} cells for {width} headings; write \\| for a bar"
-                ));
+                return Err(format!("it has {count} cells for {width} headings; write \\| for a bar"));
             }
-            this.work += width / 8;
-            cells.resize(if this.work < this.cx.work { width } else { 0 }, String::new());
+            cells.resize(width, String::new());
             cells.iter().map(|cell| read(this, cell)).collect()
         })
-        .map(|rows| if self.work < self.cx.work { rows } else { Vec::new() })
     }
 
     pub(super) fn table(&mut self, node: &Node, scope: &Scope) -> Drawn {
@@ -81,7 +81,7 @@ impl Drawer<'_> {
             let mut rows = self.grid(node, |this, cell| this.text(cell, scope))?.into_iter();
             let headings = rows.next().ok_or("its headings are missing")?;
             table["columns"] = Self::numbered_columns(headings).into();
-            table["rows"] = self.literal_rows(node, rows.collect());
+            table["rows"] = self.literal_rows(node, rows.collect())?;
         }
         if self.cx.catalog.draws_rich("Table") && scope.rows.is_empty() {
             self.bind_table(node, &mut table);
@@ -117,13 +117,16 @@ impl Drawer<'_> {
     }
 
     /// Rows go in the data, where each new one costs only itself. Data can hold no binding.
-    pub(super) fn literal_rows(&mut self, node: &Node, rows: Vec<Vec<Value>>) -> Value {
-        if rows.iter().flatten().any(Value::is_object) {
-            return rows.into();
+    pub(super) fn literal_rows(&mut self, node: &Node, rows: Vec<Vec<Value>>) -> Drawn {
+        if !rows.iter().flatten().any(Value::is_object) {
+            let key = format!("_rows_{}", node.id);
+            self.set_data(&key, rows.into());
+            return Ok(binding(&format!("/{key}")));
         }
-        let key = format!("_rows_{}", node.id);
-        self.set_data(&key, rows.into());
-        binding(&format!("/{key}"))
+        match rows.iter().map(Vec::len).sum::<usize>() {
+            0..=limits::CELLS => Ok(rows.into()),
+            _ => Err(format!("with references in its rows, it may have {} cells", limits::CELLS)),
+        }
     }
 
     pub(super) fn check_col(&self, node: &Node) -> Drawn<()> {

@@ -60,6 +60,9 @@ fn what_the_user_typed_stays_in_inputs_that_are_still_there() {
     }
     dialog.reply(&format!("<ui s reset>\n{again}")).unwrap();
     assert_eq!(dialog.surface().data()["name"], "");
+    // A client's own copy may differ from the server's.
+    let cleared = dialog.reply(&format!("<ui s reset>\n{again}")).unwrap().a2ui;
+    assert!(cleared.contains(&set("s", "/name", json!(""))), "{cleared:?}");
 }
 
 #[test]

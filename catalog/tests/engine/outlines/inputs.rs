@@ -41,6 +41,21 @@ fn a_forms_primary_button_carries_typed_fields_and_is_held_to_their_checks() {
 }
 
 #[test]
+fn without_a_form_only_a_primary_button_with_no_named_event_carries_its_cards_fields() {
+    let mut dialog = Dialog::new();
+    dialog.write(
+        "Input Other\nCard\n Radio Kind|value=desk\n  Desk lamp|Small|value=desk\n  Floor lamp\n \
+         Checks Extras|min=2|max=2\n  a|b|c\n Button Add|primary\n Button Save\n Button Buy|primary|event=buy",
+    );
+    let sent = ["Add", "Save", "Buy"].map(|label| json!(dialog.click(label).context));
+    assert_eq!(sent, [json!({"kind": "desk", "extras": []}), json!({}), json!({})]);
+    let pick = |extras| checked(&dialog, dialog.click("Add"), json!({"extras": extras}));
+    pick(json!(["a", "c"])).unwrap();
+    refused(pick(json!(["a"])), &["Choose at least 2."]);
+    refused(pick(json!(["a", "b", "c"])), &["Choose at most 2."]);
+}
+
+#[test]
 fn a_pattern_keeps_its_bars_and_braces() {
     let mut dialog = Dialog::new();
     dialog

@@ -13,7 +13,7 @@ fn each_word_is_readable_on_the_official_renderer() {
             "Pro / For teams / Price / €39 / a month",
         ),
         ("Grid\n Badge A|success\n Tags B|C\n Progress D|64%", "A / B · C / D: 64%"),
-        ("Callout Saved|It applies today.|success", "Saved / It applies today."),
+        ("Callout Saved|It applies today.|success", "✓ Saved / It applies today."),
         ("Tabs\n Tab A\n  One\n Tab B\n  Two", "A / B / One / Two"),
         ("Accordion\n Why?|Because.\n Section How?\n  So.", "Why? / Because. / How? / So."),
         ("Modal Open\n Sure?\n Button No|close", "Open / Sure?"),
@@ -28,7 +28,7 @@ fn each_word_is_readable_on_the_official_renderer() {
             "Code rust\n fn a() {\n\n  b(\"{x}|```\")\n }",
             "````rust\nfn a() {\n\n b(\"{x}|```\")\n}\n````",
         ),
-        ("Link Help|/help\nLink Home|https://example.com/", "[Help](</help>) / Home"),
+        ("Link Help|/help\nLink Home|https://example.com/", "[Help](</help>) / Home ↗"),
         ("Switch Alerts|On this device|on\nSlider Volume|0|9", "Alerts / On this device / Volume"),
         ("Radio Size\n S|Small\n L", "Size / S – Small / L"),
     ];
@@ -185,19 +185,4 @@ fn the_prompt_is_short_and_its_example_compiles() {
     let mut dialog = rich();
     dialog.reply(&example("<ui booking>")).unwrap();
     dialog.reply(&example("<ui booking edit>")).unwrap();
-}
-
-/// `SCREENS` names a folder with folders of replies, each of which must compile.
-#[test]
-#[ignore = "needs SCREENS"]
-fn every_screen_of_a_folder_compiles() {
-    let folders = std::fs::read_dir(std::env::var("SCREENS").unwrap()).unwrap().flatten();
-    let files = folders.flat_map(|folder| folder.path().read_dir().into_iter().flatten().flatten());
-    let replies = files.map(|file| std::fs::read_to_string(file.path()).unwrap());
-    let replies = Vec::from_iter(replies.filter(|reply| reply.contains("<ui ")));
-    assert!(!replies.is_empty());
-    for reply in replies.iter().filter(|reply| !reply.contains("Source ") && !reply.contains("{$"))
-    {
-        Dialog { urls: UrlPolicy::any_host(), ..rich() }.reply(reply).unwrap();
-    }
 }

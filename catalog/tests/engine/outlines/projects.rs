@@ -24,6 +24,9 @@ fn a_projects_component_stands_for_its_outline() {
             ("Each {$2}\n Order {id}|{sum}", "Order a|b / Total / €3.00"),
         ],
     );
+    let mut grid = with_order(rich());
+    grid.write("Grid\n Order 1|2");
+    assert_eq!(grid.all("Grid")[0]["children"], json!([grid.all("Card")[0]["id"]]));
     let rejection = refused(dialog.clone().reply(&outline("Hi\nOrder {nope}|1")), &["line 2"]);
     assert_eq!(rejection.problems.len(), 1);
     let prompt = dialog.catalog.outline_prompt(&dialog.shorthand.definitions);
