@@ -32,6 +32,8 @@ fn main() -> ExitCode {
         growth("template rows, one message each", 1_000, row_by_row),
         growth("bytes of data", 100_000, long_data),
         growth("bytes of prose", 200_000, long_prose),
+        growth("lines of an outline", 500, outline_lines),
+        growth("rows of an outline's table", 1_000, outline_rows),
     ];
     if speedup >= LEAST_SPEEDUP && growths.iter().all(|growth| *growth <= MOST_GROWTH) {
         return ExitCode::SUCCESS;
@@ -171,6 +173,16 @@ fn long_data(bytes: usize) -> String {
         set("s", "/items", items.into()),
         components("s", json!([text("root", "")])),
     ])
+}
+
+fn outline_lines(count: usize) -> String {
+    let card = |n| format!("Card Item {n}\n Metric Price|{n}\n Input Note {n}\n Button Buy\n");
+    format!("<ui s>\n{}</ui>", String::from_iter((0..count / 4).map(card)))
+}
+
+fn outline_rows(count: usize) -> String {
+    let row = |n| format!(" Row {n}|{n}|open\n");
+    format!("<ui s>\nTable\n Name|Number|State\n{}</ui>", String::from_iter((0..count).map(row)))
 }
 
 /// Full of what could be the start of a block.

@@ -4,7 +4,9 @@
 
 use libfuzzer_sys::fuzz_target;
 use serde_json::{Value, json};
-use surfaced_catalog::{Accepted, Catalog, Draft, Limits, Piece, Rejection, Shorthand, Surfaces, UrlPolicy};
+use surfaced_catalog::{
+    Accepted, Catalog, Draft, Limits, Piece, Rejection, Shorthand, Surfaces, UrlPolicy,
+};
 
 fuzz_target!(|bytes: &[u8]| {
     let reply = String::from_utf8_lossy(bytes);

@@ -199,7 +199,9 @@ impl Tree {
             }
         }
         match self.nodes[parent].kind() {
-            Kind::Accordion if is_nameless || text.contains('|') && line.word.kind != Kind::Section => {
+            Kind::Accordion
+                if is_nameless || text.contains('|') && line.word.kind != Kind::Section =>
+            {
                 line = Line::of(Kind::Section.word(), text);
             }
             Kind::Tabs if is_nameless => line = Line::of(Kind::Tab.word(), text),

@@ -53,7 +53,8 @@ impl Drawer<'_> {
             let is_on_second_axis = cells.pop_if(|cell| cell == "y2").is_some();
             // Pairs of a label and a number need no heading row.
             let is_pair = matches!(&cells[..], [_, value] if this.figure(value, scope).is_ok());
-            let is_year = |cell: &String| cell.parse().is_ok_and(|n: u32| (1900..2100).contains(&n));
+            let is_year =
+                |cell: &String| cell.parse().is_ok_and(|n: u32| (1900..2100).contains(&n));
             let is_one_year = !is_pie && node.rows.len() == 2 && cells.last().is_some_and(is_year);
             if headings.is_none() && (!is_pair || is_one_year) {
                 let is_scatter = node.cells.get("kind") == Some("scatter");

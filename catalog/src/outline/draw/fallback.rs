@@ -199,7 +199,8 @@ impl Drawer<'_> {
             Some("warning" | "danger") => "⚠ ",
             _ => "",
         };
-        let words = json!({ "title": join([sign.into(), rich["title"].clone()]), "text": rich["text"] });
+        let words =
+            json!({ "title": join([sign.into(), rich["title"].clone()]), "text": rich["text"] });
         let words = self.texts(node, &words, &[("title", "h4"), ("text", "body")]);
         self.card(node, column(words))
     }

@@ -33,8 +33,10 @@ impl Drawer<'_> {
             (other, _) => other.to_string().into(),
         };
         let first = if self.holds_number_as_text(node) { plain(&first).into() } else { first };
-        let fits =
-            |typed: &Value| kind != Some("password") && (typed.is_string() || typed.is_number());
+        let takes_number = kind == Some("number") && !self.holds_number_as_text(node);
+        let fits = |typed: &Value| {
+            kind != Some("password") && (typed.is_string() || takes_number && typed.is_number())
+        };
         self.input(index, scope, input, first, &fits)
     }
 
@@ -287,7 +289,11 @@ impl Drawer<'_> {
         for pointer in derived::pointers(&self.progress.data, &pattern) {
             self.work += 1;
             let own = data::get(&self.progress.data, &pointer).filter(|_| !scope.rows.is_empty());
-            let mut value = own.unwrap_or(&first).clone();
+            let mut value = match own.filter(|own| !own.is_null()) {
+                // The official renderer's checks of text refuse a number.
+                Some(own) if first.is_string() && !fits(own) => plain(own).into(),
+                own => own.unwrap_or(&first).clone(),
+            };
             if let Some((data, source)) = before
                 && source.typed_over.get(&pointer).is_some_and(|was| data::same(was, &value))
                 && let Some(typed) = data::get(data, &pointer).filter(|typed| fits(typed))

@@ -122,7 +122,12 @@ impl Drawer<'_> {
         let node = self.node(index);
         let key = names::key(node.name.as_deref().unwrap_or_default());
         let is_in_row = self.tree.ancestors(index).any(|(_, above)| above.list().is_some());
-        if is_in_row && node.kind() != Kind::Data { key } else { format!("/{key}") }
+        // The prefix keeps a label such as "Price" from making the row's own price editable.
+        if is_in_row && node.kind() != Kind::Data {
+            format!("input_{key}")
+        } else {
+            format!("/{key}")
+        }
     }
 
     fn named(&self, name: &str) -> Option<usize> {

@@ -6,10 +6,10 @@ use super::formats::Format;
 use super::{Drawer, Drawn, Scope, without_nulls};
 use crate::derived::Operation;
 use crate::limits::LIST_ROWS;
-use crate::outline::{limits, names};
 use crate::outline::text::{self, Part, binding};
 use crate::outline::tree::Node;
 use crate::outline::words::Kind;
+use crate::outline::{limits, names};
 
 impl Drawer<'_> {
     pub(super) fn data_rows(&mut self, node: &Node) -> Drawn<()> {
@@ -58,7 +58,9 @@ impl Drawer<'_> {
             while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if cells.len() > width {
                 let count = cells.len();
-                return Err(format!("it has {count} cells for {width} headings; write \\| for a bar"));
+                return Err(format!(
+                    "it has {count} cells for {width} headings; write \\| for a bar"
+                ));
             }
             cells.resize(width, String::new());
             cells.iter().map(|cell| read(this, cell)).collect()

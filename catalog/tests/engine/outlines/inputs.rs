@@ -56,6 +56,19 @@ fn without_a_form_only_a_primary_button_with_no_named_event_carries_its_cards_fi
 }
 
 #[test]
+fn an_input_in_a_row_changes_a_field_only_if_it_names_that_field() {
+    let mut dialog = Dialog::new().after_step(json!([{"price": 5, "count": 1}]));
+    dialog.write(
+        "Each {$2}\n Input Price|number\n Input Count|number|min=1|value={count}\n \
+         Button Buy|price={price}|count={count}",
+    );
+    assert_eq!(dialog.words(), "Price / Count / Buy");
+    let sent = checked(&dialog, dialog.click("Buy"), json!({"count": "2"}));
+    assert_eq!(sent.unwrap(), json!({"price": 5, "count": 2}));
+    refused(checked(&dialog, dialog.click("Buy"), json!({"price": "1"})), &["price"]);
+}
+
+#[test]
 fn a_pattern_keeps_its_bars_and_braces() {
     let mut dialog = Dialog::new();
     dialog
