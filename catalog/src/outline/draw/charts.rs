@@ -50,7 +50,7 @@ impl Drawer<'_> {
         let mut headings: Option<Vec<Value>> = None;
         let mut second_axis = Vec::new();
         let series = self.each_row(node, |this, mut cells| {
-            let is_on_second_axis = cells.pop_if(|cell| cell == "y2").is_some();
+            let is_on_second_axis = cells.len() > 1 && cells.pop_if(|cell| cell == "y2").is_some();
             // Pairs of a label and a number need no heading row.
             let is_pair = matches!(&cells[..], [_, value] if this.figure(value, scope).is_ok());
             let is_year =

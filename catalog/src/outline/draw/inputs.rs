@@ -23,6 +23,9 @@ impl Drawer<'_> {
         if node.kind() == Kind::Date {
             for name in ["min", "max"] {
                 input[name] = self.cell(node, name, scope)?;
+                if input[name].as_str().is_some_and(|bound| !bound.contains(['-', ':'])) {
+                    return Err(format!("{name}= must be like 2030-01-15 or 09:30"));
+                }
             }
         }
         let first = match (self.first_value(node, scope)?, kind) {
@@ -191,7 +194,7 @@ impl Drawer<'_> {
             return Ok(labels.into_iter().map(|label| option(plain(label).into())).collect());
         }
         let label = self.text(cell, &Scope::default())?;
-        let mut option = option(self.current(&label));
+        let mut option = option(plain(&self.current(&label)).into());
         if let Some(note) = note.filter(|note| !note.is_empty()) {
             option["note"] = self.text(note, scope)?;
         }

@@ -33,6 +33,8 @@ fn a_fault_names_its_line_and_what_was_meant() {
         ("Table\n A|B\n 1|2\nGauge Speed|40", 4, "is no component"),
         ("Select Size|S|M\nGauge Speed|40", 2, "is no component"),
         ("Accordion\n Why?|So.\n Text More", 3, "under a Section line"),
+        ("Chart\n y2\n y2", 1, "its first row"),
+        ("Date Arrival|min=today", 1, "like 2030-01-15"),
         ("Col A|{a}", 1, "belongs under"),
         ("Input Key|password|id=key\nText {key}", 2, "cannot be shown"),
         ("Hi\nImage https://evil.example/a.png", 2, "did not come from the user"),
