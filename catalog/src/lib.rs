@@ -60,7 +60,8 @@ mod validate;
 mod view;
 
 pub use action::{
-    Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits, check_action,
+    Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits,
+    check_action, holds_password,
 };
 pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, LazyDraft, Piece};

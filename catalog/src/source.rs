@@ -6,6 +6,9 @@ use serde_json::{Map, Value};
 
 use crate::derived::{Derived, without_derived};
 
+/// How the key of a password begins. No other input can come to show or store what is typed there.
+pub(crate) const PASSWORD_KEY: &str = "_password_";
+
 /// Its serde form is stable.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -21,7 +21,8 @@ async fn press(dialog: &Dialog, context: Value) -> Request {
         "name": button["action"]["event"]["name"], "surfaceId": "s", "sourceComponentId": id,
         "timestamp": "2026-01-01T00:00:00Z", "context": context,
     });
-    dialog.command(json!({ "type": "action", "action": action, "data_model": { "s": context } }))
+    let typed = json!({ "s": { "_password_secret": context["secret"] } });
+    dialog.command(json!({ "type": "action", "action": action, "data_model": typed }))
 }
 
 #[tokio::test]
@@ -154,7 +155,7 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     assert_mentions(young.send().await.refused(422, "invalid_action"), &["18 or more"]);
 
     let click = press(&dialog, json!({ "age": "36", "secret": PASSWORD })).await;
-    let run = dialog.user.accepted(click.send().await);
+    let run = dialog.user.accepted(click.header("idempotency-key", "join").send().await);
     let agent = app.agent.asked().await;
     let arguments = json!({ "age": 36, "secret": "[hidden password: secret]" });
     assert_mentions(
@@ -179,6 +180,9 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     let kept = format!("{told}{}", app.database.dump().await);
     assert!(kept.contains("Try another.") && !kept.contains("horse"), "{kept}");
     assert!(!kept.contains(&hex::encode("horse")), "{kept}");
+    let hashes = sqlx::query_scalar("SELECT fingerprint FROM surfaced.idempotency_keys");
+    let hashes: Vec<Vec<u8>> = hashes.fetch_all(&mut app.database.connect().await).await.unwrap();
+    assert_eq!(hashes, [b""]);
 }
 
 #[tokio::test]

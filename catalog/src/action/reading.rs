@@ -4,10 +4,17 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::client::Action;
+use crate::source::PASSWORD_KEY;
 use crate::{Surface, derived};
 
 /// How the stand-in for a password begins.
 pub const PASSWORD_STAND_IN: &str = "[hidden password: ";
+
+/// Whether a client's data model has something typed into a password input.
+pub fn holds_password(data_model: &Value) -> bool {
+    let mut fields = data_model.as_object().into_iter().flatten();
+    fields.any(|(key, typed)| key.starts_with(PASSWORD_KEY) && typed != "")
+}
 
 impl Surface {
     /// Turns what number fields sent into numbers, and puts a stand-in in place of each password.

@@ -144,6 +144,8 @@ impl Signature {
                 read.others.insert(name.to_owned(), value.to_owned());
             } else if let Some(meant) = self.misspelt(&cell) {
                 return Err(format!("{word} has no {}; did you mean {meant}?", quote(&cell)));
+            } else if let Some((name, _)) = named.filter(|(name, _)| is_property_name(name)) {
+                return Err(format!("{name}= has no place in `{word} {}`", self.usage()));
             } else if let Some(name) = next {
                 read.set(name, &cell);
             } else if self.takes_more_cells && !cell.is_empty() {
@@ -184,11 +186,18 @@ impl Signature {
 
     /// The property that a bare choice or switch sets, and its value.
     fn bare<'a>(&'a self, cell: &'a str) -> Option<(&'a str, &'a str)> {
-        // Some models copy the brackets from the prompt.
+        // Some models copy the brackets from the prompt, or write what HTML would have.
         let cell = cell.strip_prefix('[').and_then(|cell| cell.strip_suffix(']')).unwrap_or(cell);
-        let choice = self.choices.iter().find(|(_, words)| words.iter().any(|word| word == cell));
-        let switch = || self.switches.iter().any(|name| name == cell).then_some((cell, "true"));
-        choice.map(|(name, _)| (name.as_str(), cell)).or_else(switch)
+        let cell = cell.strip_prefix("type=").filter(|_| !self.takes_any_name).unwrap_or(cell);
+        let choices =
+            self.choices.iter().flat_map(|(name, words)| words.iter().map(move |w| (name, w)));
+        let choices = choices.map(|(name, word)| (name.as_str(), word.as_str(), word.as_str()));
+        let switches = self.switches.iter().map(|name| (name.as_str(), name.as_str(), "true"));
+        // `Password` and `Required` must not pass as a placeholder, whereas `Success` may be text.
+        let is_meant = |(name, word, _): &(&str, &str, &str)| {
+            *word == cell || matches!(*name, "kind" | "required") && word.eq_ignore_ascii_case(cell)
+        };
+        choices.chain(switches).find(is_meant).map(|(name, _, value)| (name, value))
     }
 
     fn check_choice(&self, name: &str, value: String) -> Result<String, String> {
@@ -212,6 +221,11 @@ impl Signature {
         let meant = names::nearest(cell, words.map(String::as_str).filter(|_| is_keyword))?;
         (!self.takes_more_cells).then(|| meant.to_owned())
     }
+}
+
+/// Text such as `x=1` or `BMI=22` is no try at naming a property.
+fn is_property_name(name: &str) -> bool {
+    name.len() > 2 && name.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
 fn assignment(cell: &str) -> Option<(&str, &str)> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cells::{self, Cells};
-use super::words::{Kind, Vocabulary, Word};
+use super::words::{Body, Kind, Vocabulary, Word};
 use super::{limits, names, text};
 use crate::problem::quote;
 
@@ -27,6 +27,16 @@ pub(super) fn is_bullet(text: &str) -> bool {
         || (matches!(text.len() - after_number.len(), 1..=3) && after_number.starts_with(". "))
 }
 
+/// Whether it is the line beneath the headings of a Markdown table.
+pub(super) fn is_table_rule(text: &str) -> bool {
+    text.contains("--") && text.contains('|') && text.chars().all(|c| "|-: ".contains(c))
+}
+
+/// The headings in a line such as `Table Name|Price`.
+pub(super) fn headings(text: &str) -> Option<&str> {
+    text.strip_prefix("Table ").filter(|cells| cells.contains('|') && !cells.contains(['{', '=']))
+}
+
 /// Whether it is a line of a Markdown table.
 pub(super) fn is_barred(text: &str) -> bool {
     text.len() > 1 && text.starts_with('|') && text.ends_with('|') && !text.ends_with("\\|")
@@ -45,7 +55,7 @@ impl Line {
             _ if is_rule => Self::of(Kind::Divider.word(), ""),
             _ if is_bullet(text) => Self::prose(Kind::Bullets, text),
             _ if text.starts_with(['#', '>', '-']) => Self::prose(Kind::Text, text),
-            _ if is_barred(text) => Self::of(Kind::Table.word(), ""),
+            _ if is_barred(text) || headings(text).is_some() => Self::of(Kind::Table.word(), ""),
             _ if text.starts_with(FENCE) => Self::of(Kind::Code.word(), text.trim_matches('`')),
             Some(word) if word.kind == Kind::Text => Self::prose(Kind::Text, rest.trim_start()),
             Some(word) => Self::of(word.clone(), rest.strip_prefix('|').unwrap_or(rest).trim()),
@@ -72,8 +82,9 @@ impl Line {
             cells.set("list", &list.unwrap_or_default());
             cells.set("title", &title.unwrap_or_default());
         }
-        let is_labelled = word.is_input && word.kind != Kind::Own || word.kind == Kind::Callout;
-        let takes_options = word.signature.takes_more_cells;
+        let is_labelled = word.is_input && word.kind != Kind::Own
+            || matches!(word.kind, Kind::Callout | Kind::Tags | Kind::Button | Kind::Code);
+        let takes_options = word.is_input && word.body == Body::Rows;
         let fault = match is_labelled && !takes_options && is_sentence(text) {
             true => Some(sentence_fault(&word.name)),
             false => fault,
@@ -109,7 +120,8 @@ fn without_conditions(mut text: &str) -> (&str, Vec<(&str, &str)>) {
 
 /// Whether the word before `rest` only begins a sentence, as in "Date of birth is required".
 pub(super) fn is_sentence(rest: &str) -> bool {
-    let first = rest.split_once(' ').map_or("", |(first, _)| first);
+    let first =
+        rest.split_once(' ').map(|(first, _)| first).or(rest.strip_suffix('.')).unwrap_or("");
     !first.is_empty() && first.chars().all(|c| c.is_ascii_lowercase()) && !rest.contains('|')
 }
 

@@ -66,6 +66,8 @@ struct Cursor {
     is_fenced: bool,
     /// The last node whose rows were not indented.
     unindented: Option<usize>,
+    /// The last line that was no indented row.
+    last_text: String,
     /// The node of a definition's `Children` line.
     slot: Option<usize>,
 }
@@ -175,6 +177,24 @@ impl Tree {
         if self.nodes[above].body() == Body::Rows {
             return self.add_row(above, number, text);
         }
+        // Only the rule shows that the line above began a Markdown table without outer bars.
+        let above_text = std::mem::replace(&mut cursor.last_text, text.to_owned());
+        if let Some((level, table)) = previous
+            && line::is_table_rule(text)
+            && table + 1 == self.nodes.len()
+            && self.nodes[table].rows.is_empty()
+            && above_text.contains('|')
+        {
+            let node = &mut self.nodes[table];
+            (node.word, node.cells, node.fault) = (Kind::Table.word(), Cells::default(), None);
+            self.names.retain(|_, named| *named != table);
+            let first_line = self.nodes[table].line;
+            self.nodes[table].name = None;
+            self.add_row(table, first_line, &above_text);
+            cursor.unindented = Some(table);
+            cursor.levels.push((level, table));
+            return self.add_row(table, number, text);
+        }
         let mut line = Line::read(&self.vocabulary, text);
         let is_nameless = matches!(line.word.kind, Kind::Unknown | Kind::Paragraph);
 
@@ -214,8 +234,10 @@ impl Tree {
         }
 
         let mut node = self.add(parent, number, line);
-        if line::is_barred(text) && self.nodes[node].kind() == Kind::Table {
-            self.add_row(node, number, text);
+        if let Some(headings) = line::headings(text).or(line::is_barred(text).then_some(text))
+            && self.nodes[node].kind() == Kind::Table
+        {
+            self.add_row(node, number, headings);
         }
         cursor.is_fenced = text.starts_with(FENCE) && self.nodes[node].kind() == Kind::Code;
         if self.nodes[node].kind() == Kind::Defined {
@@ -229,6 +251,9 @@ impl Tree {
         if line::is_barred(text) {
             return table.kind() == Kind::Table
                 && table.rows.first().is_none_or(|row| line::is_barred(&row.text));
+        }
+        if cursor.unindented == Some(index) && text.contains(" | ") {
+            return true;
         }
         // After rows that were indented, such a line is more likely a component that does not exist.
         let lacks_rows = table.rows.is_empty() && table.cells.more.is_empty();

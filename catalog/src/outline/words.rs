@@ -165,6 +165,10 @@ static WORDS: LazyLock<Vec<Arc<Word>>> = LazyLock::new(|| {
     BUILT_IN.map(word).into()
 });
 
+pub(super) fn built_in(name: &str) -> Option<&'static Word> {
+    WORDS.iter().map(Arc::as_ref).find(|word| word.name == name)
+}
+
 impl Kind {
     /// Our word of this kind.
     pub fn word(self) -> Arc<Word> {

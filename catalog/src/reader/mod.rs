@@ -35,8 +35,7 @@ enum State {
     Message(Block, MessageScanner),
     /// Looking for the end of a broken block.
     Skipping(Block),
-    /// With whether a code fence is around its tags.
-    Outline(LineScanner, bool),
+    Outline(LineScanner),
     /// After a block that had a code fence around its tags.
     ClosingFence,
 }
@@ -82,7 +81,7 @@ impl Reader {
             let end = block.end().unwrap_or("the end of its JSON");
             events.push(Event::Broken(format!("a block is cut off: the reply stops before {end}")));
         }
-        if let State::Outline(mut scanner, _) = std::mem::take(&mut self.state) {
+        if let State::Outline(mut scanner) = std::mem::take(&mut self.state) {
             scanner.finish(&mut events);
         }
         events
@@ -101,13 +100,11 @@ impl Reader {
                     Some(Err(used)) => (State::Skipping(block), Some(used)),
                 },
                 State::Skipping(block) => skip(block, rest),
-                State::Outline(mut scanner, is_fenced) => {
-                    match scanner.scan(rest, is_last, &mut events) {
-                        Scanned::Some(used) => (State::Outline(scanner, is_fenced), Some(used)),
-                        Scanned::Nothing => (State::Outline(scanner, is_fenced), None),
-                        Scanned::End(used) => (after_outline(is_fenced), Some(used)),
-                    }
-                }
+                State::Outline(mut scanner) => match scanner.scan(rest, is_last, &mut events) {
+                    Scanned::Some(used) => (State::Outline(scanner), Some(used)),
+                    Scanned::Nothing => (State::Outline(scanner), None),
+                    Scanned::End { used, is_fenced } => (after_outline(is_fenced), Some(used)),
+                },
                 State::ClosingFence => match probe::closing_fence(rest, is_last) {
                     Probe::Yes(length) => (State::Prose, Some(length)),
                     Probe::No => (State::Prose, Some(0)),
@@ -142,7 +139,7 @@ impl Reader {
                 self.prose.break_paragraph();
                 let state = match tag.mode {
                     Mode::Delete => after_outline(is_fenced),
-                    _ => State::Outline(LineScanner::default(), is_fenced),
+                    _ => State::Outline(LineScanner::new(is_fenced)),
                 };
                 events.push(Event::Outline(tag));
                 return (state, Some(length));

@@ -47,6 +47,7 @@ pub(super) fn outline(text: &str, is_last: bool) -> Probe<(Tag, bool, usize)> {
 }
 
 /// At the start of a line: `</ui>` and its length, or the next outline's tag and no length.
+/// A line that is indented further than `margin` is neither.
 pub(super) fn outline_end(text: &str, margin: Option<usize>, is_last: bool) -> Probe<usize> {
     let mut cursor = Cursor::new(text, is_last);
     cursor.skip(is_blank);

@@ -17,6 +17,7 @@ pub struct IdempotencyKey {
 /// What is stored under a key that has been used.
 #[derive(Clone, Debug)]
 pub struct UsedKey {
+    /// Empty if the request held a password, which could be guessed from its hash.
     pub fingerprint: Vec<u8>,
     pub made: Uuid,
 }
@@ -59,7 +60,9 @@ impl IdempotencyKey {
     /// The id of what this request has made before, if `used` says that it has.
     pub fn made_before<Id: From<Uuid>>(&self, used: Option<&UsedKey>) -> Result<Option<Id>> {
         match used {
-            Some(used) if used.fingerprint != self.fingerprint => Err(Error::KeyReused),
+            Some(used) if !used.fingerprint.is_empty() && used.fingerprint != self.fingerprint => {
+                Err(Error::KeyReused)
+            }
             used => Ok(used.map(|used| used.made.into())),
         }
     }

@@ -1,6 +1,6 @@
 //! Whether a dialog takes a command now. This only reads, so a refusal costs little.
 
-use surfaced_catalog::{Surfaces, urls_from_user, urls_in_value};
+use surfaced_catalog::{Surfaces, holds_password, urls_from_user, urls_in_value};
 
 use super::core::Engine;
 use super::leftovers::agent_announcement;
@@ -58,13 +58,16 @@ impl Engine {
         }
         new.renderer_errors = dialog.renderer_errors;
 
+        let mut models = command.data_model.iter().flat_map(|models| models.values());
+        let has_password = !new.passwords.is_empty() || models.any(holds_password);
         let mut edit = LogEdit::new(dialog.id, dialog.head);
         edit.dialog(&who.owner).admission = Some(Admission {
             quota_version,
             since: count.since,
             commands: count.commands,
             key: key.map(|key| key.key.clone()),
-            fingerprint: key.map(|key| key.fingerprint.clone()),
+            fingerprint: key
+                .map(|key| if has_password { Vec::new() } else { key.fingerprint.clone() }),
         });
         let queued = new.add_to(&mut edit)?;
         Ok((edit, queued))

@@ -9,6 +9,8 @@ use crate::outline::tree::Node;
 use crate::outline::words::Kind;
 use crate::source::ButtonPlace;
 
+const QUIET: [&str; 2] = ["quiet", "borderless"];
+
 impl Drawer<'_> {
     pub(super) fn button(&mut self, index: usize, scope: &Scope) -> Drawn {
         let node = self.node(index);
@@ -101,6 +103,17 @@ impl Drawer<'_> {
         Ok(json!({ "event": { "name": name, "context": context } }))
     }
 
+    /// A form with buttons must have one that carries its fields.
+    pub(super) fn check_forms(&mut self) {
+        for (form, button) in std::mem::take(&mut self.progress.idle_buttons) {
+            if let Some(button) = button.filter(|_| self.progress.fields.contains_key(&form)) {
+                let fault =
+                    "no button of its Form carries the fields; make the one that submits primary";
+                self.fault(self.node(button).line, fault.into());
+            }
+        }
+    }
+
     /// The field that tells the agent which row was clicked: its key in the context, and its path.
     fn row_identity(&mut self, scope: &Scope) -> (String, String) {
         let mut keys = self.keys_at(&scope.all_rows, true);
@@ -117,7 +130,7 @@ impl Drawer<'_> {
 
     /// A form's primary or only button carries its fields. Gives the checks that hold it back.
     fn carry_form(
-        &self,
+        &mut self,
         index: usize,
         scope: &Scope,
         context: &mut Map<String, Value>,
@@ -130,6 +143,10 @@ impl Drawer<'_> {
             // Where the `Form` was left out. A named event may call a tool that takes no more.
             _ => is_primary && cells.get("event").is_none(),
         };
+        if self.node(form).kind() == Kind::Form && scope.rows.is_empty() {
+            let idle = self.progress.idle_buttons.entry(form).or_insert(Some(index));
+            *idle = idle.filter(|_| !submits);
+        }
         if !submits {
             return checks;
         }
@@ -145,10 +162,14 @@ impl Drawer<'_> {
         checks
     }
 
-    /// Buttons that are drawn for each row of a list do not count.
+    /// Those in a list's rows do not count, nor do quiet ones beside one that is not.
     fn has_other_button(&self, holder: usize, index: usize) -> bool {
         self.node(holder).children.iter().any(|&child| match self.node(child) {
-            node if node.kind() == Kind::Button => child != index && Self::sends_event(node),
+            node if node.kind() == Kind::Button => {
+                let is_quiet =
+                    |at| self.node(at).cells.get("variant").is_some_and(|v| QUIET.contains(&v));
+                child != index && Self::sends_event(node) && (!is_quiet(child) || is_quiet(index))
+            }
             node if node.list().is_some() => self.tree.ancestors(index).any(|(at, _)| at == child),
             node => node.kind() != Kind::Form && self.has_other_button(child, index),
         })

@@ -278,12 +278,13 @@ impl Drawer<'_> {
             Some(tested) => (tested.trim(), !is_negated),
             None => (tested.trim(), is_negated),
         };
-        let mut inner = Scope { is_lenient: true, ..scope.clone() };
+        // A step may lack what the condition asks about, and a project's component a cell.
+        let may_lack = text::sole_reference(tested).is_none_or(|name| name.starts_with('$'));
+        let mut inner = Scope { is_lenient: scope.is_lenient || may_lack, ..scope.clone() };
         let id = format!("{}.if", node.id);
         let children = match text::sole_reference(tested) {
             Some(reference) => {
-                let lenient = if reference.starts_with('$') { &inner } else { scope };
-                let (value, _) = self.unformatted(reference, lenient)?;
+                let (value, _) = self.unformatted(reference, &inner)?;
                 let list = self.compute(value, Operation::If { equals, is_negated }, scope);
                 if !scope.rows.is_empty() {
                     inner.rows =

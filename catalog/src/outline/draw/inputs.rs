@@ -139,7 +139,8 @@ impl Drawer<'_> {
         let mut listed = node.cells.more.clone();
         // With its options on its own line, only a request to choose is a placeholder.
         let is_request = |cell: &str| {
-            cell.ends_with(['…', '.'])
+            cell.ends_with("…")
+                || cell.ends_with("...")
                 || ["Select ", "Choose ", "Pick "].iter().any(|s| cell.starts_with(s))
         };
         let is_list = |cell: &str| text::sole_reference(cell).is_some() && node.rows.is_empty();

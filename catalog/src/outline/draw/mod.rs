@@ -39,6 +39,8 @@ pub(super) struct Progress {
     scopes: HashMap<usize, Scope>,
     /// The inputs of each form, by node.
     fields: HashMap<usize, IndexMap<usize, Field>>,
+    /// The first button of each form, for as long as none of its buttons carries its fields.
+    idle_buttons: HashMap<usize, Option<usize>>,
     /// The ids of faulty nodes, which their parents leave out.
     hidden: HashSet<String>,
     sizes: HashMap<usize, usize>,
@@ -54,6 +56,7 @@ impl Default for Progress {
             inputs: Vec::new(),
             scopes: HashMap::new(),
             fields: HashMap::new(),
+            idle_buttons: HashMap::new(),
             hidden: HashSet::new(),
             sizes: HashMap::new(),
             written: HashSet::new(),
@@ -126,6 +129,7 @@ impl<'a> Drawer<'a> {
             _ => 1,
         });
         order.into_iter().for_each(|index| self.draw(index));
+        self.check_forms();
         for derived in &self.progress.source.derived {
             if self.work < self.cx.work {
                 self.work += derived.update(&mut self.progress.data);

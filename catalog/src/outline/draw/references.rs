@@ -8,6 +8,7 @@ use crate::outline::words::Kind;
 use crate::outline::{names, text};
 use crate::problem::quote;
 use crate::raw_json::{self, RawJson};
+use crate::source::PASSWORD_KEY;
 use crate::step_ref::StepRef;
 use crate::{data, limits};
 
@@ -121,6 +122,9 @@ impl Drawer<'_> {
     pub(super) fn input_path(&self, index: usize) -> String {
         let node = self.node(index);
         let key = names::key(node.name.as_deref().unwrap_or_default());
+        if node.cells.get("kind") == Some("password") {
+            return format!("/{PASSWORD_KEY}{key}");
+        }
         let is_in_row = self.tree.ancestors(index).any(|(_, above)| above.list().is_some());
         // The prefix keeps a label such as "Price" from making the row's own price editable.
         if is_in_row && node.kind() != Kind::Data {

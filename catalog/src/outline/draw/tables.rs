@@ -6,10 +6,16 @@ use super::formats::Format;
 use super::{Drawer, Drawn, Scope, without_nulls};
 use crate::derived::Operation;
 use crate::limits::LIST_ROWS;
+use crate::outline::line::Line;
 use crate::outline::text::{self, Part, binding};
 use crate::outline::tree::Node;
 use crate::outline::words::Kind;
 use crate::outline::{limits, names};
+
+fn is_button(row: &str) -> bool {
+    let line = row.strip_prefix("Button ").map(|cells| Line::of(Kind::Button.word(), cells));
+    line.is_some_and(|line| line.fault.is_none())
+}
 
 impl Drawer<'_> {
     pub(super) fn data_rows(&mut self, node: &Node) -> Drawn<()> {
@@ -80,6 +86,11 @@ impl Drawer<'_> {
                 table["actions"] = json!({ "componentId": row, "path": path });
             }
         } else {
+            if let Some(row) = node.rows.iter().skip(1).rfind(|row| is_button(&row.text)) {
+                let fault = "under a Table with its own rows, a Button is read as a row. Unindent \
+                    it, or for one in each row use Data and `Table {list}`";
+                self.fault(row.line, fault.into());
+            }
             let mut rows = self.grid(node, |this, cell| this.text(cell, scope))?.into_iter();
             let headings = rows.next().ok_or("its headings are missing")?;
             table["columns"] = Self::numbered_columns(headings).into();

@@ -15,8 +15,8 @@ fn an_edit_uses_the_numbers_from_before_it() {
             "# Title\nForm\n Input Z\n Select B\n  x|y\n Input C\n Button Go\nEnd",
         ),
         (
-            "2+ After\n6+  Button No",
-            "# Title\nForm\n Input A\n Select B\n  x|y\n Button Go\n Button No\nAfter\nEnd",
+            "2+ After\n6+  Button No|quiet",
+            "# Title\nForm\n Input A\n Select B\n  x|y\n Button Go\n Button No|quiet\nAfter\nEnd",
         ),
     ] {
         let (mut edited, mut written) = (Dialog::new(), Dialog::new());
@@ -24,6 +24,23 @@ fn an_edit_uses_the_numbers_from_before_it() {
         edited.edit(edit);
         written.write(lines);
         assert_eq!((edited.numbered(), edited.sketch()), (written.numbered(), written.sketch()));
+    }
+}
+
+#[test]
+fn an_edit_that_is_written_loosely_does_what_was_meant() {
+    for (start, edit, lines) in [
+        ("A\nB\nC\nD\nE", "1: Z\n2- B\n3-4", "1: Z\n2: E"),
+        ("A\nB", "2 -", "1: A"),
+        ("Radio S\n a\n b", "3+ c", "1: Radio S\n2:  a\n3:  b\n4:  c"),
+        ("Radio S\n a", "2+ Button B", "1: Radio S\n2:  a\n3: Button B"),
+        ("Form\n Button Go", "2+ Input A", "1: Form\n2:  Button Go\n3:  Input A"),
+        ("Card\n Button Go", "2: Button Go", "1: Card\n2: Button Go"),
+    ] {
+        let mut dialog = Dialog::new();
+        dialog.write(start);
+        dialog.edit(edit);
+        assert_eq!(dialog.numbered(), lines);
     }
 }
 

@@ -35,6 +35,14 @@ fn a_fault_names_its_line_and_what_was_meant() {
         ("Accordion\n Why?|So.\n Text More", 3, "under a Section line"),
         ("Chart\n y2\n y2", 1, "its first row"),
         ("Date Arrival|min=today", 1, "like 2030-01-15"),
+        ("Input Name|hint=Ada", 1, "hint= has no place"),
+        ("Upload failed.", 1, "reads like a sentence"),
+        ("Tags are optional", 1, "reads like a sentence"),
+        ("Code review is pending", 1, "reads like a sentence"),
+        ("Button up your coat", 1, "reads like a sentence"),
+        ("Form\n Input A\n Button Login\n Button Cancel", 3, "make the one that submits primary"),
+        ("Each {$2/rows}\n Text {nope}|if={name}", 2, "nothing is named"),
+        ("Table\n A|B\n 1|2\n Button Edit|primary", 4, "is read as a row"),
         ("Col A|{a}", 1, "belongs under"),
         ("Input Key|password|id=key\nText {key}", 2, "cannot be shown"),
         ("Hi\nImage https://evil.example/a.png", 2, "did not come from the user"),
@@ -82,7 +90,12 @@ fn good_lines_show_while_a_bad_one_is_mended_by_an_edit() {
 
 #[test]
 fn a_turn_fails_while_a_bad_line_is_left_and_other_faults_need_a_whole_reply() {
-    for edit in ["Sorry.", "<ui s edit>\n9: Hi\n</ui>", "<ui s edit>\n1: Buton A|B\n</ui>"] {
+    for edit in [
+        "Sorry.",
+        "<ui s edit>\n9: Hi\n</ui>",
+        "<ui s edit>\n1: Hi\n1 + Ho\n</ui>",
+        "<ui s edit>\n1: Buton A|B\n</ui>",
+    ] {
         let mut draft = Dialog::new().draft();
         draft.feed(&outline("Buton A|primary"));
         draft.mend().unwrap();

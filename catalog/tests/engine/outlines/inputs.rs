@@ -69,6 +69,17 @@ fn an_input_in_a_row_changes_a_field_only_if_it_names_that_field() {
 }
 
 #[test]
+fn a_password_stays_one_however_it_is_spelt_and_is_cleared_when_its_input_changes() {
+    for kind in ["password", "Password", "type=password"] {
+        let mut dialog = Dialog::new();
+        dialog.write(&format!("Form\n Input P|{kind}\n Button Erase|danger\n Button No|quiet"));
+        assert_eq!(dialog.all("TextField")[0]["variant"], "obscured");
+        assert_eq!(json!(dialog.click("Erase").context), json!({"p": ""}));
+        assert!(dialog.edit("2:  Input P").a2ui.contains(&unset("s", "/_password_p")));
+    }
+}
+
+#[test]
 fn a_pattern_keeps_its_bars_and_braces() {
     let mut dialog = Dialog::new();
     dialog
@@ -81,7 +92,7 @@ fn a_pattern_keeps_its_bars_and_braces() {
 fn a_password_is_neither_stored_nor_shown() {
     for mut dialog in [Dialog::new(), rich()] {
         dialog.write("Form\n Input User\n Input Secret|password|min=4\n Button Sign in");
-        let edits = dialog.fill(json!({"user": "ada", "secret": "hunter2"})).unwrap();
+        let edits = dialog.fill(json!({"user": "ada", "_password_secret": "hunter2"})).unwrap();
         let mut click = dialog.click("Sign in");
         click.context["secret"] = "hunter2".into();
         check_action(&dialog.catalog, dialog.surface(), &click).unwrap();

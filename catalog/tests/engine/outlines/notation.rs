@@ -118,6 +118,11 @@ fn what_a_weaker_model_writes_is_taken_where_it_has_one_meaning() {
         &[
             ("Select Size|S|M|L", "Size / S / M / L"),
             ("Select Size|Choose one|S|M", "Size / S / M"),
+            ("Select Title|Mr.|Ms.", "Title / Mr. / Ms."),
+            ("Input A|Required", "A / ! This is required."),
+            ("Date | Price\n--- | ---\nCard fee | 1\nDone", "Date / Price / Card fee / 1 / Done"),
+            ("Table Name|Price|Left\n A|1|2", "Name / Price / Left / A / 1 / 2"),
+            ("```html\n</ui>\n```\nText Ends with </ui>", "```html\n</ui>\n``` / Ends with </ui>"),
             ("Radio Size\n - S\n - M", "Size / S / M"),
             ("| A | B |\n|---|:-:|\n| 1 | 2 |\n\nDone", "A / B / 1 / 2 / Done"),
             ("Table\nA|B\n1|2\nButton Go", "A / B / 1 / 2 / Go"),
@@ -136,6 +141,9 @@ fn what_a_weaker_model_writes_is_taken_where_it_has_one_meaning() {
 fn a_block_is_found_however_it_is_framed_and_a_mention_stays_prose() {
     for reply in [
         "Here.\n<ui s>\nHi\n</ui>\nDone.",
+        "Here.\n<ui s>\nHi</ui>\nDone.",
+        "Here.\n<ui s>\nHi\n  </ui>\nDone.",
+        "Here.\n```\n<ui s>\nHi\n```\nDone.",
         "Here. <ui s>\r\nHi\r\n</ui> Done.",
         "Here.\n```\n<ui name=\"s\">\nHi\n</ui>\n```\nDone.",
         "Here.\n<ui old>\nBye\n<ui s>\nHi\n</ui>\n<ui old delete></ui>Done.",
@@ -145,6 +153,8 @@ fn a_block_is_found_however_it_is_framed_and_a_mention_stays_prose() {
         assert_eq!((dialog.numbered(), dialog.surfaces.len()), ("1: Hi".into(), 1), "{reply}");
     }
     let mut dialog = Dialog::new();
+    dialog.write("```\n# Hi\n```");
+    assert_eq!(dialog.numbered(), "2: # Hi");
     dialog.reply("<ui s>\nCode\n </ui>\nLast").unwrap();
     assert_eq!(dialog.numbered(), "1: Code\n2:  </ui>\n3: Last");
     for prose in ["Write <ui name> first.", "`<ui s>`\nopens one", "<uint>\nis a type", "a <ui"] {
