@@ -220,9 +220,12 @@ impl Drawer<'_> {
         Ok(without_nulls(column))
     }
 
-    /// A cell that is one field has a type, by which it is sorted and shown. Else it lists fields.
+    /// A cell with one field has its type, for sorting and export. Unless that field is all of the
+    /// cell, the column lists its fields.
     fn typed_column(&mut self, cell: &str, rows: &Scope) -> Drawn {
         let mut fields = Vec::new();
+        let references =
+            text::parts(cell).into_iter().filter(|part| matches!(part, Part::Reference(_))).count();
         for part in text::parts(cell) {
             let Part::Reference(reference) = part else { continue };
             let Some(field) = self.raw(&format!("{{{reference}}}"), rows)?["path"]
@@ -238,7 +241,7 @@ impl Drawer<'_> {
             let format = Format::split(reference)?.1.pop();
             let sample = self.sample(&format!("{}/{field}", rows.all_rows));
             let mut column = match format.filter(|format| Self::reads(*format, sample)) {
-                _ if text::sole_reference(cell).is_none() || field == "." => Value::Null,
+                _ if references > 1 || field == "." => Value::Null,
                 Some(Format::Plural(..)) => Value::Null,
                 Some(Format::Currency(code, divisor)) => {
                     json!({ "type": "currency", "currency": code, "divisor": divisor })
@@ -249,7 +252,8 @@ impl Drawer<'_> {
                 None => json!({}),
             };
             if column.is_object() {
-                column["field"] = field.into();
+                let is_whole = text::sole_reference(cell).is_some();
+                column["field"] = if is_whole { json!(field) } else { json!([field]) };
                 return Ok(column);
             }
             fields.push(field);
