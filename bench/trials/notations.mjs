@@ -53,7 +53,8 @@ const atOnce = (text) => (reply) => reply.end(text);
 
 /** Notes in `lines` when each line has been sent. */
 const typed = (tokens, lines) => async (reply) => {
-  let [line, began] = ["", performance.now()];
+  const began = performance.now();
+  let line = "";
   for (const [index, token] of tokens.entries()) {
     await sleep(began + (1000 * (index + 1)) / TOKENS_A_SECOND - performance.now());
     reply.write(token);
