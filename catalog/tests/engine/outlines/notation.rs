@@ -196,23 +196,6 @@ fn the_prompt_is_short_and_its_example_compiles() {
     dialog.reply(&example("<ui booking>")).unwrap();
     dialog.reply(&example("<ui booking edit>")).unwrap();
 }
-<<<<<<< HEAD
-=======
-
-/// `SCREENS` names a folder with folders of replies, each of which must compile.
-#[test]
-#[ignore = "needs SCREENS"]
-fn every_screen_of_a_folder_compiles() {
-    let folders = std::fs::read_dir(std::env::var("SCREENS").unwrap()).unwrap().flatten();
-    let files = folders.flat_map(|folder| folder.path().read_dir().into_iter().flatten().flatten());
-    let replies = files.map(|file| std::fs::read_to_string(file.path()).unwrap());
-    let replies = Vec::from_iter(replies.filter(|reply| reply.contains("<ui ")));
-    assert!(!replies.is_empty());
-    for reply in replies.iter().filter(|reply| !reply.contains("Source ") && !reply.contains("{$"))
-    {
-        Dialog { urls: UrlPolicy::any_host(), ..rich() }.reply(reply).unwrap();
-    }
-}
 
 #[test]
 fn a_field_among_words_keeps_its_format_for_sorting_and_export() {
@@ -222,4 +205,3 @@ fn a_field_among_words_keeps_its_format_for_sorting_and_export() {
     assert_eq!((&column["field"], &column["divisor"]), (&json!(["cents"]), &json!(100.0)));
     assert!(column["cell"].is_object());
 }
->>>>>>> cb0f09b (Keep the format of a field among words, for sorting and export)
