@@ -69,7 +69,10 @@ function pathsIn(written: unknown): string[] {
 }
 
 /** Shows the errors of the inputs that a button sends, and goes to the first. Is there one? */
-function showErrorsAround(button: HTMLElement, isSent = (_: HTMLElement) => true): boolean {
+function showErrorsAround(
+  button: HTMLElement,
+  isSent: (input: HTMLElement) => boolean = () => true,
+): boolean {
   const scope = button.closest(".sf-form, dialog, .sf-surface");
   const inputs = [...(scope?.querySelectorAll<HTMLInputElement>("input, select, textarea") ?? [])];
   const invalid = inputs.filter(
