@@ -97,9 +97,16 @@ export class SurfacedClient {
     return this.#http.json("POST", `${runPath(id)}/cancel`);
   }
 
-  decide(runId: string, approvalId: string, decision: Decision, reason?: string): Promise<Run> {
+  /** `changes` has new values for editable arguments, nested as in the approval's own. */
+  decide(
+    runId: string,
+    approvalId: string,
+    decision: Decision,
+    reason?: string,
+    changes?: Record<string, unknown>,
+  ): Promise<Run> {
     const path = `${runPath(runId)}/approvals/${encodeURIComponent(approvalId)}`;
-    return this.#http.json("POST", path, { decision, reason });
+    return this.#http.json("POST", path, { decision, reason, arguments: changes });
   }
 
   /** A dialog's events, until `signal` fires. */

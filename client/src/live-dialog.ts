@@ -111,9 +111,14 @@ export class LiveDialog extends Observable<DialogState> {
   }
 
   /** Answers the open approval. Name it, so that a late click cannot answer the next one. */
-  async decide(approvalId: string, decision: Decision, reason?: string): Promise<void> {
+  async decide(
+    approvalId: string,
+    decision: Decision,
+    reason?: string,
+    changes?: Record<string, unknown>,
+  ): Promise<void> {
     const turn = this.state.turns.at(-1);
-    if (turn) await this.client.decide(turn.runId, approvalId, decision, reason);
+    if (turn) await this.client.decide(turn.runId, approvalId, decision, reason, changes);
   }
 
   /** Tells the agent what the renderer could not draw. A repeated report is dropped. */

@@ -63,6 +63,7 @@ export interface components {
             decision?: components["schemas"]["Decision"] | null;
             /** Format: date-time */
             expires_at: string;
+            fields?: components["schemas"]["ApprovalField"][];
             /** @description The id of the step that waits. */
             id: components["schemas"]["StepId"];
             /** @description The agent's own remark on why it calls, which may be untrue. Empty if it made none. */
@@ -79,6 +80,7 @@ export interface components {
          * @enum {string}
          */
         Builtin: "memory" | "files" | "python" | "schedules" | "spaces";
+        ApprovalField: { pointer: string; label: string; text?: string | null; editor?: {kind:"text"}|{kind:"date"}|{kind:"json"}|{kind:"choice";values:unknown[]}|{kind:"number";currency?:string|null;scale:number} | null };
         Catalog: {
             document: unknown;
             id: string;

@@ -88,9 +88,12 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
     case "approval.requested":
       return { status: "waiting_approval", approval: event.approval };
     case "approval.resolved": {
-      const { id, decision } = event.approval;
+      // The user may have changed the arguments, and with them the title.
+      const { id, decision, title, arguments: approved } = event.approval;
       const approve = (step: Step): Step =>
-        step.id === id && decision === "approve" ? { ...step, status: "approved" } : step;
+        step.id === id && decision === "approve"
+          ? { ...step, title, arguments: approved, status: "approved" }
+          : step;
       const isChilds = turn.steps.some((step) => step.status === "waiting_child");
       const status = isChilds ? "waiting_child" : "queued";
       return { status, approval: undefined, steps: turn.steps.map(approve) };

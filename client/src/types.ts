@@ -9,6 +9,7 @@ export type A2uiMessage = unknown;
 export type Action = Schemas["Action"];
 export type AgentInfo = Schemas["Agent"];
 export type Approval = Schemas["Approval"];
+export type ApprovalField = Schemas["ApprovalField"];
 export type CatalogInfo = Schemas["Catalog"];
 export type Command = Schemas["Command"];
 export type Decision = Schemas["Decision"];

@@ -1,5 +1,6 @@
 //! Small facts about JSON from outside.
 
+use jsonschema::Validator;
 use serde_json::Value;
 
 /// How deeply JSON from users, agents and tools may nest. It is stored inside wrappers of ours,
@@ -40,4 +41,28 @@ pub fn abridge(text: &str, bytes: usize) -> String {
 /// The name that a variant without data has in JSON.
 pub fn word(variant: &impl serde::Serialize) -> String {
     serde_plain::to_string(variant).unwrap_or_default()
+}
+
+/// A JSON Schema that is ready to check values.
+pub struct Schema(Validator);
+
+impl Schema {
+    /// `key` is the setting that holds it.
+    pub fn new(key: &str, schema: &Value) -> Result<Self, String> {
+        let validator = jsonschema::validator_for(schema);
+        validator.map(Self).map_err(|error| format!("{key} is not a valid JSON Schema: {error}"))
+    }
+
+    /// On a mismatch, says where and how.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        let problems = Vec::from_iter(self.problems(value).take(5));
+        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
+    }
+
+    pub fn problems<'a>(&'a self, value: &'a Value) -> impl Iterator<Item = String> + 'a {
+        self.0.iter_errors(value).map(|error| match error.instance_path().as_str() {
+            "" => abridge(&error.to_string(), 200),
+            path => abridge(&format!("{path}: {error}"), 200),
+        })
+    }
 }

@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::json;
 use surfaced_shared::config::{Config, read_text};
 use surfaced_shared::domain::{
-    Decision, Event, Identity, Input, NewDialog, Owner, Rejection, Run, RunError, Usage,
+    ApprovalAnswer, Decision, Event, Identity, Input, NewDialog, Owner, Rejection, Run, RunError,
+    Usage,
 };
 use surfaced_shared::engine::{Engine, Target};
 use surfaced_shared::json::{abridge, word};
@@ -123,7 +124,8 @@ async fn try_request(
                     first_ui_ms.get_or_insert(began.elapsed().as_millis());
                 }
                 Event::ApprovalRequested { approval } => {
-                    engine.decide(who, run.id, approval.id, Decision::Deny, None).await?;
+                    let denial = ApprovalAnswer::new(Decision::Deny, None);
+                    engine.decide(who, run.id, approval.id, denial).await?;
                 }
                 _ if stored.ends_run() => {
                     let Run { rejections, error, usage, .. } =

@@ -45,8 +45,10 @@ async fn a_model_reads_one_users_invoices_and_makes_a_refund_that_is_read_back()
     let refund = json!({ "invoice_id": "INV-7", "body": { "amount_cents": 4000 } });
     model.play([call("refund", refund), say("Refunded.")]);
     let run = ada.generate("Refund €40 of INV-7").await;
-    assert_eq!(run.approval().await["title"], "Refund €40.00 on invoice INV-7");
-    run.approve().await;
+    let approval = run.approval().await;
+    assert_eq!(approval["title"], "Refund €40.00 on invoice INV-7");
+    let less = json!({ "decision": "approve", "arguments": { "body": { "amount_cents": 2500 } } });
+    run.decide(&approval, less).await.expect(200);
 
     let step = run.completed().await["steps"][0].take();
     assert_eq!(
@@ -54,5 +56,5 @@ async fn a_model_reads_one_users_invoices_and_makes_a_refund_that_is_read_back()
         (&json!("verified"), &json!("read_back"))
     );
     let invoice = User::new(&billing.url, Some(ADAS_TOKEN.into())).get("/invoices/INV-7").await;
-    assert_eq!(invoice.expect(200)["refunded_cents"], 4000);
+    assert_eq!(invoice.expect(200)["refunded_cents"], 2500);
 }

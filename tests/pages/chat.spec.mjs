@@ -122,6 +122,35 @@ for (const [framework, path] of Object.entries(CHATS)) {
       await expect(lastTurn(page)).toBeFocused();
     });
 
+    test("an approval is edited, and only what fits is approved", async ({ page }) => {
+      await ask(page, "Refund it", "waiting_approval");
+      const approval = page.getByRole("group", { name: "Approval" });
+      const amount = approval.getByLabel("Amount");
+      await expect(amount).toHaveValue("80.00");
+
+      for (const text of ["1,000", "", "0", "0.001"]) {
+        await amount.fill(text);
+        await expect(amount).toHaveAttribute("aria-invalid", "false");
+        await button(page, "Approve with changes").click();
+        await expect(approval).toContainText("This value is not accepted.");
+      }
+      await approval.getByLabel("Method").selectOption("transfer");
+      await approval.getByLabel("Note").pressSequentially("Paid twice");
+      await inspect(page, "edited-approval");
+      await amount.fill("19.99");
+      await button(page, "Approve with changes").click();
+
+      await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
+      const [step] = (await runs(page))[0].steps;
+      expect(step.title).toBe("Refund €19.99 on invoice INV-7");
+      expect(step.arguments).toEqual({
+        invoice_id: "INV-7",
+        amount_cents: 1999,
+        method: "transfer",
+        note: "Paid twice",
+      });
+    });
+
     test("direct clicks share one bubble, and keep the filter and the focus", async ({ page }) => {
       await ask(page, "Show the pages");
       await page.getByLabel("Only").fill("red");

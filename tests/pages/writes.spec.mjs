@@ -118,7 +118,7 @@ test("an approval whose event was stored without a title is named after its tool
 
   const approval = page.getByRole("group", { name: "Approval" });
   await expect(approval.getByRole("heading")).toHaveText("Refund");
-  await expect(approval.getByRole("definition")).toHaveText(["INV-7", "80000"]);
+  await expect(approval.getByRole("definition")).toHaveText(["INV-7", "€800.00"]);
 });
 
 for (const words of ["Refund it", "Ask the clerk"]) {

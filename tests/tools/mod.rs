@@ -1,5 +1,6 @@
 mod approvals;
 mod budgets;
+mod edits;
 mod outcomes;
 mod rest_apis;
 mod search;

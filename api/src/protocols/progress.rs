@@ -4,7 +4,7 @@ use std::pin::pin;
 
 use futures::{Stream, StreamExt};
 use surfaced_shared::domain::{
-    Decision, Error, Event, NumberedEvent, Run, RunId, RunStatus, StepId,
+    ApprovalAnswer, Decision, Error, Event, NumberedEvent, Run, RunId, RunStatus, StepId,
 };
 use surfaced_shared::store::runs;
 
@@ -77,6 +77,7 @@ impl AgentClient {
         // A run that waits has no draft, so its earlier events have nothing more to show.
         let was_waiting = before.status == RunStatus::WaitingApproval;
         let seen = if was_waiting { before.kept.last_seq } else { 0 };
-        Ok((app.engine.decide(who, run_id, approval_id, decision, reason).await?, seen))
+        let answer = ApprovalAnswer::new(decision, reason);
+        Ok((app.engine.decide(who, run_id, approval_id, answer).await?, seen))
     }
 }

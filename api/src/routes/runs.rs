@@ -1,7 +1,8 @@
 use axum::extract::State;
 use axum::{Extension, Json};
 use serde::Deserialize;
-use surfaced_shared::domain::{Decision, DialogId, Page, Run, RunId, StepId};
+use serde_json::{Map, Value};
+use surfaced_shared::domain::{ApprovalAnswer, Decision, DialogId, Page, Run, RunId, StepId};
 use surfaced_shared::store::{runs, sizes};
 use utoipa::ToSchema;
 
@@ -9,7 +10,7 @@ use crate::app::App;
 use crate::auth::{Caller, SignedIn};
 use crate::extract::{Body, Id, PageQuery, Paging, at_most};
 use crate::memory::reserve_to_load;
-use crate::problem::Reply;
+use crate::problem::{Problem, Reply};
 
 pub(crate) const LONGEST_REASON: usize = 4096;
 
@@ -57,6 +58,9 @@ pub(super) struct Decide {
     decision: Decision,
     /// Given to the agent with a denial.
     reason: Option<String>,
+    /// New values for editable arguments, nested as in the approval's own. Null removes one.
+    #[schema(value_type = Option<Object>)]
+    arguments: Option<Map<String, Value>>,
 }
 
 /// Approve or deny a write
@@ -70,8 +74,13 @@ pub(super) async fn decide_approval(
     State(app): State<App>,
     Extension(who): SignedIn,
     Id((id, approval_id)): Id<(RunId, StepId)>,
-    Body(Decide { decision, reason }): Body<Decide>,
+    Body(Decide { decision, reason, arguments }): Body<Decide>,
 ) -> Reply<Run> {
     at_most("reason", reason.as_ref().map_or(0, String::len), LONGEST_REASON)?;
-    Ok(Json(app.engine.decide(&who, id, approval_id, decision, reason).await?))
+    let changes = arguments.unwrap_or_default();
+    if decision == Decision::Deny && !changes.is_empty() {
+        return Err(Problem::invalid("A denial takes no `arguments`."));
+    }
+    let answer = ApprovalAnswer { decision, reason, changes };
+    Ok(Json(app.engine.decide(&who, id, approval_id, answer).await?))
 }

@@ -7,7 +7,8 @@ import { Localization, type LocalizationOptions } from "../labels/index.js";
 import { type DialogState, LiveDialog } from "../live-dialog.js";
 import { Observable } from "../observable.js";
 import { newIdempotencyKey } from "../transport.js";
-import type { Decision, RendererError } from "../types.js";
+import type { Approval, Decision, RendererError } from "../types.js";
+import { editsOf, type Typed } from "./approval-edits.js";
 import { SurfaceRenderer } from "./renderer.js";
 import { ChatSurfaces } from "./surfaces.js";
 import { type Transcript, transcriptOf } from "./transcript.js";
@@ -41,6 +42,8 @@ export interface ChatState {
   readonly notAttached: readonly string[];
   /** Whether the user has tried to send while the dialog is busy. */
   readonly isHeldBack: boolean;
+  /** What the user has typed into an approval, and the pointers of the fields that were refused. */
+  readonly approvalDraft?: { id: string; typed: Typed; refused: readonly string[] };
   /** Raised to draw the surfaces afresh. */
   readonly redraws: number;
 }
@@ -141,6 +144,37 @@ export class ChatController extends Observable<ChatState> {
 
   decide(approvalId: string, decision: Decision, reason?: string): Promise<boolean> {
     return this.#request(() => this.#dialog?.decide(approvalId, decision, reason));
+  }
+
+  editApproval(id: string, pointer: string, text: string): void {
+    const { approvalDraft } = this.state;
+    const { typed = {}, refused = [] } = approvalDraft?.id === id ? approvalDraft : {};
+    const others = refused.filter((other) => other !== pointer);
+    this.update({ approvalDraft: { id, typed: { ...typed, [pointer]: text }, refused: others } });
+  }
+
+  /** Approves, with what the user has typed. */
+  async approve(approval: Approval): Promise<void> {
+    const { id } = approval;
+    const { approvalDraft, localization } = this.state;
+    const typed = approvalDraft?.id === id ? approvalDraft.typed : {};
+    const { changes, unreadable } = editsOf(approval, typed, localization);
+    const refuse = (refused: string[]): void =>
+      this.update({ approvalDraft: { id, typed, refused } });
+    if (unreadable.length > 0) return refuse(unreadable);
+    await this.#request(async () => {
+      try {
+        await this.#dialog?.decide(id, "approve", undefined, changes);
+      } catch (error) {
+        if (!changes || !(error instanceof SurfacedError) || error.code !== "invalid_request")
+          throw error;
+        // The server names each value that does not fit by its pointer.
+        const named = Object.keys(typed).filter((pointer) =>
+          error.message.includes(` ${pointer}:`),
+        );
+        refuse(named.length > 0 ? named : Object.keys(typed));
+      }
+    });
   }
 
   loadEarlier(): Promise<boolean> {

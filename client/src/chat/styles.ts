@@ -217,6 +217,41 @@ export const chatStyles = css`
     margin: 0;
     white-space: pre-wrap;
   }
+  .approval del {
+    color: var(--muted);
+  }
+  .approval dl:has(.editor) {
+    align-items: baseline;
+    row-gap: 0.5rem;
+  }
+  .approval .editor {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: baseline;
+    gap: 0.25rem 0.5rem;
+    min-width: 0;
+    :is(input, select, textarea) {
+      box-sizing: border-box;
+      flex: 1 1 0;
+      width: 0;
+      min-height: 2.5rem;
+      padding: 0.45rem 0.75rem;
+      border: 1px solid var(--line);
+      border-radius: var(--control-radius);
+      background: var(--panel);
+      color: inherit;
+      font: inherit;
+      field-sizing: content;
+      resize: none;
+    }
+    [aria-invalid="true"] {
+      border-color: var(--bad);
+    }
+    .note {
+      flex-basis: 100%;
+      font-size: 0.82rem;
+    }
+  }
   .choices {
     display: flex;
     flex-wrap: wrap;

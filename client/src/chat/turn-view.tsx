@@ -1,18 +1,17 @@
 /** @jsxRuntime classic */
 /** @jsx h */
-import type { SyntheticEvent } from "react";
-
 import type { LabelName, Localization } from "../labels/index.js";
 import { proseToHtml } from "../prose/markdown.js";
 import { isFinished, type Turn } from "../turn.js";
-import type { Action, Approval, Step } from "../types.js";
+import type { Action, Step } from "../types.js";
 import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
 import { canRetry, writesOf } from "../writes.js";
 import { activityView } from "./activity-view.js";
+import { approvalView } from "./approval-view.js";
 import type { ChatController } from "./controller.js";
 import { stepMark } from "./marks.js";
 import { type Audience, failureNotice, type Notice } from "./sentences.js";
-import { asWords, evidenceOf, remark, spellOut, titleOf } from "./step-words.js";
+import { asWords, evidenceOf, titleOf } from "./step-words.js";
 import type { ShownSurface } from "./surfaces.js";
 import type { ShownTurn } from "./transcript.js";
 
@@ -48,7 +47,7 @@ export function turnView(shown: ShownTurn, setting: TurnSetting): ViewElement {
         dangerouslySetInnerHTML={prose}
       />
       {surfaces.map((surface) => surfaceView(surface, localization))}
-      {approval && approvalForm(approval, setting)}
+      {approval && approvalView(approval, setting.chat, localization)}
       {ending(turn, setting)}
     </article>
   );
@@ -100,47 +99,6 @@ function activity(turn: Turn, audience: Audience): ViewNode {
       </summary>
       {activityView(turn, audience)}
     </details>
-  );
-}
-
-/** Shows every stored argument whole, since a title may leave some out. */
-function approvalForm(approval: Approval, { chat, localization }: TurnSetting): ViewElement {
-  const { sending } = chat.state;
-  const approve = (): unknown => chat.decide(approval.id, "approve");
-  // Deny is the form's button, so that Enter in the reason never approves.
-  const deny = (event: SyntheticEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    const reason = event.currentTarget.querySelector("input")?.value.trim();
-    void chat.decide(approval.id, "deny", reason || undefined);
-  };
-  const rows = Object.entries(approval.arguments ?? {}).map(([name, value]) => [
-    <dt>{spellOut(asWords(name))}</dt>,
-    <dd>
-      <bdi>{spellOut(typeof value === "string" ? value : JSON.stringify(value))}</bdi>
-    </dd>,
-  ]);
-  const reason = localization.text("denyReason");
-  return (
-    <section
-      className="approval"
-      part="approval"
-      role="group"
-      aria-label={localization.text("approval")}
-    >
-      <small role="alert">{localization.text("needsApproval")}</small>
-      <h3>
-        <bdi>{titleOf(approval)}</bdi>
-      </h3>
-      {rows.length > 0 && [<p>{localization.text("approvalTerms")}</p>, <dl>{rows}</dl>]}
-      {remark(approval, localization)}
-      <form className="choices" onSubmit={deny}>
-        <button type="button" className="primary" disabled={sending} onClick={approve}>
-          {localization.text("approve")}
-        </button>
-        <button disabled={sending}>{localization.text("deny")}</button>
-        <input dir="auto" aria-label={reason} placeholder={reason} />
-      </form>
-    </section>
   );
 }
 

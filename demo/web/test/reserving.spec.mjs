@@ -26,7 +26,7 @@ test("Reserve asks first, survives a reload, and gets its tick from a read-back"
 
   const approval = page.getByRole("group", { name: "Approval" });
   await expect(approval.getByRole("heading")).toHaveText("Reserve the lamp “ledger” for €129.00");
-  await expect(approval.getByRole("definition")).toHaveText(["ledger", "129"]);
+  await expect(approval.getByRole("definition")).toHaveText(["ledger", "€129.00"]);
   await expect(steps(page)).toContainText(["Unverified", "Waiting for you"]);
   await expect(ticks(page)).toHaveCount(0);
   const plan = page.getByRole("complementary").getByRole("list", { name: "Plan" }).locator("small");

@@ -31,6 +31,9 @@ pub struct RestToolConfig {
     pub operation: String,
     /// What a step and an approval are called.
     pub title: Option<String>,
+    /// The arguments that the user may change before approving.
+    #[serde(default)]
+    pub editable: Vec<String>,
     /// Replaces the document's summary and description.
     pub description: Option<String>,
     /// By default, `GET` is a read and all else is a write.

@@ -9,12 +9,14 @@ use super::{Allow, Seconds};
 use crate::domain::Effect;
 
 /// A `[tools.NAME]` table: a tool behind an HTTP endpoint, which needs `description`, `url`,
-/// `effect` and `input_schema`. A table with only a `title` gives it to a Rust or MCP tool.
+/// `effect` and `input_schema`. A table with only `title` and `editable` gives them to another tool.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct HttpToolConfig {
     /// What a step and an approval are called: `Refund {amount:EUR} on invoice {invoice_id}`.
     pub title: Option<String>,
+    /// The arguments that the user may change before approving.
+    pub editable: Option<Vec<String>>,
     pub description: Option<String>,
     pub url: Option<Url>,
     pub effect: Option<Effect>,
@@ -30,23 +32,21 @@ pub struct HttpToolConfig {
 }
 
 impl HttpToolConfig {
-    /// The title, if the table holds nothing else.
-    pub fn only_title(&self) -> Option<&String> {
-        match self {
-            Self {
-                title,
-                description: None,
-                url: None,
-                effect: None,
-                input_schema: None,
-                timeout_seconds: None,
-                headers_env,
-                secret_env: None,
-                verify: None,
-                allow: None,
-            } if headers_env.is_empty() => title.as_ref(),
-            _ => None,
-        }
+    /// Whether the table only gives a `title` or `editable` to a tool of another kind.
+    pub fn is_for_another_tool(&self) -> bool {
+        matches!(self, Self {
+            title,
+            editable,
+            description: None,
+            url: None,
+            effect: None,
+            input_schema: None,
+            timeout_seconds: None,
+            headers_env,
+            secret_env: None,
+            verify: None,
+            allow: None,
+        } if headers_env.is_empty() && (title.is_some() || editable.is_some()))
     }
 }
 
@@ -79,6 +79,9 @@ pub struct McpToolConfig {
     pub remote_name: Option<String>,
     /// What a step and an approval are called.
     pub title: Option<String>,
+    /// The arguments that the user may change before approving.
+    #[serde(default)]
+    pub editable: Vec<String>,
     /// Replaces the server's description.
     pub description: Option<String>,
     #[serde(default = "write")]

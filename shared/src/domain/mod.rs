@@ -2,6 +2,7 @@
 
 pub mod life;
 
+mod approval_form;
 mod command;
 mod context;
 mod dialog;
@@ -19,7 +20,9 @@ mod quota;
 mod run;
 mod step;
 mod surfaces;
+mod title;
 
+pub use approval_form::{ApprovalField, ApprovalForm, FieldEditor};
 pub use command::{ActionSchema, Command, Input, Request, Source};
 pub use context::{Background, Lease, Picture, RunContext};
 pub use dialog::{Content, Dialog, DialogSummary, Message, NewDialog, Role, SurfaceRevision};
@@ -40,9 +43,10 @@ pub use preview::Preview;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use step::{
-    Approval, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step, StepRecord,
-    StepStatus, Verification, name_in_words,
+    Approval, ApprovalAnswer, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step,
+    StepRecord, StepStatus, Verification,
 };
 pub use surfaces::{
     CheckedInput, MAX_URLS, Placement, StoredSurface, ensure_few_urls, place_surfaces,
 };
+pub use title::{INTENT, Title, name_in_words};

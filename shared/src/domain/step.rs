@@ -2,11 +2,13 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use surfaced_catalog::RawJson;
 use utoipa::ToSchema;
 
+use super::approval_form::{ApprovalField, ApprovalForm, with_changes};
 use super::ids::{RunId, StepId};
+use super::title::name_in_words;
 
 /// One tool call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -23,6 +25,9 @@ pub struct Step {
     /// The agent's own remark on why it calls, which may be untrue. Empty if it made none.
     pub intent: String,
     pub arguments: Value,
+    /// What the agent asked for, if the user changed it before approving.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposed_arguments: Option<Value>,
     pub status: StepStatus,
     /// What the tool answered, once it has.
     pub outcome: Option<Outcome>,
@@ -38,12 +43,41 @@ pub struct Step {
     /// What the model's provider needs back with the call. No client sees it.
     #[serde(skip)]
     pub provider_state: Option<Value>,
+    /// Stored while the step waits for approval. No client sees it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(ignore, value_type = Option<Object>)]
+    pub form: Option<Box<ApprovalForm>>,
 }
 
 impl Step {
     /// The step, ended without an answer from its tool.
     pub fn closed(self, status: StepStatus, outcome: Outcome, detail: Option<String>) -> Self {
-        Self { status, outcome: Some(outcome), detail, ..self }
+        Self { status, outcome: Some(outcome), detail, form: None, ..self }
+    }
+
+    pub fn for_clients(self) -> Self {
+        Self { form: None, ..self }
+    }
+
+    /// The arguments as the agent wrote them.
+    pub fn asked_arguments(&self) -> &Value {
+        self.proposed_arguments.as_ref().unwrap_or(&self.arguments)
+    }
+
+    /// The step with the changes that its user made while approving it, or why they cannot be made.
+    pub fn edited(self, changes: &Map<String, Value>) -> Result<Self, String> {
+        if changes.is_empty() {
+            return Ok(self);
+        }
+        let form = self.form.as_ref().ok_or("No argument of this approval is editable.")?;
+        let (arguments, title) = form.edit(&self.tool, &self.arguments, changes)?;
+        let proposed_arguments = (arguments != self.arguments).then_some(self.arguments);
+        Ok(Self { arguments, proposed_arguments, title, ..self })
+    }
+
+    /// Whether these changes lead to the arguments that it has.
+    pub fn has_changes(&self, changes: &Map<String, Value>) -> bool {
+        with_changes(self.asked_arguments(), changes) == self.arguments
     }
 
     /// Whether it changes something where we can neither stop it nor fence it.
@@ -93,23 +127,6 @@ macro_rules! serde_with_title {
 }
 serde_with_title!(Step);
 serde_with_title!(Approval);
-
-/// `add_note`, `add-note` and `addNote` all become "Add note".
-pub fn name_in_words(name: &str) -> String {
-    let mut words = String::new();
-    let mut previous = ' ';
-    for c in name.replace(['_', '-'], " ").trim().chars() {
-        if c.is_uppercase() && previous.is_lowercase() {
-            words.push(' ');
-        }
-        match words.is_empty() {
-            true => words.extend(c.to_uppercase()),
-            false => words.extend(c.to_lowercase()),
-        }
-        previous = c;
-    }
-    words
-}
 
 /// A step with its tool's data, which agents see and clients do not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -209,6 +226,9 @@ pub struct Approval {
     pub intent: String,
     /// Exactly what will run.
     pub arguments: Value,
+    /// The arguments as a person reads them, and those that the user may change.
+    #[serde(default)]
+    pub fields: Vec<ApprovalField>,
     pub expires_at: DateTime<Utc>,
     pub decision: Option<Decision>,
 }
@@ -221,6 +241,7 @@ impl Approval {
             title: step.title.clone(),
             intent: step.intent.clone(),
             arguments: step.arguments.clone(),
+            fields: step.form.as_ref().map(|form| form.fields(&step.arguments)).unwrap_or_default(),
             expires_at,
             decision,
         }
@@ -232,6 +253,23 @@ impl Approval {
 pub enum Decision {
     Approve,
     Deny,
+}
+
+/// What the owner says to an approval.
+#[derive(Clone, Debug)]
+pub struct ApprovalAnswer {
+    pub decision: Decision,
+    /// Given to the agent with a denial.
+    pub reason: Option<String>,
+    /// Changes to the editable arguments, as a JSON merge patch.
+    pub changes: Map<String, Value>,
+}
+
+impl ApprovalAnswer {
+    /// With no changes.
+    pub fn new(decision: Decision, reason: Option<String>) -> Self {
+        Self { decision, reason, changes: Map::new() }
+    }
 }
 
 /// One line of the plan that an agent publishes. It is the agent's word, where a step is a record.

@@ -3,7 +3,7 @@
 use super::core::Engine;
 use super::transaction::Transaction;
 use crate::domain::life::RunInput;
-use crate::domain::{Decision, Error, Identity, Owner, Result, Run, RunId, StepId};
+use crate::domain::{ApprovalAnswer, Error, Identity, Owner, Result, Run, RunId, StepId};
 use crate::store::run_states::{self, LoadedRun};
 use crate::store::{runs, steps};
 
@@ -14,16 +14,16 @@ impl Engine {
         who: &Identity,
         run_id: RunId,
         step_id: StepId,
-        decision: Decision,
-        reason: Option<String>,
+        answer: ApprovalAnswer,
     ) -> Result<Run> {
         // It may be the approval of a run that this one has delegated to.
         let asker = steps::run_of_write(&mut self.db(), step_id, run_id).await?;
         let (mut tx, run) = self.lock_own_run(&who.owner, asker).await?;
-        if steps::decision(&mut tx.db, step_id).await? == Some(decision) {
+        let (step, decided) = steps::with_decision(&mut tx.db, step_id).await?;
+        if decided == Some(answer.decision) && step.has_changes(&answer.changes) {
             return runs::get(&mut tx.db, &who.owner, run_id).await;
         }
-        let input = RunInput::Decide { step_id, decision, reason, roles: who.roles.clone() };
+        let input = RunInput::Decide { step_id, answer, roles: who.roles.clone() };
         self.advance_and_commit(tx, run, input, None).await?;
         runs::get(&mut self.db(), &who.owner, run_id).await
     }

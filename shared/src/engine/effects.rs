@@ -135,7 +135,7 @@ impl<'a> Staged<'a> {
             RunEffect::StartStep(step) => {
                 self.store_step(&step, None, None)?;
                 self.note_urls(&addresses_in(&step.arguments), false);
-                self.emit(Event::StepStarted { step })?;
+                self.emit(Event::StepStarted { step: step.for_clients() })?;
             }
             RunEffect::UpdateStep(step) => self.store_step(&step, None, None)?,
             RunEffect::KeepDecision(step, decision) => {

@@ -65,7 +65,7 @@ impl From<RunRow> for Run {
             error: row.error.map(|error| error.0),
             plan: row.plan.unwrap_or_default().0,
             approval: own.or(row.relayed_approval.map(|approval| approval.0)),
-            steps,
+            steps: steps.into_iter().map(Step::for_clients).collect(),
             rejections: row.rejections.unwrap_or_default().0,
             usage: Usage {
                 input_tokens: tokens(row.input_tokens),

@@ -59,8 +59,11 @@ pub async fn run_of_write(db: &mut Db, id: StepId, run_id: RunId) -> Result<RunI
     .await
 }
 
-pub async fn decision(db: &mut Db, id: StepId) -> Result<Option<Decision>> {
-    sql!("SELECT decision FROM surfaced.steps WHERE id = $1", id).value(db).await
+/// The step, and the decision on it if there has been one.
+pub async fn with_decision(db: &mut Db, id: StepId) -> Result<(Step, Option<Decision>)> {
+    let (step, decision): (Json<Step>, Option<Decision>) =
+        sql!("SELECT step, decision FROM surfaced.steps WHERE id = $1", id).one(db).await?;
+    Ok((step.0, decision))
 }
 
 /// Records the answer to a write whose run ended while it was under way. The run and its events

@@ -235,7 +235,7 @@ impl Shared {
 
         let intent = tool.map(|tool| tool.take_intent(&mut arguments)).unwrap_or_default();
         let title = match tool {
-            Some(tool) => tool.title.of_call(&tool.spec, &arguments),
+            Some(tool) => tool.title_of(&arguments),
             None if is_delegation => "Ask another agent".into(),
             // The name is the agent's own text.
             None => "Call a tool that does not exist".into(),
@@ -254,6 +254,8 @@ impl Shared {
             builtin: is_delegation || tool.is_some_and(|tool| tool.is_builtin),
             child_run_id: None,
             provider_state,
+            proposed_arguments: None,
+            form: None,
         };
         let starting = self.starting.lock().await;
         {
@@ -292,17 +294,13 @@ impl Shared {
             }
             None => Err(format!("There is no tool `{name}`.")),
             Some(_) if let Some(problem) = unread => Err(problem),
-            Some(tool) => self.arguments_for(tool, &step).and_then(|arguments| {
-                tool.input.check(&arguments).map(|()| tool).map_err(|problems| {
-                    let mut problem = format!("The arguments do not fit the schema: {problems}");
-                    self.passwords.hide(&mut problem);
-                    problem
-                })
-            }),
+            Some(tool) => self.check_arguments(tool, &step).map(|()| tool),
         };
         match checked {
             Ok(tool) if tool.needs_approval || self.tracker.lock().has_failed_check(name) => {
-                self.end(Change::AskApproval(Step { status: StepStatus::WaitingApproval, ..step }))
+                let (status, form) =
+                    (StepStatus::WaitingApproval, Some(tool.approval_form().into()));
+                self.end(Change::AskApproval(Step { status, form, ..step }))
             }
             Ok(tool) => {
                 let stored = self.recorder.commit(Change::StartStep(step.clone()));
@@ -343,14 +341,29 @@ impl Shared {
         if self.closed.is_cancelled() {
             return None;
         }
-        let Some(tool) = self.toolset.tools.get(&approved.tool) else {
-            let why = Some("The tool has been turned off, or closed to this user.".into());
-            let step = approved.closed(StepStatus::Failed, Outcome::Refused, why);
-            return self.conclude(StepRecord { step, result: None }).await;
+        let checked = match self.toolset.tools.get(&approved.tool) {
+            // The user may have edited the arguments, and the tool may have changed meanwhile.
+            Some(tool) => self.check_arguments(tool, &approved).map(|()| tool),
+            None => Err("The tool has been turned off, or closed to this user.".into()),
+        };
+        let tool = match checked {
+            Ok(tool) => tool,
+            Err(why) => {
+                let step = approved.closed(StepStatus::Failed, Outcome::Refused, Some(why));
+                return self.conclude(StepRecord { step, result: None }).await;
+            }
         };
         let step = Step { status: StepStatus::Running, ..approved };
         self.recorder.commit(Change::ResumeStep(step.clone())).await.ok()?;
         self.perform(tool, step).await
+    }
+
+    fn check_arguments(&self, tool: &Registered, step: &Step) -> Result<(), String> {
+        tool.input.check(&self.arguments_for(tool, step)?).map_err(|problems| {
+            let mut problem = format!("The arguments do not fit the schema: {problems}");
+            self.passwords.hide(&mut problem);
+            problem
+        })
     }
 
     /// A built-in tool gets no password, since it would store it or show it to the agent.

@@ -101,7 +101,9 @@ impl StepTracker {
                 Effect::Read if step.child_run_id.is_none() && is_repeated => false,
                 Effect::Read => has_answered && index < self.inherited && !is_outdated,
             };
-            if stands && step.tool == tool && step.arguments == *arguments {
+            // A call that the user changed has been answered, in either form.
+            let is_equal = step.arguments == *arguments || step.asked_arguments() == arguments;
+            if stands && step.tool == tool && is_equal {
                 return Some(record);
             }
             is_outdated |= step.effect == Effect::Write && step.status != StepStatus::Denied;

@@ -11,7 +11,7 @@ use super::{Tool, mcp_client, rest};
 /// Builds the HTTP tools, reads the APIs' documents, and connects to each MCP server to learn its tools.
 pub(crate) async fn configured(config: &Config) -> Result<Vec<Arc<dyn Tool>>, ConfigError> {
     let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
-    for (name, tool) in config.tools.iter().filter(|(_, tool)| tool.only_title().is_none()) {
+    for (name, tool) in config.tools.iter().filter(|(_, tool)| !tool.is_for_another_tool()) {
         tools.push(Arc::new(HttpTool::new(name, tool)?));
     }
     let apis = config.rest_apis.iter().map(|(name, api)| rest::tools(config, name, api));

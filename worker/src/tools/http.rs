@@ -35,6 +35,7 @@ impl HttpTool {
         let spec = ToolSpec {
             name: name.into(),
             title: tool.title.clone(),
+            editable: tool.editable.clone().unwrap_or_default(),
             description: tool.description.clone().ok_or_else(|| missing("description"))?,
             input_schema: tool.input_schema.clone().ok_or_else(|| missing("input_schema"))?,
             effect,

@@ -18,7 +18,6 @@ mod search;
 mod secrets;
 mod signature;
 pub(crate) mod skills;
-mod title;
 mod verify;
 
 use std::time::Duration;
@@ -46,9 +45,6 @@ pub(crate) use remote::http_client;
 pub(crate) use result_memory::{ResultBudgets, ResultMemory};
 pub(crate) use search::SearchRoom;
 pub(crate) use signature::Signer;
-
-/// The argument in which an agent says why it calls. The tool never sees it.
-const INTENT: &str = "intent";
 
 /// Something an agent can call. It never sees the store.
 #[async_trait]
@@ -79,6 +75,8 @@ pub struct ToolSpec {
     pub name: String,
     /// See [`ToolSpec::with_title`].
     pub title: Option<String>,
+    /// See [`ToolSpec::with_editable`].
+    pub editable: Vec<String>,
     pub description: String,
     pub input_schema: Value,
     pub effect: Effect,
@@ -97,6 +95,7 @@ impl ToolSpec {
         Self {
             name: name.into(),
             title: None,
+            editable: Vec::new(),
             description: description.into(),
             input_schema,
             effect: Effect::Read,
@@ -116,6 +115,13 @@ impl ToolSpec {
     #[must_use]
     pub fn with_title(self, template: &str) -> Self {
         Self { title: Some(template.into()), ..self }
+    }
+
+    /// The arguments of a write that the user may change before approving, such as `amount` or
+    /// `address/city`.
+    #[must_use]
+    pub fn with_editable(self, arguments: &[&str]) -> Self {
+        Self { editable: arguments.iter().map(|&path| path.into()).collect(), ..self }
     }
 
     #[must_use]

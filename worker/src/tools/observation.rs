@@ -37,6 +37,9 @@ impl Observation {
         if record.data().is_some() {
             json["step"] = json!(number);
         }
+        if step.proposed_arguments.is_some() {
+            json["user_changed_arguments_to"] = step.arguments.clone();
+        }
         if let Some(detail) = &step.detail {
             json["detail"] = json!(detail);
         }

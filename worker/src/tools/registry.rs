@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use jsonschema::Validator;
 use serde_json::{Value, json};
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, ReadBack, WritesConfig};
-use surfaced_shared::domain::{Effect, Identity};
-use surfaced_shared::json::abridge;
+use surfaced_shared::domain::{ApprovalForm, Effect, INTENT, Identity, Title};
+use surfaced_shared::json::{Schema, abridge};
 
 use super::notes::{Note, is_note};
 use super::search::{self, CALL_TOOL, FIND_TOOLS, FindTools, SearchRoom};
-use super::title::Title;
-use super::{Delegates, INTENT, Tool, ToolOffer, ToolSpec};
+use super::{Delegates, Tool, ToolOffer, ToolSpec};
 use crate::template;
 
 pub(crate) struct Registry {
@@ -24,7 +22,7 @@ pub(crate) struct Registered {
     pub tool: Arc<dyn Tool>,
     pub spec: ToolSpec,
     offer: Arc<ToolOffer>,
-    pub title: Title,
+    title: Title,
     pub input: Schema,
     pub result: Option<Schema>,
     pub read_back: Option<Arc<Registered>>,
@@ -111,8 +109,10 @@ impl Registry {
         let writes = &config.writes;
         let mut all: Vec<_> = all.into_iter().map(|tool| (tool.spec(), tool)).collect();
         for (spec, _) in &mut all {
-            if let Some(title) = config.tools.get(&spec.name).and_then(|table| table.only_title()) {
-                spec.title = Some(title.clone());
+            if let Some(table) = config.tools.get(&spec.name).filter(|t| t.is_for_another_tool()) {
+                spec.title = table.title.clone().or(spec.title.take());
+                spec.editable =
+                    table.editable.clone().unwrap_or(std::mem::take(&mut spec.editable));
             }
         }
         // A tool comes after the one that it reads back through.
@@ -129,7 +129,7 @@ impl Registry {
             registry.named("writes.without_approval", name)?;
         }
         for name in config.tools.keys() {
-            registry.named(&format!("tools.{name} has a title and no url"), name)?;
+            registry.named(&format!("tools.{name} has no url"), name)?;
         }
         Ok(registry)
     }
@@ -159,6 +159,12 @@ impl Registry {
                 "a write needs a check: set `verify` to a result_schema or a read_back".into()
             );
         }
+        if !spec.editable.is_empty() {
+            if !is_write {
+                return Err("editable: only a write has an approval, in which to edit".into());
+            }
+            form_of(&spec).check().map_err(|problem| format!("editable: {problem}"))?;
+        }
         let read_back = checks.read_back.as_ref().map(|read_back| {
             check_read_back(read_back)?;
             let reader = self.tools.get(&read_back.tool).filter(|r| r.spec.effect == Effect::Read);
@@ -169,7 +175,7 @@ impl Registry {
         Ok(Registered {
             input: Schema::new("input_schema", &spec.input_schema)?,
             offer: offer_of(&spec),
-            title: Title::new(&spec)?,
+            title: Title::new(spec.title.as_deref(), &spec.input_schema)?,
             result: checks
                 .result_schema
                 .as_ref()
@@ -253,7 +259,7 @@ impl Registered {
         Ok(Arc::new(Self {
             input: Schema::new(&spec.name, &spec.input_schema).map_err(ConfigError)?,
             offer: offer_of(&spec),
-            title: Title::new(&spec).map_err(ConfigError)?,
+            title: Title::new(spec.title.as_deref(), &spec.input_schema).map_err(ConfigError)?,
             result: None,
             read_back: None,
             needs_approval: false,
@@ -261,6 +267,14 @@ impl Registered {
             tool,
             spec,
         }))
+    }
+
+    pub fn title_of(&self, arguments: &Value) -> String {
+        self.title.of_call(&self.spec.name, &self.spec.input_schema, arguments)
+    }
+
+    pub fn approval_form(&self) -> ApprovalForm {
+        form_of(&self.spec)
     }
 
     /// Takes the agent's reason out of its arguments.
@@ -283,26 +297,14 @@ fn offer_of(spec: &ToolSpec) -> Arc<ToolOffer> {
     Arc::new(ToolOffer { name, description, input_schema, effect: spec.effect })
 }
 
-fn has_own_intent(spec: &ToolSpec) -> bool {
-    spec.input_schema["properties"].get(INTENT).is_some()
+fn form_of(ToolSpec { input_schema, title, editable, .. }: &ToolSpec) -> ApprovalForm {
+    ApprovalForm {
+        input_schema: input_schema.clone(),
+        title: title.clone(),
+        editable: editable.clone(),
+    }
 }
 
-pub(crate) struct Schema(Validator);
-
-impl Schema {
-    fn new(key: &str, schema: &Value) -> Result<Self, String> {
-        let validator = jsonschema::validator_for(schema);
-        validator.map(Self).map_err(|error| format!("{key} is not a valid JSON Schema: {error}"))
-    }
-
-    /// On a mismatch, says where and how.
-    pub fn check(&self, value: &Value) -> Result<(), String> {
-        let problems: Vec<String> = (self.0.iter_errors(value).take(5))
-            .map(|error| match error.instance_path().as_str() {
-                "" => abridge(&error.to_string(), 200),
-                path => abridge(&format!("{path}: {error}"), 200),
-            })
-            .collect();
-        if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
-    }
+fn has_own_intent(spec: &ToolSpec) -> bool {
+    spec.input_schema["properties"].get(INTENT).is_some()
 }

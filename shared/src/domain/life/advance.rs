@@ -12,7 +12,7 @@ use crate::domain::run::RunStatus::{
     Cancelled, Completed, Failed, Queued, Running, WaitingApproval, WaitingChild,
 };
 use crate::domain::run::{FailureCode, RunError, RunStatus, Usage};
-use crate::domain::step::{Approval, Decision, Outcome, Step, StepStatus};
+use crate::domain::step::{Approval, ApprovalAnswer, Decision, Outcome, Step, StepStatus};
 
 /// A run's new state, and what goes with it.
 #[derive(Debug)]
@@ -43,10 +43,8 @@ pub fn advance<'a>(
         (_, RunInput::Write { .. }) => return Err(Error::LeaseLost),
 
         // The clock decides, not the sweeper, which may be late.
-        (WaitingApproval, RunInput::Decide { step_id, decision, reason, roles })
-            if !has_expired =>
-        {
-            next.decide(step_id, decision, reason, roles)?;
+        (WaitingApproval, RunInput::Decide { step_id, answer, roles }) if !has_expired => {
+            next.decide(step_id, answer, roles)?;
         }
         (_, RunInput::Decide { .. }) => return Err(Error::ApprovalClosed),
 
@@ -291,20 +289,22 @@ impl<'a> Transition<'a> {
     fn decide(
         &mut self,
         step_id: StepId,
-        decision: Decision,
-        reason: Option<String>,
+        ApprovalAnswer { decision, reason, changes }: ApprovalAnswer,
         roles: Vec<String>,
     ) -> Result<()> {
         let is_asked =
             |step: &&Step| step.id == step_id && step.status == StepStatus::WaitingApproval;
         let asked = self.run.open_steps.iter().find(is_asked).cloned();
         let (step, expires_at) = asked.zip(self.run.expires_at).ok_or(Error::ApprovalClosed)?;
+        let step = step.edited(&changes).map_err(Error::Invalid)?;
+        let approval = Approval::of(&step, expires_at, Some(decision));
+        let step = step.for_clients();
 
         // An approval can wait an hour, and must not outlive the role that the tool asks for.
         self.run.caller.roles = roles;
         self.run.is_unattended = false;
         self.effects.push(RunEffect::KeepDecision(step.clone(), decision));
-        self.resolve_approval(Approval::of(&step, expires_at, Some(decision)));
+        self.resolve_approval(approval);
         match decision {
             Decision::Approve => self.update_step(Step { status: StepStatus::Approved, ..step }),
             Decision::Deny => {

@@ -4,7 +4,7 @@ use surfaced_catalog::{Piece, Surfaces};
 use crate::domain::event::DiscardReason;
 use crate::domain::ids::{DialogId, RunId, StepId};
 use crate::domain::run::{Rejection, RunError, RunResult, Usage};
-use crate::domain::step::{Approval, Decision, PlanItem, Step, StepRecord};
+use crate::domain::step::{Approval, ApprovalAnswer, PlanItem, Step, StepRecord};
 use crate::domain::surfaces::Placement;
 
 /// Something that happens to a run.
@@ -20,8 +20,7 @@ pub enum RunInput<'a> {
     /// The owner, who now has these roles, answers the approval of a step.
     Decide {
         step_id: StepId,
-        decision: Decision,
-        reason: Option<String>,
+        answer: ApprovalAnswer,
         roles: Vec<String>,
     },
     Cancel,

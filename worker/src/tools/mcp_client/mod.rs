@@ -60,6 +60,7 @@ pub(super) async fn tools(
         let spec = ToolSpec {
             name: name.clone(),
             title: tool.title.clone(),
+            editable: tool.editable.clone(),
             description: description.unwrap_or(name).to_owned(),
             input_schema: remote.schema_as_json_value(),
             // The server's `readOnlyHint` is only its own word, so it is not consulted.

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use reqwest::Method;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
+use surfaced_shared::domain::INTENT;
 
 use super::document::{Document, Operation, entries, essence, json_content};
 use super::request::{BODY, Body, FORM, Parameter, Place, RequestTemplate, fits};
 use super::schema::{Direction, standalone};
 use super::style::{Kind, Style};
 use super::withheld::{Withheld, is_own_header};
-use crate::tools::INTENT;
 use crate::tools::http_caller::Destination;
 
 pub(super) struct Inputs {

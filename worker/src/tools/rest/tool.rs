@@ -60,6 +60,7 @@ impl Definition {
             || operation.definition["responses"].get("404").is_some();
         let spec = ToolSpec {
             title: settings.title.clone(),
+            editable: settings.editable.clone(),
             effect,
             timeout: timeout_of(settings.timeout_seconds),
             checks,

@@ -76,7 +76,8 @@ impl Life {
 
     fn decide(&mut self, decision: Decision) -> Result<Vec<&'static str>> {
         let step_id = self.run.open_steps.last().map_or_else(StepId::generate, |step| step.id);
-        self.give(RunInput::Decide { step_id, decision, reason: None, roles: vec!["new".into()] })
+        let answer = crate::domain::ApprovalAnswer::new(decision, None);
+        self.give(RunInput::Decide { step_id, answer, roles: vec!["new".into()] })
     }
 
     fn delegate(&mut self) -> Result<Vec<&'static str>> {
@@ -121,6 +122,8 @@ fn step(effect: Effect, status: StepStatus) -> Step {
         builtin: false,
         child_run_id: None,
         provider_state: None,
+        proposed_arguments: None,
+        form: None,
     }
 }
 

@@ -2,30 +2,41 @@
 //! arguments. A user approves what it says, so the agent supplies only the values in it.
 
 mod format;
+mod names;
 mod summary;
 mod template;
 mod text;
 
 use serde_json::Value;
 
-use super::ToolSpec;
 use template::Template;
 
-pub(crate) struct Title(Option<Template>);
+pub(super) use format::Format;
+pub use names::{INTENT, name_in_words};
+pub(super) use summary::Shape;
+pub(super) use template::schema_at;
+
+#[derive(Default)]
+pub struct Title(Option<Template>);
 
 impl Title {
     /// Checks the tool's template, if it has one, against its input schema.
-    pub fn new(spec: &ToolSpec) -> Result<Self, String> {
-        let template = spec.title.as_ref().map(|text| Template::parse(text, &spec.input_schema));
+    pub fn new(template: Option<&str>, schema: &Value) -> Result<Self, String> {
+        let template = template.map(|text| Template::parse(text, schema));
         template.transpose().map(Self).map_err(|problem| format!("title: {problem}"))
     }
 
     /// The arguments need not fit the schema, since a refused call is a step too.
-    pub fn of_call(&self, spec: &ToolSpec, arguments: &Value) -> String {
+    pub fn of_call(&self, tool: &str, schema: &Value, arguments: &Value) -> String {
         match &self.0 {
             Some(template) => template.fill(arguments),
-            None => summary::of_call(&spec.name, &spec.input_schema, arguments),
+            None => summary::of_call(tool, schema, arguments),
         }
+    }
+
+    /// The format in which the template shows this argument.
+    pub(super) fn format_at(&self, pointer: &str) -> Option<&Format> {
+        self.0.as_ref()?.format_at(pointer)
     }
 }
 
@@ -36,9 +47,7 @@ mod tests {
     use super::*;
 
     fn title(template: Option<&str>, schema: Value, arguments: Value) -> Result<String, String> {
-        let spec = ToolSpec::write("sendParcel", "Sends.", schema);
-        let spec = ToolSpec { title: template.map(Into::into), ..spec };
-        Ok(Title::new(&spec)?.of_call(&spec, &arguments))
+        Ok(Title::new(template, &schema)?.of_call("sendParcel", &schema, &arguments))
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::format::Format;
+use super::names::INTENT;
 use super::text;
-use crate::tools::INTENT;
 
 const QUOTES: [(char, char); 6] =
     [('"', '"'), ('\'', '\''), ('‘', '’'), ('„', '“'), ('«', '»'), ('「', '」')];
@@ -61,6 +61,13 @@ impl Template {
         filled.collect()
     }
 
+    pub fn format_at(&self, wanted: &str) -> Option<&Format> {
+        self.0.iter().find_map(|part| match part {
+            Part::Argument { pointer, format } if pointer == wanted => format.as_ref(),
+            _ => None,
+        })
+    }
+
     /// Whether the template's own words put quotes right around this part, or around a phrase
     /// that holds it. A straight or single mark further off may be an inch or an apostrophe.
     fn is_in_quotes(&self, index: usize) -> bool {
@@ -93,7 +100,7 @@ fn argument(reference: &str, schema: &Value) -> Result<Part, String> {
     if path == INTENT {
         return Err("a title may not hold the agent's own words".into());
     }
-    let declared = path.split('/').try_fold(schema, schema_of_part)?;
+    let declared = schema_at(schema, path)?;
     if let Some((format, kind)) = format.as_ref().zip(declared["type"].as_str())
         && !format.takes(kind)
     {
@@ -102,7 +109,11 @@ fn argument(reference: &str, schema: &Value) -> Result<Part, String> {
     Ok(Part::Argument { pointer: format!("/{path}"), format })
 }
 
-/// Null if the schema does not say what lies there.
+/// The schema of an argument such as `address/city`. Null if the schema does not say what lies there.
+pub(in crate::domain) fn schema_at<'s>(schema: &'s Value, path: &str) -> Result<&'s Value, String> {
+    path.split('/').try_fold(schema, schema_of_part)
+}
+
 fn schema_of_part<'s>(schema: &'s Value, name: &str) -> Result<&'s Value, String> {
     if schema["type"] == "array" && name.parse::<usize>().is_ok() {
         return Ok(&schema["items"]);

@@ -3,10 +3,9 @@
 use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Map, Value};
-use surfaced_shared::domain::name_in_words;
 
+use super::names::{INTENT, name_in_words};
 use super::text;
-use crate::tools::INTENT;
 
 const MOST_ARGUMENTS: usize = 6;
 /// An object that lies deeper is shown as a count of its fields.
@@ -96,14 +95,14 @@ impl<'a> Summary<'a> {
 }
 
 /// The schemas that may describe one object, through local `$ref`s, `allOf`, `anyOf` and `oneOf`.
-struct Shape<'a> {
+pub(in crate::domain) struct Shape<'a> {
     schemas: Vec<&'a Value>,
     /// Whether a `$ref` leads somewhere else, where it may declare fields.
     is_partial: bool,
 }
 
 impl<'a> Shape<'a> {
-    fn of(root: &'a Value, start: Vec<&'a Value>) -> Self {
+    pub fn of(root: &'a Value, start: Vec<&'a Value>) -> Self {
         let mut shape = Self { schemas: Vec::new(), is_partial: false };
         let mut waiting = VecDeque::from(start);
         while let Some(schema) = waiting.pop_front() {
@@ -123,11 +122,16 @@ impl<'a> Shape<'a> {
         shape
     }
 
-    fn declarations(&self) -> impl Iterator<Item = &'a Map<String, Value>> {
+    pub fn declarations(&self) -> impl Iterator<Item = &'a Map<String, Value>> {
         self.schemas.iter().filter_map(|&schema| schema["properties"].as_object())
     }
 
-    fn property(&self, name: &str) -> Vec<&'a Value> {
+    /// The first value that any of the schemas has for it, or null.
+    pub fn keyword(&self, name: &str) -> &'a Value {
+        self.schemas.iter().find_map(|&schema| schema.get(name)).unwrap_or(&Value::Null)
+    }
+
+    pub fn property(&self, name: &str) -> Vec<&'a Value> {
         self.declarations().filter_map(|declared| declared.get(name)).collect()
     }
 

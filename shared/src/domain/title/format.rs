@@ -7,7 +7,7 @@ use serde_json::Value;
 /// The most digits of a number that is formatted. A longer one is shown as any other text.
 const MOST_DIGITS: usize = 40;
 
-pub(super) enum Format {
+pub(in crate::domain) enum Format {
     /// `EUR/100` has a `scale` of 2.
     Currency {
         code: String,
@@ -53,6 +53,11 @@ impl Format {
     pub fn takes(&self, kind: &str) -> bool {
         kind == "string"
             || (matches!(kind, "integer" | "number") && !matches!(self, Self::Date | Self::Time))
+    }
+
+    /// Whether what it shows is all of the value.
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Self::Currency { .. } | Self::Number | Self::Percent)
     }
 
     /// None if the value is not of the format's kind.
