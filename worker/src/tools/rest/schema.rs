@@ -8,7 +8,7 @@ use super::document::{Document, entries, items};
 
 /// In a large API each schema leads to nearly all the others. A reply's check follows so many,
 /// nearest first, and accepts anything where the rest would apply.
-const MOST_REPLY_SCHEMAS: usize = 64;
+const MOST_REPLY_SCHEMAS: usize = 16;
 /// A reference that lies deeper is left as one, so that a long chain cannot fill the stack.
 const MOST_INLINED_LEVELS: usize = 24;
 const LONGEST_DESCRIPTION: usize = 500;
