@@ -56,11 +56,11 @@ function listInvoices({ caller, query }) {
 function getTotals({ caller }) {
   const all = invoicesOf(caller);
   const totalsBy = (name, keyOf) =>
-    Array.from(Map.groupBy(all, keyOf), ([key, group]) => ({
-      [name]: key,
-      invoices: group.length,
-      amount_cents: group.reduce((sum, invoice) => sum + invoice.amount_cents, 0),
-    }));
+    Array.from(new Set(all.map(keyOf)), (key) => {
+      const group = all.filter((invoice) => keyOf(invoice) === key);
+      const sum = group.reduce((total, invoice) => total + invoice.amount_cents, 0);
+      return { [name]: key, invoices: group.length, amount_cents: sum };
+    });
   return {
     by_status: totalsBy("status", (invoice) => invoice.status),
     by_month: totalsBy("month", (invoice) => invoice.issued_on.slice(0, 7)),
