@@ -63,6 +63,7 @@ export interface components {
             decision?: components["schemas"]["Decision"] | null;
             /** Format: date-time */
             expires_at: string;
+            /** @description The arguments as a person reads them, and those that the user may change. */
             fields?: components["schemas"]["ApprovalField"][];
             /** @description The id of the step that waits. */
             id: components["schemas"]["StepId"];
@@ -75,12 +76,21 @@ export interface components {
             title?: string;
             tool: string;
         };
+        /** @description One argument of an approval, or one part of it, as a person reads it. */
+        ApprovalField: {
+            editor?: components["schemas"]["FieldEditor"] | null;
+            /** @description Its title in the tool's schema, or else its name in words. */
+            label: string;
+            /** @description Where its value is in `arguments`, as a JSON Pointer. An editable one may have no value yet. */
+            pointer: string;
+            /** @description The value in its format, if it has one, such as `€800.00`. */
+            text?: string | null;
+        };
         /**
          * @description A name in an agent's `builtins`.
          * @enum {string}
          */
         Builtin: "memory" | "files" | "python" | "schedules" | "spaces";
-        ApprovalField: { pointer: string; label: string; text?: string | null; editor?: {kind:"text"}|{kind:"date"}|{kind:"json"}|{kind:"choice";values:unknown[]}|{kind:"number";currency?:string|null;scale:number} | null };
         Catalog: {
             document: unknown;
             id: string;
@@ -122,6 +132,8 @@ export interface components {
             title?: string | null;
         };
         Decide: {
+            /** @description New values for editable arguments, nested as in the approval's own. Null removes one. */
+            arguments?: Record<string, unknown> | null;
             decision: components["schemas"]["Decision"];
             /** @description Given to the agent with a denial. */
             reason?: string | null;
@@ -239,6 +251,26 @@ export interface components {
         };
         /** @enum {string} */
         FailureCode: "invalid_json" | "invalid_a2ui" | "agent_failed" | "timed_out" | "step_limit" | "repeated_step" | "queue_expired" | "approval_expired" | "outcome_unknown" | "worker_lost";
+        FieldEditor: {
+            /** @enum {string} */
+            kind: "text";
+        } | {
+            /** @enum {string} */
+            kind: "date";
+        } | {
+            currency?: string | null;
+            /** @enum {string} */
+            kind: "number";
+            /** @description The value is the amount times ten to this power: 2 for cents. */
+            scale: number;
+        } | {
+            /** @enum {string} */
+            kind: "choice";
+            values: unknown[];
+        } | {
+            /** @enum {string} */
+            kind: "json";
+        };
         /** @description A file of a dialog, without its content. */
         File: {
             /** @description By its name's extension. */
@@ -743,6 +775,8 @@ export interface components {
             /** @description The agent's own remark on why it calls, which may be untrue. Empty if it made none. */
             intent: string;
             outcome?: components["schemas"]["Outcome"] | null;
+            /** @description What the agent asked for, if the user changed it before approving. */
+            proposed_arguments?: unknown;
             status: components["schemas"]["StepStatus"];
             /**
              * @description What the call does, in one line that the server made from the tool's config and the

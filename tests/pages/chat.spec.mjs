@@ -122,7 +122,8 @@ for (const [framework, path] of Object.entries(CHATS)) {
       await expect(lastTurn(page)).toBeFocused();
     });
 
-    test("an approval is edited, and only what fits is approved", async ({ page }) => {
+    test("an approval is edited, and only what fits is approved", async ({ page, watchdog }) => {
+      watchdog.allow(422);
       await ask(page, "Refund it", "waiting_approval");
       const approval = page.getByRole("group", { name: "Approval" });
       const amount = approval.getByLabel("Amount");
