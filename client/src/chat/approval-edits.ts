@@ -28,7 +28,8 @@ export function textOf(approval: Approval, field: ApprovalField, locale: Localiz
     case "number": {
       const { scale } = field.editor;
       const decimals = { minimumFractionDigits: scale, maximumFractionDigits: 20 };
-      const amount = Number(`${String(value)}e-${scale}`);
+      const [digits, exponent = 0] = String(value).split("e");
+      const amount = Number(`${digits}e${Number(exponent) - scale}`);
       const text = amount.toLocaleString("en", { useGrouping: false, ...decimals });
       return text.replace(".", decimalMark(locale));
     }
