@@ -11,6 +11,7 @@ use axum::extract::State;
 use axum::response::Response;
 use futures::StreamExt;
 use serde_json::{Value, json};
+use surfaced_catalog::Action;
 use surfaced_shared::domain::{
     Command, Dialog, IdempotencyKey, Input, Message, MessageId, PageRequest, Role, Run, RunId,
 };
@@ -155,8 +156,9 @@ impl Request<'_> {
     async fn command(&self) -> Result<Resolution, Problem> {
         let (identity, input) = if let Some(mut action) = self.input.action()? {
             // Two clicks differ by their time, or else by the runs that carry them.
-            let identity =
-                json!([action, action.timestamp.is_empty().then_some(&self.input.run_id)]);
+            let run_id = action.timestamp.is_empty().then_some(&self.input.run_id);
+            let Action { name, surface_id, source_component_id, timestamp, .. } = &action;
+            let identity = json!([name, surface_id, source_component_id, timestamp, run_id]);
             if action.timestamp.is_empty() {
                 action.timestamp = chrono::Utc::now().to_rfc3339();
             }
@@ -175,8 +177,7 @@ impl Request<'_> {
         // finds its run; if that was in vain, the next key in the chain finds or makes another.
         let mut in_vain = None;
         loop {
-            let key = self.key(&identity, in_vain);
-            let run = self.client.submit(self.thread, command.clone(), &key).await?;
+            let run = self.submit(&command, &identity, in_vain).await?;
             if !run.error.as_ref().is_some_and(|error| error.retryable) {
                 let is_repeated = in_vain.is_some() || run.attempt > 0;
                 return Ok(Resolution::Follow { run: run.into(), seen: 0, is_repeated });
@@ -185,9 +186,31 @@ impl Request<'_> {
         }
     }
 
-    fn key(&self, identity: &Value, in_vain: Option<RunId>) -> IdempotencyKey {
-        let name = json!(["ag-ui", self.client.agent, self.input.thread_id.0, identity, in_vain]);
-        IdempotencyKey::derived(name, Value::Null)
+    /// A click's values may hold a password, which could be guessed from a stored hash. So they join
+    /// the key only if a click with other values has used it, as two rows of one list can.
+    async fn submit(
+        &self,
+        command: &Command,
+        identity: &Value,
+        in_vain: Option<RunId>,
+    ) -> Result<Run, Problem> {
+        let name = self.key_name(identity, in_vain);
+        let values = match &command.input {
+            Input::Action { action, .. } => json!(action.context),
+            Input::Message { .. } => Value::Null,
+        };
+        let key = IdempotencyKey::derived(name.clone(), values.clone());
+        match self.client.submit(self.thread, command.clone(), &key).await {
+            Err(problem) if problem.code == Code::IdempotencyKeyReused => {
+                let key = IdempotencyKey::derived(json!([name, values]), Value::Null);
+                self.client.submit(self.thread, command.clone(), &key).await
+            }
+            submitted => submitted,
+        }
+    }
+
+    fn key_name(&self, identity: &Value, in_vain: Option<RunId>) -> Value {
+        json!(["ag-ui", self.client.agent, self.input.thread_id.0, identity, in_vain])
     }
 
     /// Whether the client has this message from a restore.
@@ -239,7 +262,8 @@ impl Request<'_> {
         let Some(message) = self.input.last_message()? else { return Ok(false) };
         // Keys last a day, so the same words are new only if the client also has them once more.
         let stored = said.filter(|said| said.text == message.text).count();
-        let (engine, key) = (&self.client.app.engine, self.key(&message.identity(), None));
+        let key = IdempotencyKey::derived(self.key_name(&message.identity(), None), Value::Null);
+        let engine = &self.client.app.engine;
         Ok(self.input.copies_of_last() > stored
             && engine.made_before::<RunId>(&self.client.who.owner, &key).await?.is_none())
     }
