@@ -168,10 +168,12 @@ test("in CSV a text stays text, and a number stays a number", () => {
   const values = ["=1+1", " @SUM(A1)", "-2+3", "a;=cmd", 'say "hi",\nthen go', "＝1", -5];
   const lines = [`"'+A"`, `"'=1+1"`, `"' @SUM(A1)"`, `"'-2+3"`, `"a;'=cmd"`];
   lines.push(`"say ""hi"",\nthen go"`, `"'＝1"`, "-5");
-  const csv = toCsv([column(values, { heading: "+A" })], [...values.keys()]);
+  const csv = toCsv([column(values, { heading: "+A" })], [...values.keys()], english);
   assert.equal(csv, `\uFEFF${lines.join("\r\n")}\r\n`);
   const cents = column([-1250], { currency: "EUR", divisor: 100 }, german);
-  assert.equal(toCsv([cents], [0]), `\uFEFF"A"\r\n-12.5\r\n`);
+  assert.equal(toCsv([cents, cents], [0], english), `\uFEFF"A","A"\r\n-12.5,-12.5\r\n`);
+  const inGerman = toCsv([cents, column(["1.5,=cmd"])], [0], german);
+  assert.equal(inGerman, `\uFEFF"A";"A"\r\n-12,5;"1.5,'=cmd"\r\n`);
 });
 
 function plot(xs, ys, options = {}) {

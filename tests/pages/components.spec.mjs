@@ -168,6 +168,9 @@ for (const framework of ["lit", "react"]) {
 
       await show(page, surface(TABLE, { invoices: INVOICES, ...seen }));
       await expect(page.getByRole("rowheader").nth(2)).toHaveText("I-17");
+      await page.setViewportSize({ width: 375, height: 500 });
+      await button(page, "Previous page").press("Enter");
+      await expect(page.getByRole("rowheader", { name: "I-29" })).toBeInViewport();
     });
 
     test("a chart's code loads with the first chart, which a keyboard can read", async ({
@@ -214,6 +217,7 @@ for (const framework of ["lit", "react"]) {
       const field = (name) => page.getByLabel(name, { exact: true });
 
       await expect(page.locator("[aria-invalid]")).toHaveCount(0);
+      await expect(field("amount")).toHaveAttribute("inputmode", "decimal");
       const place = await button(page, "Save").boundingBox();
       await button(page, "Save").press("Enter");
       await expect(field("email")).toBeFocused();
@@ -266,6 +270,7 @@ for (const framework of ["lit", "react"]) {
         ["one", "two"].map((name) => page.getByRole("tab", { name }).boundingBox()),
       );
       expect(first.x).toBeGreaterThan(second.x);
+      await expect(page.getByText("First")).toHaveCSS("text-align", "right");
 
       await press(page, "Tab", "ArrowLeft", "Tab", "Tab", "Enter", "Tab", "Enter");
       await expect(page.getByRole("dialog", { name: "First" })).toBeVisible();
@@ -317,6 +322,39 @@ for (const framework of ["lit", "react"]) {
       await expect(page.locator(".sf-figure")).toHaveText("2");
     });
 
+    test("on a phone a figure is whole, and tasks and an untitled chart are readable", async ({
+      page,
+    }) => {
+      const components = [
+        { component: "Row", children: ["a", "b"] },
+        ...["a", "b"].map((id) => ({
+          id,
+          component: "Metric",
+          label: id,
+          value: "1.719.428,50 €",
+        })),
+        { component: "Text", text: "- [x] Paid\n- [ ] Sent" },
+        {
+          component: "Chart",
+          kind: "donut",
+          rows: [
+            ["Search", 4],
+            ["Mail", 2],
+          ],
+          columns: [{ field: "0" }, { field: "1" }],
+        },
+      ];
+      await page.setViewportSize({ width: 375, height: 720 });
+      await show(page, surface(components));
+      const fit = (it) => [
+        it.firstElementChild.getClientRects().length,
+        it.scrollWidth - it.clientWidth,
+      ];
+      expect(await page.locator(".sf-figure").first().evaluate(fit)).toEqual([1, 0]);
+      await expect(page.locator(".task")).toHaveText([/^☑. Paid$/, "☐ Sent"]);
+      await expect(page.getByRole("img", { name: "Chart: Search, Mail" })).toBeVisible();
+    });
+
     test("no button sends a number that cannot be read", async ({ page }) => {
       const size = bound("/size");
       const components = [
@@ -326,6 +364,7 @@ for (const framework of ["lit", "react"]) {
       ];
       await show(page, surface(components, { size: 2.5 }), { locale: "de" });
       await expect(page.getByLabel("Size")).toHaveValue("2,5");
+      await expect(page.getByLabel("Size")).not.toHaveAttribute("inputmode");
       await page.getByLabel("Size").fill("12,5x");
       for (const label of ["Order", "Skip"]) await button(page, label).press("Enter");
       await expect(page.getByLabel("Size")).toHaveAccessibleDescription("Geben Sie eine Zahl ein.");

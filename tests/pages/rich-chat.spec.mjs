@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect } from "@playwright/test";
 
 import { startModel } from "../../scripts/model.mjs";
-import { ask, button, picture, press, test } from "../../scripts/pages.mjs";
+import { ask, button, lastTurn, picture, press, test } from "../../scripts/pages.mjs";
 import { DevServer, root } from "../../scripts/programs.mjs";
 import { CHATS } from "./chat/project.mjs";
 
@@ -22,7 +22,9 @@ Chart {invoices}|bar
 Table Invoices|{invoices}|select=chosen|key=id
  Col Customer|{customer}
  Col Amount|{cents:EUR/100}
+ Button Call|customer={customer}
 Form
+ Input Code|password
  Input Days|number|min=1|required
  Upload Letter
  Button Remind|primary
@@ -61,7 +63,21 @@ for (const [framework, path] of Object.entries(CHATS)) {
     await expect(page.getByRole("rowheader")).toHaveText(["Nordwerk", "Kite", "Brightside"]);
     await expect(page.getByLabel("Select Kite")).toBeChecked();
 
+    const composer = page.getByRole("textbox", { name: "Message" });
+    const stored = () => page.evaluate(() => JSON.stringify(sessionStorage));
     await page.getByLabel("Days").fill("14");
+    await page.getByLabel("Code").fill("sesame");
+    await composer.fill("Half a thought");
+    expect(await stored()).not.toContain("sesame");
+    await button(page, "New conversation").click();
+    await expect(composer).toBeFocused();
+    await expect(composer).toHaveValue("");
+    for (const comeBack of [() => page.goBack(), () => page.reload()]) {
+      await comeBack();
+      await expect(page.getByLabel("Days")).toHaveValue("14");
+      await expect(composer).toHaveValue("Half a thought");
+    }
+
     const letter = { name: "letter.txt", mimeType: "text/plain", buffer: Buffer.from("Dear Kite") };
     await page.getByLabel("Letter").setInputFiles(letter);
     await expect(page.getByText("letter.txt", { exact: true })).toBeVisible();
@@ -69,5 +85,13 @@ for (const [framework, path] of Object.entries(CHATS)) {
     await press(page, button(page, "Remind"));
     expect(heard).toMatch(/days"?: ?14\b/i);
     expect(heard).toContain("letter.txt");
+    expect(await stored()).not.toContain("surfaced:edits");
+
+    await press(page, button(page, "Call").first());
+    await expect(page.locator(".said").last()).toHaveText("Call · Nordwerk");
+    await expect(button(page, "Call").first()).not.toBeInViewport();
+    await expect(lastTurn(page)).toBeFocused();
+    await page.reload();
+    await expect(page.locator(".said").last()).toHaveText("Call · Nordwerk");
   });
 }

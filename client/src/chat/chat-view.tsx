@@ -71,7 +71,11 @@ function problem(setting: TurnSetting): ViewNode {
   if (dialog?.error) {
     const isGone = dialog.error instanceof SurfacedError && dialog.error.code === "not_found";
     const remedy = (
-      <button type="button" onClick={() => (isGone ? chat.choose(undefined) : chat.reconnect())}>
+      <button
+        type="button"
+        data-new-dialog={isGone || undefined}
+        onClick={() => (isGone ? chat.choose(undefined) : chat.reconnect())}
+      >
         {localization.text(isGone ? "newDialog" : "reconnect")}
       </button>
     );
@@ -104,18 +108,12 @@ function status({ state }: ChatController): ViewNode {
 
 function composer(chat: ChatController, { attachments, placeholder }: ChatOptions): ViewElement {
   const { localization, dialog, sending } = chat.state;
-  const submit = async (event: SyntheticEvent<Element>): Promise<void> => {
+  const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    const field = event.currentTarget.closest("form")?.querySelector("textarea");
-    const typed = field?.value ?? "";
-    if (!field || !typed.trim()) return;
-    // The text stays until it is accepted, and so does whatever was typed after it meanwhile.
-    if ((await chat.send(typed.trim())) && field.value.startsWith(typed)) {
-      field.value = field.value.slice(typed.length);
-    }
+    void chat.sendDraft();
   };
   const keyDown = (event: KeyboardEvent): void => {
-    if (isEnter(event) && !event.shiftKey) void submit(event);
+    if (isEnter(event) && !event.shiftKey) submit(event);
   };
   const attach = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void => {
     const files = [...(input.files ?? [])];
@@ -142,6 +140,7 @@ function composer(chat: ChatController, { attachments, placeholder }: ChatOption
         aria-label={localization.text("message")}
         placeholder={placeholder ?? localization.text("placeholder")}
         onKeyDown={keyDown}
+        onChange={({ currentTarget }) => (chat.draft = currentTarget.value)}
       />
       {dialog?.active ? (
         <button type="button" disabled={sending} onClick={stop}>

@@ -7,11 +7,13 @@ import { Localization, type LocalizationOptions } from "../labels/index.js";
 import { type DialogState, LiveDialog } from "../live-dialog.js";
 import { Observable } from "../observable.js";
 import { newIdempotencyKey } from "../transport.js";
-import type { Approval, Decision, RendererError } from "../types.js";
+import type { Action, Approval, Decision, RendererError } from "../types.js";
 import { editsOf, type Typed } from "./approval-edits.js";
 import { SurfaceRenderer } from "./renderer.js";
 import { ChatSurfaces } from "./surfaces.js";
+import { TabStore } from "./tab-store.js";
 import { type Transcript, transcriptOf } from "./transcript.js";
+import { UnsentEdits } from "./unsent-edits.js";
 
 export interface ChatSettings extends LocalizationOptions {
   client: SurfacedClient;
@@ -52,6 +54,12 @@ const UNTROUBLED = { refusal: undefined, notAttached: [], isHeldBack: false };
 
 /** All that a chat knows and does, apart from drawing itself. It needs no DOM. */
 export class ChatController extends Observable<ChatState> {
+  /** The name of the row or card in which the user is clicking. */
+  clickedIn?: string;
+  readonly #drafts = new TabStore<string>("draft");
+  readonly #edits = new UnsentEdits();
+  /** For each dialog, where its clicks were made, by their times. */
+  readonly #places = new TabStore<Record<number, string>>("places");
   #settings: ChatSettings;
   #dialog?: LiveDialog;
   #renderer?: SurfaceRenderer<ComponentApi>;
@@ -105,8 +113,47 @@ export class ChatController extends Observable<ChatState> {
     return this.#renderer?.surfaces.get(id);
   }
 
+  /** What the user has written for this dialog, and not yet sent. */
+  get draft(): string {
+    return this.#drafts.get(this.#draftKey) ?? "";
+  }
+
+  set draft(text: string) {
+    this.#drafts.set(this.#draftKey, text || undefined);
+  }
+
+  get #draftKey(): string {
+    return this.state.dialogId ?? `new:${this.#settings.agent ?? ""}`;
+  }
+
+  /** The row or card that a click was in, if it was made in this tab. */
+  placeOf({ timestamp }: Action): string | undefined {
+    return this.#places.get(this.state.dialogId ?? "")?.[Date.parse(timestamp)];
+  }
+
+  /** Drops what the tab has kept of a dialog. */
+  forget(dialogId: string): void {
+    this.#drafts.set(dialogId, undefined);
+    this.#places.set(dialogId, undefined);
+    this.#edits.drop(dialogId);
+  }
+
+  /** The text stays until it is accepted, and so does whatever was typed after it meanwhile. */
+  async sendDraft(): Promise<void> {
+    const typed = this.draft;
+    if (!typed.trim()) return;
+    await this.#send(typed.trim(), (id) => {
+      const now = this.#drafts.get(id);
+      if (now?.startsWith(typed)) this.#drafts.set(id, now.slice(typed.length) || undefined);
+    });
+  }
+
   /** Resolves to whether the message was accepted. */
-  async send(text: string): Promise<boolean> {
+  send(text: string): Promise<boolean> {
+    return this.#send(text);
+  }
+
+  async #send(text: string, onAccepted?: (dialogId: string) => void): Promise<boolean> {
     if (this.state.dialog?.active) {
       this.update({ isHeldBack: true });
       return false;
@@ -115,7 +162,9 @@ export class ChatController extends Observable<ChatState> {
       // The message may be about a file that is still on its way, and must not go without it.
       await this.#attaching;
       if (this.state.notAttached.length > 0) throw this.state.refusal;
-      await (await this.#ensureDialog()).send(text);
+      const dialog = await this.#ensureDialog();
+      await this.#command(dialog, () => dialog.send(text));
+      onAccepted?.(dialog.id);
       this.update({ attached: [] });
     });
   }
@@ -139,7 +188,8 @@ export class ChatController extends Observable<ChatState> {
   }
 
   retry(): Promise<boolean> {
-    return this.#request(() => this.#dialog?.retry());
+    const dialog = this.#dialog;
+    return this.#request(() => dialog && this.#command(dialog, () => dialog.retry()));
   }
 
   decide(approvalId: string, decision: Decision, reason?: string): Promise<boolean> {
@@ -200,6 +250,21 @@ export class ChatController extends Observable<ChatState> {
     }
   }
 
+  /** A command takes along the edits of every surface that has been built. */
+  async #command(dialog: LiveDialog, send: () => Promise<void>): Promise<void> {
+    const built = new Set(this.#renderer?.surfaces.keys());
+    await send();
+    this.#edits.drop(dialog.id, ({ id }) => built.has(id));
+  }
+
+  #act(dialog: LiveDialog, action: Action): void {
+    if (this.clickedIn) {
+      const place = { [Date.parse(action.timestamp)]: this.clickedIn };
+      this.#places.set(dialog.id, { ...this.#places.get(dialog.id), ...place });
+    }
+    void this.#request(() => this.#command(dialog, () => dialog.act(action)));
+  }
+
   async #attachOne(file: File): Promise<void> {
     this.update({ uploading: file.name });
     try {
@@ -223,6 +288,10 @@ export class ChatController extends Observable<ChatState> {
       { idempotencyKey: this.#creationKey },
     );
     this.#creationKey = newIdempotencyKey();
+    if (!this.state.dialogId) {
+      this.#drafts.set(id, this.draft || undefined);
+      this.draft = "";
+    }
     const dialog = this.#follow(id);
     this.#settings.onDialog?.(id);
     return dialog;
@@ -244,8 +313,12 @@ export class ChatController extends Observable<ChatState> {
 
   #follow(id: string): LiveDialog {
     this.#leave?.();
-    const renderer = new SurfaceRenderer(this.#settings.catalogs, {
-      onAction: (action) => void this.#request(() => dialog.act(action)),
+    const renderer: SurfaceRenderer<ComponentApi> = new SurfaceRenderer(this.#settings.catalogs, {
+      onAction: (action) => this.#act(dialog, action),
+      onEdit: (surfaceId, path) => {
+        const surface = renderer.surfaces.get(surfaceId);
+        if (surface) this.#edits.keep(id, dialog.state, surface, path);
+      },
       onError: (error) => this.#rendererFailed(error),
       localization: this.state.localization,
     });
@@ -276,9 +349,12 @@ export class ChatController extends Observable<ChatState> {
     const isOutdated = isBack && refusal instanceof SurfacedError && refusal.inDoubt;
     const mustRedraw = this.#draftHadErrors && !dialog.active;
     if (mustRedraw) this.#draftHadErrors = false;
+    const transcript = transcriptOf(dialog, surfaces);
+    if (this.#dialog && this.#renderer)
+      this.#edits.restore(this.#dialog.id, dialog, this.#renderer.surfaces);
     this.update({
       dialog,
-      transcript: transcriptOf(dialog, surfaces),
+      transcript,
       refusal: isOutdated ? undefined : refusal,
       isHeldBack: isHeldBack && dialog.active !== undefined,
       redraws: redraws + Number(mustRedraw),

@@ -57,7 +57,7 @@ export class DialogPicker extends Observable<PickerState> {
   async delete(id: string): Promise<void> {
     // First, or the chat would report that its dialog is gone.
     if (id === this.chat.state.dialogId) this.chat.choose(undefined);
-    await this.#attempt(this.#list.delete(id));
+    await this.#attempt(this.#list.delete(id).then(() => this.chat.forget(id)));
   }
 
   async #attempt(request: Promise<void>): Promise<void> {

@@ -11,6 +11,7 @@ interface Place {
 /**
  * Keeps the focus from falling to the page's body when the control that has it is disabled, made
  * inert or removed. It waits at the latest turn, and returns when the control or its like does.
+ * It never returns to a control that is scrolled out of view, where a key would press it unseen.
  */
 export class FocusKeeper {
   #place?: Place;
@@ -46,7 +47,8 @@ export class FocusKeeper {
   mend(): void {
     const [place, now] = [this.#place, focused()];
     if (!place || (now && now !== this.#waitingAt && isUsable(now))) return;
-    const control = isUsable(place.element) ? place.element : this.#likeOf(place);
+    const found = isUsable(place.element) ? place.element : this.#likeOf(place);
+    const control = found && !this.#isScrolledAway(found) ? found : undefined;
     const waiting = [place.fallback, ".bar button", LAST_TURN, ".composer textarea"]
       .map((selector) => this.root.querySelector<HTMLElement>(selector))
       .find((element) => element && isUsable(element));
@@ -55,6 +57,24 @@ export class FocusKeeper {
     // The user may now type there, and must not be called back.
     if (!control && waiting && !waiting.matches(LAST_TURN))
       this.#place = this.#waitingAt = undefined;
+  }
+
+  /** Call it after the chat has scrolled to the latest turn. */
+  follow(): void {
+    const [now, turn] = [focused(), this.root.querySelector<HTMLElement>(LAST_TURN)];
+    if (now && turn && this.#isScrolledAway(now)) {
+      this.note();
+      this.#waitingAt = turn;
+      turn.focus({ preventScroll: true });
+    }
+    this.mend();
+  }
+
+  #isScrolledAway(element: HTMLElement): boolean {
+    const log = this.root.querySelector(".log");
+    if (!log || !ancestorsOf(element).includes(log)) return false;
+    const [view, { top, bottom }] = [log.getBoundingClientRect(), element.getBoundingClientRect()];
+    return bottom <= view.top || top >= view.bottom;
   }
 
   /** A surface that a turn has changed is drawn anew, under that turn. */

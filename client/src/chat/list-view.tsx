@@ -43,7 +43,12 @@ export function listView(
   );
   return (
     <nav className="dialogs" part="dialogs" aria-label={localization.text("dialogs")}>
-      <button type="button" className="new" onClick={() => picker.choose(undefined)}>
+      <button
+        type="button"
+        className="new"
+        data-new-dialog
+        onClick={() => picker.choose(undefined)}
+      >
         {icon(ICONS.add)} {localization.text("newDialog")}
       </button>
       {problem !== undefined && problemView(refusalNotice(problem, audience))}

@@ -10,6 +10,8 @@ import { FocusKeeper } from "./focus-keeper.js";
 const DIALOG_FRAGMENT = /^#?$|^#[\da-f-]{36}$/;
 /** How much of the earlier turns shows once they have loaded. */
 const GLIMPSE_PX = 120;
+/** A longer text at the top of a card is not its name. */
+const LONGEST_PLACE = 80;
 
 export interface ChatOptions extends ChatSettings {
   placeholder?: string;
@@ -75,6 +77,8 @@ export class ChatPage extends Observable<{ version: number }> {
     root.addEventListener("click", (click) => copyCode(click, this.chat.state.localization), {
       signal,
     });
+    root.addEventListener("click", this.#noteClick, { signal, capture: true });
+    this.#showDraft();
     const stopGuarding = guardTaps(root instanceof ShadowRoot ? root.host : root);
     this.chat.setShown(true);
     this.#watchList();
@@ -89,6 +93,7 @@ export class ChatPage extends Observable<{ version: number }> {
 
   /** Call it each time the markup has been drawn. */
   drawn(): void {
+    this.#showDraft();
     this.#focus?.mend();
     const turns = this.chat.state.dialog?.turns ?? [];
     const last = JSON.stringify([turns.at(-1)?.runId, turns.at(-1)?.surfaceIds]);
@@ -98,11 +103,37 @@ export class ChatPage extends Observable<{ version: number }> {
     requestAnimationFrame(() => {
       this.#focus?.mend();
       // A new turn goes to the top, and again when a surface moves down into it.
-      if (last !== before?.last) this.#scrollTo(".turn:last-of-type", 0);
-      else if (turns[0]?.runId !== before.first)
+      if (last !== before?.last) {
+        this.#scrollTo(".turn:last-of-type", 0);
+        this.#focus?.follow();
+      } else if (turns[0]?.runId !== before.first) {
         this.#scrollTo(`[data-run="${before.first}"]`, GLIMPSE_PX);
+      }
     });
   }
+
+  get #composer(): HTMLTextAreaElement | null | undefined {
+    return this.#root?.querySelector<HTMLTextAreaElement>(".composer textarea");
+  }
+
+  // The draft is not in the markup, so that a keystroke does not draw the whole chat.
+  #showDraft(): void {
+    const field = this.#composer;
+    if (field && field.value !== this.chat.draft) field.value = this.chat.draft;
+  }
+
+  readonly #noteClick = (click: Event): void => {
+    const button = click.composedPath().find((node) => node instanceof HTMLButtonElement);
+    if (!button) return;
+    if (button.matches("[data-new-dialog]")) requestAnimationFrame(() => this.#composer?.focus());
+    // A Button is described by the heading of its row or card.
+    const heading = (button.getRootNode() as Document | ShadowRoot).getElementById(
+      button.getAttribute("aria-describedby") ?? "",
+    );
+    const place = heading?.innerText.trim().split("\n")[0];
+    this.chat.clickedIn = place && place.length <= LONGEST_PLACE ? place : undefined;
+    setTimeout(() => (this.chat.clickedIn = undefined));
+  };
 
   #scrollTo(selector: string, marginPx: number): void {
     const log = this.#root?.querySelector(".log");

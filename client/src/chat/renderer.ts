@@ -15,6 +15,8 @@ import { localize } from "./functions.js";
 export interface RendererOptions {
   onAction(action: Action): void;
   onError(error: RendererError): void;
+  /** The user has changed a surface's data at this path. */
+  onEdit?(surfaceId: string, path: string): void;
   /** For the catalogs' `formatNumber`, `formatDate` and the like. By default, the user's own. */
   localization?: Localization;
 }
@@ -28,7 +30,7 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
   #applying = false;
 
   constructor(catalogs: readonly Catalog<Component>[], options: RendererOptions) {
-    const { onAction, onError, localization = new Localization() } = options;
+    const { onAction, onError, onEdit, localization = new Localization() } = options;
     this.localization = localization;
     const localized = catalogs.map((catalog) => localize(catalog, () => this.localization));
     this.#processor = new MessageProcessor(localized, onAction);
@@ -36,7 +38,7 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
       surface.onError.subscribe(({ code, message }) => {
         onError({ code, message, surfaceId: surface.id });
       });
-      this.#noteEdits(surface);
+      this.#noteEdits(surface, onEdit);
     });
   }
 
@@ -70,7 +72,7 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
   }
 
   // The model tells its subscribers that something has changed, but not where.
-  #noteEdits(surface: SurfaceModel<Component>): void {
+  #noteEdits(surface: SurfaceModel<Component>, onEdit: RendererOptions["onEdit"]): void {
     const set = surface.dataModel.set.bind(surface.dataModel);
     surface.dataModel.set = (path, value) => {
       if (!this.#applying) {
@@ -79,7 +81,9 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
         const paths = this.#editedPaths.get(surface) ?? new Set();
         this.#editedPaths.set(surface, paths.add(outsideLists));
       }
-      return set(path, value);
+      const model = set(path, value);
+      if (!this.#applying) onEdit?.(surface.id, path);
+      return model;
     };
   }
 }

@@ -111,7 +111,7 @@ export const chatStyles = css`
     margin: 0;
     padding: 0.55rem 1rem;
     border-radius: var(--radius);
-    border-end-end-radius: 4px;
+    border-end-end-radius: min(4px, var(--radius));
     background: var(--accent);
     color: var(--on-accent);
     white-space: pre-wrap;
@@ -350,7 +350,7 @@ export const chatStyles = css`
     gap: 0.5rem;
     padding: 0.3rem 0.9rem;
     border: 1px solid var(--line);
-    border-radius: 1rem;
+    border-radius: calc(var(--radius) * 1.2);
     background: var(--panel);
     color: var(--muted);
     font-size: 0.82rem;
@@ -379,7 +379,7 @@ export const chatStyles = css`
     gap: 0.5rem;
     padding: 0.4rem;
     border: 1px solid var(--line);
-    border-radius: calc(var(--control-radius) + 0.4rem);
+    border-radius: calc(var(--radius) * 1.1);
     background: var(--panel);
     box-shadow: 0 4px 18px rgb(0 0 0 / 6%);
   }

@@ -31,26 +31,26 @@ export function turnView(shown: ShownTurn, setting: TurnSetting): ViewElement {
   const { turn, surfaces, isFolded } = shown;
   const { runId, input, status, approval } = turn;
   if (isFolded) return <article key={runId} className="turn" data-status={status} hidden />;
-  const { localization, describeAction = ({ name }) => asWords(name) } = setting;
+  const { localization } = setting;
   const prose = { __html: proseOf(turn, localization) };
   return (
     <article key={runId} className="turn" data-status={status} data-run={runId} tabIndex={-1}>
       <p className={`said ${input.type}`} part="user" dir="auto">
-        {input.type === "message" ? input.text : describeAction(input.action)}
+        {input.type === "message" ? input.text : clickInWords(input.action, setting)}
       </p>
       {activity(turn, setting)}
-      <div
-        className="prose"
-        part="agent"
-        dir="auto"
-        aria-live="polite"
-        dangerouslySetInnerHTML={prose}
-      />
+      <div className="prose" part="agent" aria-live="polite" dangerouslySetInnerHTML={prose} />
       {surfaces.map((surface) => surfaceView(surface, localization))}
       {approval && approvalView(approval, setting.chat, localization)}
       {ending(turn, setting)}
     </article>
   );
+}
+
+function clickInWords(action: Action, { chat, describeAction }: TurnSetting): string {
+  if (describeAction) return describeAction(action);
+  const place = chat.placeOf(action);
+  return place ? `${asWords(action.name)} · ${place}` : asWords(action.name);
 }
 
 export function surfaceView(

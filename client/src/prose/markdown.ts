@@ -56,6 +56,7 @@ function newParser({ linkify }: { linkify: boolean }): MarkdownIt {
   parser.core.ruler.push("links", ({ tokens, env }) => {
     for (const { children } of tokens) settleLinks(children ?? [], env);
   });
+  parser.core.ruler.push("marks", ({ tokens }) => tokens.forEach(markTaskOrLongCell));
   const rule =
     (draw: (token: Token, setting: Setting) => string) =>
     (tokens: Token[], index: number, _: unknown, setting: Setting): string =>
@@ -75,6 +76,20 @@ function newParser({ linkify }: { linkify: boolean }): MarkdownIt {
     table_close: () => "</table></div>",
   });
   return parser;
+}
+
+/** A table's cell with more characters than this holds a phrase. */
+const SHORT_CELL = 20;
+
+function markTaskOrLongCell({ type, content, children }: Token, at: number, all: Token[]): void {
+  if (type !== "inline") return;
+  const [parent, item, first] = [all[at - 1], all[at - 2], children?.[0]];
+  if (parent?.type === "td_open" && content.length > SHORT_CELL) parent.attrJoin("class", "long");
+  const [box, tick] = /^\[([ x])\] /i.exec(content) ?? [];
+  if (box && item?.type === "list_item_open" && first?.content.startsWith(box)) {
+    first.content = first.content.replace(box, tick === " " ? "☐ " : "☑\uFE0E ");
+    item.attrJoin("class", "task");
+  }
 }
 
 /** Gives the two ends of each link their HTML, as `meta`. */

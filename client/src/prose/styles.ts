@@ -1,7 +1,20 @@
 import { css } from "../views/styles/css.js";
 
+/** A text that has its own direction still starts on the side where the page's other texts do. */
+export const alignedAsThePage = `
+  text-align: -webkit-match-parent;
+  text-align: match-parent;
+`;
+
 /** Rules for what `markdownToHtml` and `proseToHtml` make. Nest them under its container. */
 export const markdownStyles = css`
+  ${alignedAsThePage}
+  :is(p, li, h1, h2, h3, h4, h5, h6, th, td) {
+    unicode-bidi: plaintext;
+  }
+  li.task {
+    list-style: none;
+  }
   a {
     color: var(--accent);
     text-underline-offset: 0.15em;
@@ -42,13 +55,14 @@ export const markdownStyles = css`
   }
   :not(pre) > code {
     padding: 0.1em 0.35em;
-    border-radius: 0.35em;
+    border-radius: min(0.35em, var(--radius));
     background: color-mix(in srgb, var(--text) 8%, transparent);
   }
   pre {
     margin: 0;
     padding: 0.75rem 1rem;
     overflow-x: auto;
+    text-align: left;
     outline-offset: -2px;
   }
   .code,
@@ -90,7 +104,7 @@ export const markdownStyles = css`
     th,
     td {
       padding: 0.5rem 0.85rem;
-      text-align: start;
+      text-align: inherit;
       vertical-align: top;
     }
     th {
@@ -100,6 +114,10 @@ export const markdownStyles = css`
     }
     td {
       border-top: 1px solid var(--line);
+    }
+    /* Squeezed to one word a line, it would make its whole row tall. */
+    td.long {
+      min-width: 14em;
     }
   }
 `;

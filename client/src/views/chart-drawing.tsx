@@ -45,7 +45,8 @@ export function drawChart(props: ChartProps, ui: Ui<ChartState>, width: number):
   const [x, ...others] = model.columns;
   if (!x || model.rows.length === 0) return <p className="sf-empty">{l10n.text("noRows")}</p>;
   const series = others.map((column, index) => ({ column, index }));
-  const name = textOf(props.title) || others.map(({ heading }) => heading).join(", ");
+  const headings = others.flatMap(({ heading }) => heading || []).join(", ");
+  const name = textOf(props.title) || headings || x.heading || firstLabels(x);
   const drawing = { props, ui, model, x, series, name };
   const isRound = props.kind === "pie" || props.kind === "donut";
   return [
@@ -70,6 +71,14 @@ export function drawChart(props: ChartProps, ui: Ui<ChartState>, width: number):
       />
     ),
   ];
+}
+
+const NAMING_LABELS = 3;
+
+/** They name a chart that has neither a title nor headings. */
+function firstLabels({ values, text }: Drawing["x"]): string {
+  const labels = values.slice(0, NAMING_LABELS).map((_, row) => text(row));
+  return labels.join(", ") + (values.length > NAMING_LABELS ? "…" : "");
 }
 
 function drawPlot({ props, ui, model, x, series, name }: Drawing, width: number): ViewElement {

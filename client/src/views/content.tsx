@@ -13,10 +13,11 @@ import {
 } from "@mdi/js";
 
 import { formatValue } from "../rich/columns.js";
+import { readFigure } from "../rich/figure.js";
 import { readTrend, type Trend } from "../rich/trend.js";
 import { listOf, numberOf, ownValue, textOf } from "../rich/values.js";
 import { Glyph } from "./glyph.js";
-import { h, type ViewElement } from "./h.js";
+import { classes, h, type ViewElement } from "./h.js";
 import { ICON_PATHS } from "./icon-paths.js";
 import { Markdown } from "./markdown.js";
 import { defineView, dynamic, listOfObjects, tones, type Ui, word } from "./view.js";
@@ -28,7 +29,7 @@ export const Text = defineView("Text", { text: dynamic, variant: word }, (props,
     return <Markdown id={ui.id} text={text} className={`sf-${variant}`} />;
   }
   return (
-    <div id={ui.id} className="sf-text" dir="auto">
+    <div id={ui.id} className="sf-text">
       {text && h(variant, null, text)}
     </div>
   );
@@ -47,13 +48,18 @@ export const Metric = defineView(
     const note = readTrend(textOf(props.note));
     const direction = (props.trend as Trend | undefined) ?? note.trend;
     const trend = direction && TRENDS[direction];
+    const value = formatValue(props.value, l10n, textOf(props.label));
+    const figure = readFigure(value);
     return (
       <div className="sf-metric">
         <p className="sf-note">
           <bdi>{textOf(props.label)}</bdi>
         </p>
-        <p className="sf-figure">
-          <bdi>{formatValue(props.value, l10n, textOf(props.label))}</bdi>
+        <p
+          className={classes("sf-figure", figure && "sf-fitted", figure?.isWhole && "sf-whole")}
+          style={figure && ({ "--sf-ems": figure.ems.toFixed(2) } as object)}
+        >
+          <bdi>{value}</bdi>
         </p>
         {(note.text || trend) && (
           <p className="sf-trend" data-tone={props.tone ?? trend?.tone ?? "neutral"}>

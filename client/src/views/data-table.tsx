@@ -238,13 +238,18 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
   ];
   const turn = (label: string, path: string, to: number): ViewNode => {
     const exists = to >= 1 && to <= page.count;
+    const go = (button: Element): void => {
+      onQuery({ ...query, page: to });
+      const body = button.closest(".sf-table")?.querySelector("tbody");
+      requestAnimationFrame(() => body?.rows[0]?.scrollIntoView({ block: "nearest" }));
+    };
     return (
       <button
         type="button"
         className="sf-tool"
         aria-label={label}
         aria-disabled={!exists}
-        onClick={() => exists && onQuery({ ...query, page: to })}
+        onClick={({ currentTarget }) => exists && go(currentTarget)}
       >
         <Glyph path={path} points />
       </button>
@@ -259,7 +264,7 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
         type="button"
         className="sf-tool"
         aria-label={l10n.text("downloadCsv")}
-        onClick={() => save(`${name}.csv`, toCsv(model.columns, page.matches))}
+        onClick={() => save(`${name}.csv`, toCsv(model.columns, page.matches, l10n))}
       >
         <Glyph path={ICON_PATHS.download} />
         CSV

@@ -79,7 +79,8 @@ function showErrorsAround(
     (one) => one.validity.customError && isSent(one) && one.checkVisibility(),
   );
   for (const input of invalid) input.checkValidity();
-  invalid[0]?.focus();
+  invalid[0]?.focus({ preventScroll: true });
+  invalid[0]?.closest(".sf-field")?.scrollIntoView({ block: "nearest" });
   return invalid.length > 0;
 }
 

@@ -4,7 +4,7 @@
 
 import { readTypedNumber } from "../rich/amounts.js";
 import { readMoment, zoneOffset } from "../rich/moments.js";
-import { isBlank, numberOf, textOf } from "../rich/values.js";
+import { isBlank, numberOf, ownValue, textOf } from "../rich/values.js";
 import { type FieldUi, fieldOf, Labelled } from "./field.js";
 import { Glyph } from "./glyph.js";
 import { h, type ViewElement } from "./h.js";
@@ -29,6 +29,9 @@ function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptio
   const { convert = String, shown = textOf(props.value) } = options;
   const { typed } = ui.state;
   const field = fieldOf(props, ui, options);
+  // The decimal keypad of iOS has no minus key.
+  const hasKeypad =
+    kind === "number" && forbidsNegatives(ui.context.componentModel.properties.checks);
   const shared = {
     ...field.control,
     id: ui.id,
@@ -50,11 +53,18 @@ function drawText(props: Props<typeof textInput>, ui: TextUi, options: TextOptio
         <input
           {...shared}
           type={kind === "phone" ? "tel" : kind === "number" ? "text" : kind}
-          inputMode={kind === "number" ? "decimal" : undefined}
+          inputMode={hasKeypad ? "decimal" : undefined}
         />
       )}
     </Labelled>
   );
+}
+
+function forbidsNegatives(written: unknown): boolean {
+  if (typeof written !== "object" || written === null) return false;
+  const call = ownValue(written, "call");
+  if (call === "numeric") return (numberOf(ownValue(ownValue(written, "args"), "min")) ?? -1) >= 0;
+  return call !== "not" && Object.values(written).some(forbidsNegatives);
 }
 
 /** A browser's own number field follows the browser's language, and hides what it cannot read. */

@@ -6,12 +6,5 @@ import { classes, h, type ViewElement } from "./h.js";
 export function Markdown(props: { text: string; id?: string; className?: string }): ViewElement {
   const { text, id, className } = props;
   const html = { __html: markdownToHtml(text) };
-  return (
-    <div
-      id={id}
-      className={classes("sf-text", className)}
-      dir="auto"
-      dangerouslySetInnerHTML={html}
-    />
-  );
+  return <div id={id} className={classes("sf-text", className)} dangerouslySetInnerHTML={html} />;
 }

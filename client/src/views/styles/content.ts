@@ -76,6 +76,18 @@ export const contentStyles = css`
     line-height: 1.25;
     letter-spacing: -0.02em;
   }
+  /* A number's type shrinks to the room that it has. */
+  .sf-fitted {
+    container-type: inline-size;
+    contain-intrinsic-inline-size: calc(var(--ems) * 1em);
+    max-width: 100%;
+    > bdi {
+      font-size: min(1em, 100cqi / var(--ems));
+    }
+  }
+  .sf-whole {
+    white-space: nowrap;
+  }
   .sf-trend {
     display: flex;
     gap: 0.2em;
@@ -89,7 +101,7 @@ export const contentStyles = css`
     display: inline-block;
     max-width: 100%;
     padding: 0.1em 0.65em;
-    border-radius: 1em;
+    border-radius: calc(var(--radius) * 1.2);
     background: color-mix(in srgb, var(--tone) 12%, var(--panel));
     color: color-mix(in srgb, var(--tone) 85%, var(--text));
     font-size: 0.8125em;
@@ -102,7 +114,7 @@ export const contentStyles = css`
     > li {
       padding: 0.15em 0.7em;
       border: 1px solid var(--line);
-      border-radius: 1em;
+      border-radius: calc(var(--radius) * 1.2);
       background: var(--soft);
       font-size: 0.8125em;
     }
@@ -131,7 +143,7 @@ export const contentStyles = css`
     > div {
       height: 0.5rem;
       overflow: hidden;
-      border-radius: 1rem;
+      border-radius: var(--radius);
       background: var(--line);
     }
     > div > div {
@@ -334,7 +346,7 @@ export const contentStyles = css`
       padding: 2px;
       overflow: hidden;
       border: 2px solid transparent;
-      border-radius: calc(var(--control-radius) + 4px);
+      border-radius: calc(var(--radius) * 0.95);
       background: none;
       cursor: pointer;
     }

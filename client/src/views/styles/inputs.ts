@@ -1,3 +1,4 @@
+import { alignedAsThePage } from "../../prose/styles.js";
 import { css } from "./css.js";
 
 export const inputStyles = css`
@@ -47,6 +48,11 @@ export const inputStyles = css`
     flex-direction: column;
     gap: 0.3rem;
     min-width: 0;
+    scroll-margin-block: 1rem 2rem;
+    /* Room for its label and its error, when the focus brings it into view. */
+    :is(input, select, textarea) {
+      scroll-margin-block: 2.75rem 2rem;
+    }
     > audio {
       width: 100%;
     }
@@ -86,6 +92,7 @@ export const inputStyles = css`
     }
     &:not(select) {
       unicode-bidi: plaintext;
+      ${alignedAsThePage}
     }
     &:focus-visible {
       outline-offset: -1px;
@@ -146,7 +153,7 @@ export const inputStyles = css`
       display: grid;
       place-items: center;
       border: 1px solid var(--edge);
-      border-radius: 0.3rem;
+      border-radius: min(0.3rem, var(--control-radius));
       background: var(--panel);
       appearance: none;
       &[aria-invalid="true"] {
@@ -238,7 +245,7 @@ export const inputStyles = css`
       position: relative;
       padding: 0.35rem 0.875rem;
       border: 1px solid var(--edge);
-      border-radius: 1.25rem;
+      border-radius: calc(var(--radius) * 1.5);
       background: var(--panel);
       font-size: 0.875em;
       &:has(:checked) {

@@ -20,7 +20,7 @@ export const layoutStyles = css`
   /* A field's error appears in the gap below it, so that nothing moves under the pointer. */
   :is(.sf-form, .sf-column, .sf-card):has(> .sf-field),
   .sf-row:has(> .sf-field) {
-    row-gap: 1.5rem;
+    row-gap: 2rem;
   }
   .sf-row {
     display: flex;
@@ -108,7 +108,7 @@ export const layoutStyles = css`
     margin-top: calc(0.2rem - var(--gap));
   }
   .sf-column > .sf-field:has(> .sf-error:empty) + .sf-caption:nth-child(2):last-child {
-    margin-top: -1.1rem;
+    margin-top: -1.6rem;
   }
   .sf-card > .sf-icon {
     font-size: 1.75em;

@@ -177,6 +177,9 @@ export const tableStyles = css`
         opacity: 1;
       }
     }
+    tbody tr {
+      scroll-margin-top: 3rem;
+    }
     tbody tr:hover,
     tfoot tr {
       background: var(--soft);
