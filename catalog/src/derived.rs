@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::amount::Amount;
 use crate::limits::BYTES_PER_STEP;
 use crate::{data, expression};
 
@@ -52,21 +53,15 @@ impl Derived {
     fn value(&self, model: &Value, row: &str, work: &mut usize) -> Value {
         let pointer = data::resolve(row, &self.from);
         let found = data::get(model, &pointer).unwrap_or(&Value::Null);
-        let mut items = || {
-            let mut items = Vec::new();
-            visit(model, &pointer, work, &mut |value| {
-                items.extend(value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-                false
-            });
-            *work += items.len();
-            items
-        };
+        let mut items = || items(model, &pointer, work);
         match &self.operation {
             Operation::Copy => found.clone(),
-            Operation::Sum => number(items().into_iter().filter_map(as_number).sum()),
+            Operation::Sum => Amount::sum(&items()).map_or(Value::Null, |sum| number(sum.number)),
             Operation::Count if found.is_array() => items().len().into(),
             Operation::Count => items().into_iter().filter(|item| is_true(item)).count().into(),
-            Operation::Divide(by) => as_number(found).map_or(Value::Null, |n| number(n / by)),
+            Operation::Divide(by) => Amount::of(found)
+                .filter(|amount| amount.unit.is_none() || *by == 1.0)
+                .map_or(Value::Null, |amount| number(amount.number / by)),
             Operation::Percent => {
                 as_number(found).map_or(Value::Null, |n| number((n * 1e4).round() / 100.0))
             }
@@ -146,6 +141,17 @@ fn is_written_as(value: &Value, text: &str) -> bool {
         Value::String(own) => own == text,
         other => text.parse::<Value>().is_ok_and(|parsed| data::same(other, &parsed)),
     }
+}
+
+/// The values at `pattern`, with the items of a list in its place.
+pub(crate) fn items<'a>(model: &'a Value, pattern: &str, work: &mut usize) -> Vec<&'a Value> {
+    let mut items = Vec::new();
+    visit(model, pattern, work, &mut |value| {
+        items.extend(value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        false
+    });
+    *work += items.len();
+    items
 }
 
 /// The pointers that a pattern with `*` for every index stands for.

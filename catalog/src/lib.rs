@@ -32,6 +32,7 @@
 pub mod toolkit;
 
 mod action;
+mod amount;
 mod catalog;
 mod changes;
 mod data;

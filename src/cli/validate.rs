@@ -17,7 +17,16 @@ pub(super) async fn run(
     let agent = config.default_agent().and_then(|name| config.agents.get(name));
     let name = catalog.or(agent.and_then(|agent| agent.catalog_names().next())).unwrap_or(BASIC);
     let catalog = Source::named(config, name)?.load().await?;
-    let shorthand = Views::load(config, agent)?.shorthand(&catalog);
+    let views = Views::load(config, agent)?;
+    if views.check(std::slice::from_ref(&catalog)).is_err() {
+        // As for a worker, it is enough that one of the agent's catalogs can draw each.
+        let mut catalogs = vec![catalog.clone()];
+        for name in agent.iter().flat_map(|agent| agent.catalog_names()) {
+            catalogs.push(Source::named(config, name)?.load().await?);
+        }
+        views.check(&catalogs)?;
+    }
+    let shorthand = views.shorthand(&catalog);
 
     // A file has no dialog, so there is no telling where a URL came from. Its scheme is still checked.
     let (limits, urls) = (config.limits.ui.clone(), UrlPolicy::any_host());

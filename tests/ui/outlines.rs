@@ -268,3 +268,44 @@ async fn validate_prints_what_an_outline_becomes_or_names_its_bad_line() {
     let refusal = project.run(&["validate", "bad.txt"]).await.failed();
     assert_mentions(refusal, &["line 2 `Tabel`", "did you mean Table?"]);
 }
+
+#[tokio::test]
+async fn validate_and_check_name_the_file_that_is_at_fault() {
+    for (command, (file, text), causes) in [
+        ("validate", ("views/hello.ui", "hello title: y\n# {titel}"), ["hello.ui", "\"titel\""]),
+        ("validate", ("components/Foo.UI", "Foo title\nText {titel}"), ["Foo.UI", "\"title\"?"]),
+        ("check", ("components/Foo.ui", "Foo title\nText {titel}"), ["Foo.ui", "\"title\"?"]),
+        ("check", ("components/Foo.ui.txt", "Foo\nHi"), ["Foo.ui.txt", "rename it to Foo.ui"]),
+    ] {
+        let project = Project::with_manual_agent("views_dir = 'views'").await;
+        let project = project.file("views/.keep", "").file("reply.txt", "Hi").file(file, text);
+        let arguments: &[&str] =
+            if command == "check" { &[command] } else { &[command, "reply.txt"] };
+        assert_mentions(project.run(arguments).await.failed(), &causes);
+    }
+}
+
+#[tokio::test]
+async fn a_component_that_was_saved_as_utf_16_works_like_a_clean_one() {
+    let text = "\u{feff}Foo title: y\r\nText Grüße, {title}\r\n";
+    let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let project = Project::with_manual_agent("").await.file("components/Foo.ui", bytes);
+    let project = project.file("reply.txt", "<ui s>\nFoo Ada\n</ui>");
+
+    let printed = project.run(&["validate", "reply.txt", "--print"]).await.succeeded();
+
+    assert_mentions(printed, &["Grüße, Ada"]);
+}
+
+#[tokio::test]
+async fn a_direct_action_must_give_the_cells_of_its_view() {
+    let config = "tools = ['shop']\nviews_dir = 'views'\n\
+                  actions.go = { tool = 'shop', view = 'hello', data = { titel = '$result' } }";
+    let project = Project::with_manual_agent(config).await.tool(ManualTool::read("shop"));
+    let app = project.file("views/hello.ui", "hello titel\nHi").start().await;
+    for (cells, cause) in [("title", "did you mean \"title\"?"), ("titel|note", "needs \"note\"")] {
+        app.write("views/hello.ui", format!("hello {cells}\nHi"));
+        let refusal = app.try_worker().await.err().unwrap();
+        assert_mentions(format!("{refusal:#}"), &["actions.go.data", cause]);
+    }
+}

@@ -1,7 +1,7 @@
 //! An agent's views and the project's components, and which views each catalog can draw.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,6 +14,8 @@ const COMPONENTS: &str = "components";
 pub struct Views {
     all: Vec<Arc<View>>,
     components: Arc<[Arc<Definition>]>,
+    /// The file of each view, and then of each component.
+    files: Vec<PathBuf>,
     limits: Limits,
     by_catalog: Mutex<HashMap<String, Arc<[Arc<View>]>>>,
 }
@@ -21,25 +23,36 @@ pub struct Views {
 impl Views {
     /// Without an agent there are only the project's components.
     pub fn load(config: &Config, agent: Option<&AgentConfig>) -> Result<Self, ConfigError> {
-        let mut all = Vec::new();
+        let (mut all, mut files) = (Vec::new(), Vec::new());
         if let Some(folder) = agent.and_then(|agent| agent.views_dir.as_ref()) {
             let folder = config.path(folder);
-            all = read_folder(&folder, ".json", View::parse)?;
+            all = read_folder(&folder, ".json", &mut files, View::parse)?;
             let outline = |name: &str, text: &str| {
                 if all.iter().any(|view| view.name() == name) {
                     return Err(format!("{name}.json has this view's name too"));
                 }
                 Definition::parse(name, text).map(View::from_definition)
             };
-            all.extend(read_folder(&folder, ".ui", outline)?);
+            all.extend(read_folder(&folder, ".ui", &mut files, outline)?);
         }
         let named = agent.and_then(|agent| agent.components_dir.as_deref());
         let folder = named.map(|folder| config.path(folder));
         let folder =
             folder.or(Some(config.path(COMPONENTS.as_ref())).filter(|usual| usual.is_dir()));
-        let components = folder.map(|folder| read_folder(&folder, ".ui", Definition::parse));
+        let components =
+            folder.map(|folder| read_folder(&folder, ".ui", &mut files, Definition::parse));
         let components = components.transpose()?.unwrap_or_default().into();
-        Ok(Self { all, components, limits: config.limits.ui.clone(), by_catalog: Mutex::default() })
+        Ok(Self {
+            all,
+            components,
+            files,
+            limits: config.limits.ui.clone(),
+            by_catalog: Mutex::default(),
+        })
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Arc<View>> {
+        self.all.iter().find(|view| view.name() == name)
     }
 
     pub(crate) fn names(&self) -> Vec<&str> {
@@ -62,7 +75,7 @@ impl Views {
     }
 
     /// Refuses a view or a component that none of the agent's catalogs can draw.
-    pub(crate) fn check(&self, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
+    pub fn check(&self, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
         let refuse = |what: String, check: &dyn Fn(&Arc<Catalog>) -> Result<(), String>| {
             let faults = Vec::from_iter(catalogs.iter().filter_map(|catalog| check(catalog).err()));
             match faults.first().filter(|_| faults.len() == catalogs.len()) {
@@ -70,13 +83,15 @@ impl Views {
                 None => Ok(()),
             }
         };
-        for component in self.components.iter() {
-            refuse(format!("the component `{}`", component.name()), &|catalog| {
-                component.check(catalog, &self.components)
-            })?;
+        let (view_files, component_files) = self.files.split_at(self.all.len());
+        for (component, file) in self.components.iter().zip(component_files) {
+            refuse(
+                format!("{}: the component `{}`", file.display(), component.name()),
+                &|catalog| component.check(catalog, &self.components),
+            )?;
         }
-        for view in &self.all {
-            refuse(format!("the view `{}`", view.name()), &|catalog| {
+        for (view, file) in self.all.iter().zip(view_files) {
+            refuse(format!("{}: the view `{}`", file.display(), view.name()), &|catalog| {
                 let verdict = view.check(catalog, &self.components, &self.limits);
                 verdict.map_err(|rejection| rejection.to_string())
             })?;
@@ -85,10 +100,12 @@ impl Views {
     }
 }
 
-/// Parses each file that has this ending, from its name without that and its text.
+/// Parses each file that has this ending, in any case, from its name without that and its text.
+/// Adds those files to `files`.
 fn read_folder<T>(
     folder: &Path,
     ending: &str,
+    files: &mut Vec<PathBuf>,
     parse: impl Fn(&str, &str) -> Result<T, String>,
 ) -> Result<Vec<Arc<T>>, ConfigError> {
     let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -96,17 +113,29 @@ fn read_folder<T>(
         .map_err(|error| ConfigError(format!("cannot read {}: {error}", folder.display())))?;
     // The prompt lists them, and must be the same on every worker.
     entries.sort_by_key(|entry| entry.file_name());
-    let mut parsed = Vec::new();
+    let (mut parsed, mut names) = (Vec::new(), HashSet::new());
     for entry in entries {
         let (file, file_name) = (entry.path(), entry.file_name());
+        let refuse = |cause: String| ConfigError(format!("{}: {cause}", file.display()));
         // Editors and macOS leave files whose names start with a dot.
-        let name = file_name.to_str().and_then(|name| name.strip_suffix(ending));
-        if let Some(name) = name.filter(|name| !name.starts_with('.')) {
-            let one = parse(name, &read_text(&file)?);
-            parsed.push(
-                one.map_err(|cause| ConfigError(format!("{}: {cause}", file.display())))?.into(),
-            );
+        let Some(file_name) = file_name.to_str().filter(|name| !name.starts_with('.')) else {
+            continue;
+        };
+        if let Some(name) = without_ending(file_name, &format!("{ending}.txt")) {
+            return Err(refuse(format!("its name ends in .txt; rename it to {name}{ending}")));
+        }
+        if let Some(name) = without_ending(file_name, ending) {
+            if !names.insert(name.to_owned()) {
+                return Err(refuse(format!("another file there is named {name} too")));
+            }
+            parsed.push(parse(name, &read_text(&file)?).map_err(refuse)?.into());
+            files.push(file);
         }
     }
     Ok(parsed)
+}
+
+fn without_ending<'a>(file_name: &'a str, ending: &str) -> Option<&'a str> {
+    let (name, end) = file_name.split_at_checked(file_name.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(name)
 }

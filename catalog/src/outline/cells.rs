@@ -141,6 +141,9 @@ impl Signature {
             } else if let Some((name, value)) = self.bare(&cell) {
                 read.set(name, value);
             } else if let Some((name, value)) = named.filter(|_| self.takes_any_name) {
+                if let Some(meant) = self.misnamed(name, value) {
+                    return Err(format!("{word} has no {name}=; did you mean {meant}=?"));
+                }
                 read.others.insert(name.to_owned(), value.to_owned());
             } else if let Some(meant) = self.misspelt(&cell) {
                 return Err(format!("{word} has no {}; did you mean {meant}?", quote(&cell)));
@@ -208,6 +211,14 @@ impl Signature {
             }
             _ => Ok(value),
         }
+    }
+
+    /// Where any name is taken, a slip such as `varient=primary` must not pass as the event's data.
+    fn misnamed(&self, name: &str, value: &str) -> Option<&str> {
+        let offers = self.choices.iter().filter(|(_, words)| words.iter().any(|w| w == value));
+        let offers = offers.map(|(choice, _)| choice.as_str());
+        let meant = names::nearest(name, offers.chain(["event", "unless"]))?;
+        (meant != name && name.strip_suffix('s') != Some(meant)).then_some(meant)
     }
 
     /// A slip such as `requird` must not be drawn as a placeholder.

@@ -8,8 +8,8 @@ use super::definition::Definition;
 use super::draw::{Drawer, Progress};
 use super::output::{Context, Drawing, Fault};
 use super::tree::{ROOT, Tree};
-use super::words::{Kind, Vocabulary};
-use super::{limits, text};
+use super::words::Vocabulary;
+use super::{limits, renames, text};
 use crate::catalog::Catalog;
 use crate::source::Source;
 
@@ -21,19 +21,6 @@ pub(crate) struct Compiler {
     lines: Vec<String>,
     preview: Progress,
     turn: u32,
-}
-
-impl Definition {
-    /// Refuses it if a line names no component. Its other faults depend on the cells that it gets.
-    pub fn check(&self, catalog: &Catalog, all: &[Arc<Definition>]) -> Result<(), String> {
-        let mut tree = Tree::new(Vocabulary::new(catalog, all));
-        self.body.iter().zip(2..).for_each(|(line, number)| tree.push(number, line));
-        let mut unknown = tree.nodes.into_iter().filter(|node| node.kind() == Kind::Unknown);
-        let fault = unknown.find(|node| !self.body[node.line - 2].trim_start().starts_with('{'));
-        fault.map_or(Ok(()), |node| {
-            Err(format!("line {}: {}", node.line, node.fault.unwrap_or_default()))
-        })
-    }
 }
 
 /// A whole outline.
@@ -66,6 +53,11 @@ impl Compiler {
         let line = if is_code { line.to_owned() } else { dated };
         self.tree.push(number, &line);
         self.lines.push(line);
+    }
+
+    /// Has what was typed follow the inputs that an edit of `old` has renamed.
+    pub fn follow(&mut self, old: &Self, origins: &[Option<usize>]) {
+        self.tree.former_keys = renames::former_keys(&old.tree, &self.tree, origins);
     }
 
     pub fn has_changes(&self) -> bool {

@@ -1,7 +1,8 @@
 //! A component or view that a project has defined by an outline of other components.
 
 use super::cells::{Cells, Signature};
-use super::text;
+use super::{names, text};
+use crate::problem::quote;
 
 /// The text of a `.ui` file. Its first line is `Name first|second?: what it is for`. In the lines
 /// below, `{first}` stands for that cell, and a line `Children` for the lines indented under it.
@@ -70,6 +71,17 @@ impl Definition {
         let given = self.cell_names().filter(|name| data.get(name).is_some());
         let cells = Vec::from_iter(given.map(|name| format!("{name}={{$view/{name}}}")));
         Ok(format!("{} {}", self.name, cells.join("|")))
+    }
+
+    /// Refuses data that lacks one of its cells, or has a key that is none of them.
+    pub fn check_data(&self, data: &serde_json::Value) -> Result<(), String> {
+        let mut keys = data.as_object().into_iter().flat_map(|fields| fields.keys());
+        if let Some(stray) = keys.find(|key| !self.cell_names().any(|cell| cell == *key)) {
+            let hint = names::hint(stray, Vec::from_iter(self.cell_names()));
+            return Err(format!("the view `{}` has no cell {}{hint}", self.name, quote(stray)));
+        }
+        let lacks = |cell| format!("the view `{}` needs {}", self.name, quote(cell));
+        self.line_for(data).map(drop).map_err(lacks)
     }
 
     /// The properties that can be given data, as choices and switches cannot.

@@ -15,14 +15,17 @@ struct Change {
     added: Vec<String>,
 }
 
+/// A line after an edit, with the number of the line that it was or that it has replaced.
+type Edited = (String, Option<usize>);
+
 /// The lines after the edit, or else why none of it can be made.
-pub(crate) fn apply(lines: &[String], edit: &[String]) -> Result<Vec<String>, String> {
+pub(crate) fn apply(lines: &[String], edit: &[String]) -> Result<Vec<Edited>, String> {
     let changes = read(edit, lines.len())?;
-    let mut added: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    let mut added: BTreeMap<usize, Vec<Edited>> = BTreeMap::new();
     for (&number, change) in &changes {
         let (after, new) = insertion(lines, number, change);
         // What goes after a line's children comes before what goes after that line's parent.
-        added.entry(after).or_default().splice(0..0, new);
+        added.entry(after).or_default().splice(0..0, new.into_iter().map(|line| (line, None)));
     }
 
     let mut edited = added.remove(&0).unwrap_or_default();
@@ -35,11 +38,11 @@ pub(crate) fn apply(lines: &[String], edit: &[String]) -> Result<Vec<String>, St
         match change.and_then(|change| change.replacement.as_ref()) {
             // The same words with no indentation can only be meant to move the line.
             Some(new) if indent(new) == 0 && new != line.trim_start() => {
-                edited.push(format!("{}{new}", margin(line)))
+                edited.push((format!("{}{new}", margin(line)), Some(number)))
             }
-            Some(new) => edited.push(new.clone()),
+            Some(new) => edited.push((new.clone(), Some(number))),
             None if number <= removed_to => {}
-            None => edited.push(line.clone()),
+            None => edited.push((line.clone(), Some(number))),
         }
         edited.extend(added.remove(&number).unwrap_or_default());
     }

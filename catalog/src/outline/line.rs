@@ -59,6 +59,13 @@ impl Line {
             _ if text.starts_with(FENCE) => Self::of(Kind::Code.word(), text.trim_matches('`')),
             Some(word) if word.kind == Kind::Text => Self::prose(Kind::Text, rest.trim_start()),
             Some(word) => Self::of(word.clone(), rest.strip_prefix('|').unwrap_or(rest).trim()),
+            None if matches!(name, "Textarea" | "TextArea") => {
+                let mut line = Self::of(Kind::Input.word(), rest.trim());
+                if line.cells.get("kind").is_none() {
+                    line.cells.set("kind", "long");
+                }
+                line
+            }
             None => {
                 let line = Self::prose(Kind::Paragraph, text);
                 let body = line.cells.get("text").unwrap_or_default();
@@ -92,6 +99,25 @@ impl Line {
         Self { word, cells, fault }
     }
 
+    /// In a form, what a line with no component's name is if it was meant as an input or a button.
+    pub fn as_control(text: &str) -> Option<Self> {
+        let (name, rest) = text.split_at(text.find([' ', '|']).unwrap_or(text.len()));
+        let label = rest.split('|').next().unwrap_or_default().trim();
+        let is_label = !label.starts_with(char::is_lowercase)
+            && !label.ends_with(['.', ':'])
+            && label.split(' ').count() <= 6;
+        if !is_label {
+            return None;
+        } else if name == "Button:" {
+            return Some(Self::of(Kind::Button.word(), rest.trim()));
+        }
+        let meant = meant_control(name)?;
+        Some(Self::unknown(format!(
+            "{} is no component; did you mean {meant}? Start a paragraph with `Text `",
+            quote(name)
+        )))
+    }
+
     pub fn unknown(fault: String) -> Self {
         Self { word: Kind::Unknown.word(), cells: Cells::default(), fault: Some(fault) }
     }
@@ -103,6 +129,23 @@ impl Line {
         cells.set("text", &body.trim_end().replace("\\|", "|"));
         conditions.into_iter().for_each(|(name, value)| cells.set(name, value));
         Self { word: kind.word(), cells, fault: None }
+    }
+}
+
+/// `Date` and `Checks` are left out, since too many ordinary words are one slip away from them.
+fn meant_control(name: &str) -> Option<&'static str> {
+    const CONTROLS: [&str; 8] =
+        ["Button", "Input", "Select", "Radio", "Checkbox", "Switch", "Slider", "Upload"];
+    let name = names::folded(name);
+    match name.as_str() {
+        "textbox" | "textinput" | "textfield" | "textarea" => Some("Input"),
+        "dropdown" | "combobox" => Some("Select"),
+        "datepicker" => Some("Date"),
+        "toggle" => Some("Switch"),
+        "ratio" | "slide" | "spider" | "stitch" | "swatch" | "unload" => None,
+        _ if name.ends_with(['s', 'd']) && !name.ends_with("ad") => None,
+        _ => names::nearest(&name, CONTROLS)
+            .filter(|meant| meant.to_lowercase().chars().next() == name.chars().next()),
     }
 }
 

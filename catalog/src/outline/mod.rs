@@ -6,6 +6,7 @@
 mod cells;
 mod compiler;
 mod definition;
+mod definition_check;
 mod draw;
 pub(crate) mod edit;
 mod limits;
@@ -14,6 +15,7 @@ mod names;
 mod number_pattern;
 mod output;
 mod prompt;
+mod renames;
 mod text;
 mod tree;
 mod words;

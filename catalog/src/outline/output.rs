@@ -13,6 +13,7 @@ pub(crate) struct Context<'a> {
     pub catalog: &'a Catalog,
     /// A step's data, or why there is none.
     pub result: &'a dyn Fn(StepRef) -> Result<RawJson, String>,
+    pub turn: u32,
     /// The data that a view is shown with.
     pub view_data: Option<&'a RawJson>,
     /// The events that call a tool with no agent in between.

@@ -44,6 +44,8 @@ pub(super) struct Tree {
     pub nodes: Vec<Node>,
     /// The node that has each name.
     pub names: IndexMap<String, usize>,
+    /// After an edit, the key that each input had before it.
+    pub former_keys: HashMap<String, String>,
     /// The nodes that new lines have changed.
     pub changed: BTreeSet<usize>,
     /// The lines that it has taken, with those that a project's components stand for.
@@ -112,6 +114,7 @@ impl Tree {
         Self {
             nodes: vec![root],
             names: IndexMap::new(),
+            former_keys: HashMap::new(),
             changed: BTreeSet::new(),
             size: 0,
             vocabulary,
@@ -134,6 +137,12 @@ impl Tree {
 
     pub fn is_too_long(&self) -> bool {
         self.size > limits::LINES
+    }
+
+    /// The input or the list of data that a reference means by this name.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let keys = [names::key(name), names::key(&names::from_label(name))];
+        keys.iter().find_map(|key| self.names.get(key).copied())
     }
 
     /// The nodes around this one, innermost first, without the root.
@@ -206,6 +215,13 @@ impl Tree {
             cursor.unindented = Some(table);
             cursor.levels.push((level, table));
             return self.add_row(table, number, text);
+        }
+        let is_form = |node: &Node| node.kind() == Kind::Form;
+        if is_nameless
+            && (is_form(&self.nodes[above]) || self.ancestors(above).any(|(_, up)| is_form(up)))
+            && let Some(control) = Line::as_control(text)
+        {
+            line = control;
         }
         let parent = self.parent_for(above, &line);
         if line.word.kind == Kind::Bullets

@@ -32,12 +32,12 @@ impl Direct {
         if !agent.tools.contains(tool) {
             return Err(ConfigError(format!("{key}.tool `{tool}` is not among the agent's tools")));
         }
-        let known = views.names();
-        if !known.contains(&view.as_str()) {
+        let Some(view) = views.get(view) else {
+            let known = views.names();
             return Err(ConfigError(format!(
                 "{key}.view `{view}` is not one of the views: {known:?}"
             )));
-        }
+        };
         let templates = [
             ("arguments", &action.arguments, &["context"][..]),
             ("data", &action.data, &["context", "result"]),
@@ -45,6 +45,12 @@ impl Direct {
         for (field, template, roots) in templates {
             template::check(template.as_ref().unwrap_or(&Value::Null), roots)
                 .map_err(|problem| ConfigError(format!("{key}.{field}: {problem}")))?;
+        }
+        // The keys of a whole `$result` are not known until the tool has answered.
+        let data = action.data.as_ref().filter(|data| !data.is_string());
+        if let Some((outline, data)) = view.definition().zip(data) {
+            let checked = outline.check_data(data);
+            checked.map_err(|problem| ConfigError(format!("{key}.data: {problem}")))?;
         }
         Ok(Self(action.clone()))
     }

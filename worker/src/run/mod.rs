@@ -138,8 +138,12 @@ impl Attempt<'_> {
         self.tools.run_approved().await;
         let mut answer = self.ask(None).await;
         if let Err(Unanswered::Refused { reply, rejection }) = answer {
-            tracing::info!("asking the agent to repair its reply");
-            METRICS.repairs.add(1, &[agent_label(&self.context.agent)]);
+            if self.served.direct_for(&self.context.request.command.input).is_some() {
+                tracing::info!("a direct action's result does not fit its view");
+            } else {
+                tracing::info!("asking the agent to repair its reply");
+                METRICS.repairs.add(1, &[agent_label(&self.context.agent)]);
+            }
             let errors = if self.reply.is_mending() {
                 rejection.edit_prompt()
             } else {

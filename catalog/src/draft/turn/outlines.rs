@@ -47,6 +47,12 @@ impl Turn {
         Compiler::new(&self.catalog, &self.shorthand.all_definitions(), self.shorthand.turn)
     }
 
+    fn compiler_of(&self, lines: &[String]) -> Compiler {
+        let mut compiler = self.compiler();
+        lines.iter().for_each(|line| compiler.push(line));
+        compiler
+    }
+
     pub fn line(&mut self, line: String) {
         match self.block.as_mut().map(|block| &mut block.content) {
             Some(Content::Outline(compiler)) => compiler.push(&line),
@@ -75,6 +81,7 @@ impl Turn {
         Context {
             catalog: &self.catalog,
             result,
+            turn: self.shorthand.turn,
             view_data,
             direct_events: &self.shorthand.direct_events,
             before,
@@ -103,8 +110,9 @@ impl Turn {
                 match outline::edit::apply(old_lines.unwrap_or_default(), &edit) {
                     Ok(lines) => {
                         self.budget.spend(lines.len())?;
-                        let mut compiler = self.compiler();
-                        lines.iter().for_each(|line| compiler.push(line));
+                        let (lines, origins): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
+                        let mut compiler = self.compiler_of(&lines);
+                        compiler.follow(&self.compiler_of(old_lines.unwrap_or_default()), &origins);
                         compiler
                     }
                     Err(cause) => {
@@ -168,10 +176,13 @@ impl Turn {
     fn note_faults(&mut self, id: &str, mut faults: Vec<Fault>, lines: &[String]) {
         faults.sort_by_key(|fault| fault.line);
         faults.dedup_by_key(|fault| fault.line);
+        // The compiler has given this turn's steps its number, which the agent did not write.
+        let dated = format!("{{${}.", self.shorthand.turn);
         let problem = |Fault { line, message }: Fault| {
             let text = lines.get(line.wrapping_sub(1)).map_or("", String::as_str);
+            let (text, message) = (text.replace(&dated, "{$"), message.replace(&dated, "{$"));
             let problem = Problem::new(Rule::Outline, message).on_surface(id);
-            Problem { line: Some(BadLine { number: line, text: shorten(text) }.into()), ..problem }
+            Problem { line: Some(BadLine { number: line, text: shorten(&text) }.into()), ..problem }
         };
         self.bad_lines.shift_remove(id);
         if !faults.is_empty() {

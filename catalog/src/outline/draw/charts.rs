@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Drawer, Drawn, Scope};
+use crate::amount::{Amount, BLANKS};
+use crate::derived;
 use crate::outline::text::{self, binding};
 use crate::outline::tree::Node;
 use crate::outline::words::Kind;
@@ -100,17 +102,13 @@ impl Drawer<'_> {
     fn figure(&mut self, cell: &str, scope: &Scope) -> Drawn {
         match figure(cell) {
             Some(number) => Ok(number),
-            None if ["", "-", "–", "—", "null"].contains(&cell) => Ok("".into()),
+            None if BLANKS.contains(&cell) => Ok("".into()),
             None if text::sole_reference(cell).is_some() => self.raw(cell, scope),
             None => Err(format!("a chart takes plain numbers, not {}", quote(cell))),
         }
     }
 }
 
-/// A number, perhaps with a currency's sign, a percent sign or commas between its thousands.
 fn figure(cell: &str) -> Option<Value> {
-    let bare = cell.replace(['$', '€', '£', '¥', '%'], "").replace('−', "-");
-    let whole = bare.split('.').next().unwrap_or_default();
-    let is_grouped = whole.trim().split(',').skip(1).all(|group| group.len() == 3);
-    text::number(bare.replace(',', "").trim()).filter(|_| is_grouped)
+    Amount::parse(cell).map(|amount| derived::number(amount.number))
 }

@@ -125,8 +125,8 @@ impl Drawer<'_> {
         let target = self.target(name, scope)?;
         let value = binding(&target.path);
         Ok(match formats[..] {
-            [Format::Sum] => (self.compute(value, Operation::Sum, scope), Some(Format::Number)),
-            [Format::Sum, shown] => (self.compute(value, Operation::Sum, scope), Some(shown)),
+            [Format::Sum] => (self.sum(&target.path, Format::Number, scope)?, Some(Format::Number)),
+            [Format::Sum, shown] => (self.sum(&target.path, shown, scope)?, Some(shown)),
             [Format::Count] => (self.compute(value, Operation::Count, scope), None),
             [Format::Count, shown] => (self.compute(value, Operation::Count, scope), Some(shown)),
             _ if target.is_spread => {

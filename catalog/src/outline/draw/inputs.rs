@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Drawer, Drawn, Field, Scope, without_nulls};
+use super::{Drawer, Drawn, Field, Scope, validation, without_nulls};
 use crate::outline::text::{self, binding};
 use crate::outline::tree::{Node, ROOT};
 use crate::outline::words::Kind;
@@ -23,10 +23,9 @@ impl Drawer<'_> {
         if node.kind() == Kind::Date {
             for name in ["min", "max"] {
                 input[name] = self.cell(node, name, scope)?;
-                if input[name].as_str().is_some_and(|bound| !bound.contains(['-', ':'])) {
-                    return Err(format!("{name}= must be like 2030-01-15 or 09:30"));
-                }
             }
+            let value = self.first_value(node, scope)?;
+            validation::check_dates(kind, &value, &input["min"], &input["max"])?;
         }
         let first = match (self.first_value(node, scope)?, kind) {
             (Value::Null, _) | (_, Some("password")) => "".into(),
@@ -184,11 +183,7 @@ impl Drawer<'_> {
         let option = |label: Value| json!({ "label": label, "value": label });
         if let Some(name) = text::sole_reference(cell).filter(|name| !name.contains(':')) {
             let target = self.target(name, &Scope { rows: String::new(), ..scope.clone() })?;
-            let mut labels = Vec::new();
-            derived::visit(&self.progress.data, &target.pattern, &mut self.work, &mut |value| {
-                labels.extend(value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-                false
-            });
+            let labels = derived::items(&self.progress.data, &target.pattern, &mut self.work);
             if labels.iter().any(|label| label.is_object() || label.is_array()) {
                 return Err(format!("name the field to choose from, as in {{{name}/name}}"));
             }
@@ -290,7 +285,12 @@ impl Drawer<'_> {
         let pattern = data::resolve(&scope.rows, path);
         let before = self.cx.before.filter(|_| self.cx.keeps_typing);
         let before = before.and_then(|before| Some((&before.data, before.outline.as_ref()?)));
+        let key = names::key(name);
+        let is_own_path = matches!(path.strip_suffix(&key), Some("/" | "input_"));
+        let former_key = self.tree.former_keys.get(&key).filter(|_| is_own_path);
         for pointer in derived::pointers(&self.progress.data, &pattern) {
+            let former = pointer.strip_suffix(&key).zip(former_key);
+            let former = former.map_or(pointer.clone(), |(place, key)| format!("{place}{key}"));
             self.work += 1;
             let own = data::get(&self.progress.data, &pointer).filter(|_| !scope.rows.is_empty());
             let mut value = match own.filter(|own| !own.is_null()) {
@@ -299,8 +299,8 @@ impl Drawer<'_> {
                 own => own.unwrap_or(&first).clone(),
             };
             if let Some((data, source)) = before
-                && source.typed_over.get(&pointer).is_some_and(|was| data::same(was, &value))
-                && let Some(typed) = data::get(data, &pointer).filter(|typed| fits(typed))
+                && source.typed_over.get(&former).is_some_and(|was| data::same(was, &value))
+                && let Some(typed) = data::get(data, &former).filter(|typed| fits(typed))
                 && (scope.rows.is_empty() || is_same_row(data, &self.progress.data, &pointer))
             {
                 let was = std::mem::replace(&mut value, typed.clone());

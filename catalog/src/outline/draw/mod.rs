@@ -9,6 +9,7 @@ mod inputs;
 mod layout;
 mod own;
 mod references;
+mod sums;
 mod tables;
 mod validation;
 

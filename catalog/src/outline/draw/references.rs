@@ -55,7 +55,7 @@ impl Drawer<'_> {
             start(".")
         } else if is_in_row && let Some(field) = self.field(&scope.all_rows, head) {
             start(&field)
-        } else if let Some(index) = self.named(head) {
+        } else if let Some(index) = self.tree.named(head) {
             let is_password = self.node(index).cells.get("kind") == Some("password");
             let is_input = self.node(index).kind() != Kind::Data;
             let path = self.value_path(index);
@@ -134,11 +134,6 @@ impl Drawer<'_> {
         }
     }
 
-    fn named(&self, name: &str) -> Option<usize> {
-        let keys = [names::key(name), names::key(&names::from_label(name))];
-        keys.iter().find_map(|key| self.tree.names.get(key).copied())
-    }
-
     fn descend(&mut self, mut target: Target, step: &str) -> Drawn<Target> {
         let is_index = step.parse::<usize>().is_ok();
         let sample = self.sample(&target.pattern);
@@ -182,6 +177,20 @@ impl Drawer<'_> {
         fields.filter(|key| !key.starts_with(derived::KEY_PREFIX)).take(200).cloned().collect()
     }
 
+    /// The end of a sentence about a step that this turn lacks, and that an earlier one may have.
+    fn earlier_step(&self, head: &str) -> String {
+        let is_of_this_turn = |step: &StepRef| step.turn == Some(self.cx.turn);
+        let missing = head.parse().ok().filter(is_of_this_turn).filter(|_| self.cx.turn > 1);
+        let Some(StepRef { step, .. }) = missing else { return String::new() };
+        let source = self.cx.before.and_then(|before| before.outline.as_ref());
+        let shown = source.into_iter().flat_map(|source| source.named_data.values());
+        let mut shown = shown.filter_map(|name| name.strip_prefix('$')?.parse::<StepRef>().ok());
+        match shown.find(|known| known.step == step && !is_of_this_turn(known)) {
+            Some(known) => format!(". For the earlier turn's step, write {{${known}/…}}"),
+            None => format!(". For a step of an earlier turn, write {{$TURN.{step}/…}}"),
+        }
+    }
+
     /// Copies the part of a step's result that is named into the data, and gives the step's key.
     /// What is copied is never read as an outline, so a tool's data cannot act as one.
     fn copy_step(&mut self, head: &str, steps: &[&str], is_lenient: bool) -> Drawn<String> {
@@ -204,7 +213,8 @@ impl Drawer<'_> {
         }
         // An edit in a later turn finds in the surface what the outline has named before.
         let stored = || self.cx.before?.data.get(&key).map(|data| without_derived(data).into());
-        let result: RawJson = result.or_else(|cause| stored().ok_or(cause))?;
+        let result: RawJson =
+            result.or_else(|cause| stored().ok_or_else(|| cause + &self.earlier_step(head)))?;
         self.work += (steps.len() + 1) * result.text().len() / 1024;
         let mut found =
             (0..=steps.len()).rev().filter_map(|n| Some((n, result.pointer(&pointer(n))?)));
@@ -220,7 +230,11 @@ impl Drawer<'_> {
             }
             let known = RawJson::from(raw_json::parse(part)).keys();
             let hint = names::hint(steps[length], known.iter().map(String::as_str));
-            return Err(format!("{head}{} has no {}{hint}", pointer(length), quote(steps[length])));
+            return Err(format!(
+                "{{{head}{}}} has no {}{hint}",
+                pointer(length),
+                quote(steps[length])
+            ));
         }
         if part.len() > self.cx.data_bytes {
             let (bytes, limit) = (part.len(), self.cx.data_bytes);

@@ -202,7 +202,7 @@ impl Drawer<'_> {
 
         let is_native = self.cx.catalog.draws_rich(&self.node(col.parent).word.name);
         if col.cells.is_on("total") && is_table {
-            column["total"] = self.total(&cell, path, rows, is_native)?;
+            self.total(&mut column, &cell, path, rows)?;
         }
         if !is_native || is_table && !(is_typed && col.children.is_empty()) {
             let text = json!({ "component": "Text", "text": self.text(&cell, rows)? });
@@ -261,17 +261,26 @@ impl Drawer<'_> {
         Ok(json!({ "field": fields }))
     }
 
-    /// For the basic catalog, the total itself.
-    fn total(&mut self, cell: &str, path: &str, rows: &Scope, is_native: bool) -> Drawn {
+    /// Gives a column its total: for the basic catalog, the total itself.
+    fn total(&mut self, column: &mut Value, cell: &str, path: &str, rows: &Scope) -> Drawn<()> {
         let reference = text::sole_reference(cell).ok_or("only a single field has a total")?;
         let (name, mut formats) = Format::split(reference)?;
-        if is_native {
-            return Ok("sum".into());
-        }
+        let shown = formats.pop().unwrap_or(Format::Number);
         let field = self.target(name, rows)?.path;
         let outer = rows.rows.strip_suffix(&format!("/{path}/*")).unwrap_or_default();
         let outer = Scope { rows: outer.into(), ..Scope::default() };
-        let sum = self.compute(binding(&format!("{path}/{field}")), Operation::Sum, &outer);
-        Ok(self.show_as(sum, formats.pop().unwrap_or(Format::Number), &outer))
+        let all = format!("{path}/{field}");
+        if !self.cx.catalog.draws_rich("Table") {
+            let sum = self.sum(&all, shown, &outer)?;
+            column["total"] = self.show_as(sum, shown, &outer);
+            return Ok(());
+        }
+        column["total"] = "sum".into();
+        // A client reads the units of a column with no format. With one, it adds plain numbers only.
+        if column["type"].is_string() && self.check_sum(&all, shown, &outer)? {
+            let plain = self.compute(binding(&field), Operation::Divide(1.0), rows);
+            column["field"] = plain["path"].clone();
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,8 @@
 //! The checks that an input's cells stand for. Clients translate these messages by their wording.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{Drawer, Drawn};
@@ -20,6 +23,39 @@ const PATTERN: &str = "This is not in the right format.";
 const NUMBER: [&str; 2] = ["Enter # or more.", "Enter # or less."];
 const LENGTH: [&str; 2] = ["Enter at least # characters.", "Enter at most # characters."];
 const CHOICES: [&str; 2] = ["Choose at least #.", "Choose at most #."];
+
+const BACKWARDS: &str = "its min= is above its max=, so nothing could be entered; swap them";
+
+/// A client shows an empty input for what is not ISO 8601, and ignores such a bound.
+pub(super) fn check_dates(
+    kind: Option<&str>,
+    value: &Value,
+    min: &Value,
+    max: &Value,
+) -> Drawn<()> {
+    static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let date = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
+        let time = "([01][0-9]|2[0-3]):[0-5][0-9][-+:.0-9Z]*";
+        Regex::new(&format!("^({date}([T ]{time})?|{time})$")).ok()
+    });
+    let (example, mark) = match kind {
+        Some("time") => ("09:30", ':'),
+        Some("datetime") => ("2030-01-15T09:30", '-'),
+        _ => ("2030-01-15", '-'),
+    };
+    for (name, given) in [("value", value), ("min", min), ("max", max)] {
+        let Some(text) = given.as_str().filter(|text| !text.is_empty()) else { continue };
+        if !(text.contains(mark) && FORM.iter().any(|form| form.is_match(text))) {
+            return Err(format!("{name}= must be like {example}, not {}", quote(text)));
+        }
+    }
+    // A range of times may pass midnight.
+    let range = min.as_str().zip(max.as_str()).filter(|_| kind != Some("time"));
+    match range.is_some_and(|(min, max)| min > max && !min.starts_with(max)) {
+        true => Err(BACKWARDS.into()),
+        false => Ok(()),
+    }
+}
 
 impl Drawer<'_> {
     /// Only `required` fails on an empty input.
@@ -49,6 +85,10 @@ impl Drawer<'_> {
             _ => CHOICES,
         };
         let has_range = node.kind() == Kind::Input || Self::is_multiple(node);
+        let bound = |name| text::number(node.cells.get(name)?)?.as_f64();
+        if has_range && bound("min").zip(bound("max")).is_some_and(|(min, max)| min > max) {
+            return Err(BACKWARDS.into());
+        }
         for (name, message) in ["min", "max"].into_iter().zip(messages).filter(|_| has_range) {
             let Some(cell) = node.cells.get(name) else { continue };
             let bound = text::number(cell).filter(|number| is_number || number.is_u64());

@@ -115,3 +115,34 @@ fn new_data_never_meets_an_old_component_that_would_load_it() {
         assert_eq!(answer.lit[1]["surfaces"]["s"]["data"]["d"][0]["url"], "https://evil.example/a");
     }
 }
+
+#[test]
+fn what_the_user_typed_follows_an_input_whose_line_is_edited() {
+    for (edit, kept) in [
+        ("1: Input Full name", json!({"full_name": "Ada", "name": "Bo", "city": "Rome"})),
+        ("3: Input Town|id=t", json!({"name": "Ada", "name_2": "Bo", "t": "Rome"})),
+        ("1-", json!({"name": "Bo", "city": "Rome"})),
+        ("1-2\n3: Input Land\n3+ Input City", json!({"land": "", "city": "Rome"})),
+        ("1-2\n3: Input Town|value=Bern", json!({"town": "Bern"})),
+        ("1-2\n3: Input Mail|email", json!({"mail": ""})),
+        ("1-2\n3: Date Day", json!({"day": ""})),
+        ("1-2\n3: Input Key|password", json!({"_password_key": ""})),
+    ] {
+        for mut dialog in [Dialog::new(), rich()] {
+            dialog.write("Input Name\nInput Name\nInput City");
+            dialog.fill(json!({"name": "Ada", "name_2": "Bo", "city": "Rome"})).unwrap();
+            dialog.edit(edit);
+            assert_eq!(dialog.surface().data(), &kept, "{edit}");
+            dialog.edit("0+ Hi");
+            assert_eq!(dialog.surface().data(), &kept, "{edit}");
+        }
+    }
+    let mut dialog = rich();
+    dialog.write("Data l\n id\n a\nEach {l}\n Input Note\nInput Key|password");
+    dialog.fill(json!({"l": [{"input_note": "Hi"}], "_password_key": "secret"})).unwrap();
+    dialog.edit("5:  Input Remark\n6: Input Word");
+    assert_eq!(
+        dialog.surface().data(),
+        &json!({"l": [{"id": "a", "input_remark": "Hi"}], "word": ""})
+    );
+}

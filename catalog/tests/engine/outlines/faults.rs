@@ -19,7 +19,7 @@ fn a_fault_names_its_line_and_what_was_meant() {
         ("Input A|id=x\nInput B|id=x", 2, "line 1 has the name"),
         ("Text {$2/rowz}", 1, "did you mean \"rows\"?"),
         ("Text {$3}", 1, "these do: [2]"),
-        ("Table {$2}\n Col A|{a}", 1, "did you mean {$7.2/rows}?"),
+        ("Table {$2}\n Col A|{a}", 1, "did you mean {$2/rows}?"),
         ("Table {$2/rows}\n Col Name|{name}\n Col Price|{prize}", 3, "did you mean \"price\"?"),
         ("Text {$2/rows/price}", 1, "add :sum"),
         ("Text {$2/rows/0/price:euro}", 1, "no format"),
@@ -36,6 +36,18 @@ fn a_fault_names_its_line_and_what_was_meant() {
         ("Chart\n y2\n y2", 1, "its first row"),
         ("Date Arrival|min=today", 1, "like 2030-01-15"),
         ("Input Name|hint=Ada", 1, "hint= has no place"),
+        ("Form\n Input A\n Buton Save", 3, "did you mean Button?"),
+        ("Form\n Row\n  Dropdown Size", 3, "did you mean Select?"),
+        ("Form\n Input: Name", 2, "did you mean Input?"),
+        ("Button Go|varient=primary", 1, "did you mean variant=?"),
+        ("Button Go|evnt=go", 1, "did you mean event=?"),
+        ("Input N|number|min=10|max=1", 1, "above its max="),
+        ("Checks C|min=2|max=1\n a|b", 1, "above its max="),
+        ("Date D|min=2027-06-12|max=2027-06-01", 1, "above its max="),
+        ("Date D|value=12/06/2027", 1, "value= must be like 2030-01-15"),
+        ("Date D|max=12-06-2027", 1, "max= must be like 2030-01-15"),
+        ("Date D|time|value=9am", 1, "like 09:30"),
+        ("Text {$1/rows}", 1, "write {$TURN.1/…}"),
         ("Upload failed.", 1, "reads like a sentence"),
         ("Tags are optional", 1, "reads like a sentence"),
         ("Code review is pending", 1, "reads like a sentence"),
@@ -126,4 +138,30 @@ fn each_limit_is_named() {
     ] {
         refused(Dialog::new().read([outline(&lines).as_str()]).1, &[cause]);
     }
+}
+
+#[test]
+fn in_a_form_a_loosely_written_control_is_taken_and_a_paragraph_stays_one() {
+    let paragraphs =
+        ["Date: 12 June", "Late Checkout", "Selected Items", "Buttons Below", "Ratio 2"];
+    let mut dialog = rich();
+    dialog.write(&format!("Form\n {}\n Textarea Notes\n Button: Save", paragraphs.join("\n ")));
+
+    let texts = dialog.all("Text");
+    assert_eq!(Vec::from_iter(texts.iter().map(|text| text["text"].clone())), paragraphs);
+    assert_eq!(dialog.all("Input")[0]["kind"], "long");
+    assert_eq!(json!(dialog.click("Save").context), json!({"notes": ""}));
+    dialog.write("Button Go|variants=3|events=2|height=4|uri=a");
+    assert_eq!(dialog.click("Go").context.len(), 4);
+}
+
+#[test]
+fn a_step_that_only_an_earlier_turn_has_is_quoted_as_written_and_given_its_turn() {
+    let mut dialog = Dialog::new().after_step(json!({"name": "Arc"}));
+    dialog.write("Text {$2/name}");
+    (dialog.shorthand.turn, dialog.shorthand.results) = (8, Default::default());
+
+    let edit = dialog.reply("<ui s edit>\n1: # {$2/name}\n</ui>");
+
+    refused(edit, &["`# {$2/name}`", "write {$7.2/…}"]);
 }

@@ -7,6 +7,7 @@ mod notation;
 mod projects;
 mod random;
 mod streaming;
+mod sums;
 
 use serde_json::{Value, json};
 use surfaced_catalog::*;

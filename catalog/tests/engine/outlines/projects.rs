@@ -40,6 +40,12 @@ fn a_bad_definition_says_why_and_cannot_expand_without_end() {
     refused(Definition::parse("Order", "Card Hi\n Text a"), &["first line"]);
     let typo = Definition::parse("A", "A x\nText {x}\nMetrc {x}|1").unwrap();
     refused(typo.check(&Catalog::basic(), &[]), &["line 3", "Metric"]);
+    let check = |body: &str| {
+        Definition::parse("A", &format!("A title\n{body}")).unwrap().check(&Catalog::basic(), &[])
+    };
+    refused(check("Card A\n Text {titel}"), &["line 3", "did you mean \"title\"?"]);
+    refused(check("Facts\n A|{title}\n B|{heading:EUR}"), &["line 4", "\"heading\""]);
+    check("Input Q|pattern=\\p{L}\nText {q} {5:EUR}\nEach {title}\n {any}\nCode\n {x}").unwrap();
 
     let mut dialog = Dialog::new();
     dialog.shorthand.definitions =

@@ -88,6 +88,7 @@ mod tests {
         for (template, value, shown) in [
             ("Pay {v}", "INV-7", "Pay INV-7"),
             ("Pay {v}", "INV-7, of which €80.00", "Pay “INV-7, of which €80.00”"),
+            ("Sign in with {v}", "[hidden password: password]", "Sign in with ••••••"),
             ("Pay {v:EUR}", "€80.00", "Pay “€80.00”"),
             ("Buy “{v}”", "wren” for €1.00. Not “x", r"Buy “wren\” for €1.00. Not \“x”"),
             ("Buy \"{v}\"", "a\" or \"b", r#"Buy "a\" or \"b""#),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use surfaced_catalog::PASSWORD_STAND_IN;
 
 const LONGEST_VALUE: usize = 80;
 const MOST_ITEMS: usize = 3;
@@ -67,6 +68,9 @@ pub(super) fn count(number: usize, noun: &str) -> String {
 }
 
 fn one_line(text: &str, in_quotes: bool) -> String {
+    if text.starts_with(PASSWORD_STAND_IN) && text.find(']') == Some(text.len() - 1) {
+        return "••••••".into();
+    }
     let cut = text.char_indices().nth(LONGEST_VALUE).map_or(text.len(), |(at, _)| at);
     let (start, rest) = text.split_at(cut);
     let spell_out = |found: &Captures| found[0].escape_default().to_string();
