@@ -61,6 +61,8 @@ pub(super) struct Turn {
 /// A surface that the turn is changing.
 #[derive(Debug)]
 struct Open {
+    /// Whether JSON has changed the data since an outline's sums and conditions were worked out.
+    is_stale: bool,
     surface: Surface,
     scene: Scene,
     data_bytes: usize,
@@ -204,6 +206,7 @@ impl Turn {
 
     fn write(&mut self, id: &str, path: &str, value: Option<Value>) {
         self.open(id);
+        self.open[id].is_stale = true;
         match self.try_write(id, path, value) {
             Ok(message) => {
                 self.settle(id);
@@ -306,6 +309,9 @@ impl Turn {
 
     /// The checks that wait for the end of the turn.
     fn close(&mut self, id: &str) {
+        if let Err(problem) = self.derive_again(id) {
+            self.report_on(id, [problem]);
+        }
         let problems = self.with_scene(id, Scene::settle);
         self.report_on(id, problems);
         let Open { surface, scene, .. } = &mut self.open[id];
@@ -384,7 +390,7 @@ impl Turn {
             &surface,
             &mut Context { catalog, limits, data: &surface.data, judge, budget },
         );
-        Open { data_bytes: data::size(&surface.data), surface, scene }
+        Open { is_stale: false, data_bytes: data::size(&surface.data), surface, scene }
     }
 
     /// Once the reply has failed nothing is released, and one verdict at its end is enough.

@@ -3,8 +3,8 @@
 
 use serde_json::json;
 
-use super::Turn;
 use super::block::{Block, Content, Preview};
+use super::{Open, Turn};
 use crate::outline::{self, Compiled, Compiler, Context, Fault};
 use crate::problem::{BadLine, Problem, Rule, shorten, some_of};
 use crate::reader::{Mode, Tag};
@@ -170,6 +170,22 @@ impl Turn {
             Some(previewed) => self.catch_up(&id, previewed, preview),
         };
         self.pieces.extend(messages.into_iter().chain(cleared).map(Into::into));
+        Ok(())
+    }
+
+    /// Has sums, counts and conditions follow data that the reply has changed with JSON.
+    pub(super) fn derive_again(&mut self, id: &str) -> Result<(), Problem> {
+        let Open { surface, is_stale, .. } = &self.open[id];
+        let Some(source) = surface.outline.as_ref().filter(|_| *is_stale) else { return Ok(()) };
+        let mut model = surface.data.clone();
+        for derived in &source.derived {
+            self.budget.spend(derived.update(&mut model))?;
+        }
+        let writes = changes::between(&surface.data, &model);
+        let writes = writes.into_iter().map(|(path, value)| self.try_write(id, &path, value));
+        let messages = writes.collect::<Result<Vec<_>, _>>()?;
+        self.settle(id);
+        messages.into_iter().for_each(|message| self.release(message));
         Ok(())
     }
 

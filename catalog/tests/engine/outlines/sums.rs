@@ -56,3 +56,14 @@ fn no_total_shows_while_a_typed_value_is_no_amount() {
         assert_eq!([&latest["words"], &lit["words"]], [&words; 2]);
     }
 }
+
+#[test]
+fn a_sum_follows_data_that_json_has_changed() {
+    let mut dialog = Dialog::new();
+    dialog.write(&(list("5;7") + "Text {l/p:sum}"));
+    let stored = dialog.surface().replay();
+
+    let sent = dialog.send(&[set("s", "/l/0/p", json!(30))]).unwrap().a2ui;
+
+    assert_eq!(official_words(&[[stored, sent].concat(), dialog.surface().replay()]), ["37"; 2]);
+}
