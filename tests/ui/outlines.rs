@@ -271,13 +271,15 @@ async fn validate_prints_what_an_outline_becomes_or_names_its_bad_line() {
 
 #[tokio::test]
 async fn validate_and_check_name_the_file_that_is_at_fault() {
+    let config = "[agents.assistant]\nadapter = 'scripted'\nreply_file = 'reply.txt'\n\
+                  views_dir = 'views'";
     for (command, (file, text), causes) in [
         ("validate", ("views/hello.ui", "hello title: y\n# {titel}"), ["hello.ui", "\"titel\""]),
         ("validate", ("components/Foo.UI", "Foo title\nText {titel}"), ["Foo.UI", "\"title\"?"]),
         ("check", ("components/Foo.ui", "Foo title\nText {titel}"), ["Foo.ui", "\"title\"?"]),
         ("check", ("components/Foo.ui.txt", "Foo\nHi"), ["Foo.ui.txt", "rename it to Foo.ui"]),
     ] {
-        let project = Project::with_manual_agent("views_dir = 'views'").await;
+        let project = Project::new(config).await;
         let project = project.file("views/.keep", "").file("reply.txt", "Hi").file(file, text);
         let arguments: &[&str] =
             if command == "check" { &[command] } else { &[command, "reply.txt"] };
