@@ -12,6 +12,9 @@ const HEADING: &str =
 /// Room for the words around one surface's excerpts, and for its warnings.
 const FRAME_BYTES: usize = 100;
 
+/// More data than this is a tool's rows, which an outline names and its author need not read again.
+const BOUND_DATA_BYTES: usize = 8 * 1024;
+
 impl Surfaces {
     /// Text for the agent's context, of about [`Limits::context_bytes`] at most. The newest
     /// surfaces are given in full, and the oldest only counted. Near a limit it says what to delete.
@@ -116,7 +119,7 @@ fn describe(
     let mut data_fits = |bytes| bytes <= limits.shown_data_bytes() && take(room, bytes);
     if sizes.is_outline && data_bytes <= "{}".len() {
         // Its lines say it all.
-    } else if data_fits(data_bytes) {
+    } else if !(sizes.is_outline && data_bytes > BOUND_DATA_BYTES) && data_fits(data_bytes) {
         lines.push(format!("data: {}", text(Excerpt::Data)));
     } else {
         let shorter = Excerpt::ABRIDGED.into_iter().find(|(form, _)| data_fits(sizes.of(*form)));

@@ -71,7 +71,9 @@ async fn a_message_that_cannot_fit_gets_an_error_that_says_so_and_the_dialog_goe
         assert_eq!((&error["retryable"], refusals(&model)), (&json!(false), refused));
         dialog.say("Then just show lamps").await.completed().await;
         let answered = model.requests().into_iter().rfind(|request| !request.is_for_summary);
-        assert_mentions(answered.unwrap().text, &["The tenant keeps", "left out for lack of room"]);
+        let text = answered.unwrap().text;
+        assert_mentions(&text, &["The tenant keeps", "left out for lack of room", "is too long"]);
+        assert!(text.matches("The tenant keeps").count() < 30);
     }
 }
 

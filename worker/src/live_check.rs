@@ -17,6 +17,7 @@ use uuid::Uuid;
 
 use crate::ServedAgents;
 use crate::agents::{ErrorKind, Prompt, Reader, Reply, Turn};
+use crate::context::stable_tokens;
 use crate::mcp::McpEndpoint;
 use crate::tools::{Observation, ToolOffer, Toolbox};
 
@@ -52,6 +53,14 @@ impl ServedAgents {
             input_schema: json!({ "type": "object", "properties": {} }),
             effect: Effect::Read,
         });
+        let system = served.notation_prompt(&catalog);
+        let instructions = served.instructions.as_deref().unwrap_or_default();
+        let needed = stable_tokens(&format!("{system}{instructions}"), &offers);
+        let room = served.window.budget().tokens;
+        ensure!(
+            needed < room,
+            "its rules and tools take about {needed} tokens, and context_tokens leaves {room} beside the answer"
+        );
         let probe = Arc::new(Probe { offers, seen: Mutex::default() });
 
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -60,11 +69,7 @@ impl ServedAgents {
         let _server = AbortOnDropHandle::new(tokio::spawn(server));
         let turn = Turn {
             command: Input::Message { text: request.clone() }.into(),
-            prompt: Prompt {
-                system: served.notation_prompt(&catalog),
-                request,
-                ..Prompt::default()
-            },
+            prompt: Prompt { system, request, ..Prompt::default() },
             owner: Owner::new(Owner::DEFAULT_TENANT, "check"),
             dialog_id: Uuid::now_v7(),
             run_id: Uuid::now_v7(),

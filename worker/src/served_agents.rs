@@ -100,6 +100,11 @@ impl ServedAgents {
                 Some(adapter) => adapter.clone(),
                 None => agents::built_in(config, name, agent)?,
             };
+            if agent.context_tokens.is_some_and(|window| agent.max_output_tokens >= Some(window)) {
+                return Err(ConfigError(format!(
+                    "agents.{name}.max_output_tokens must be less than its context_tokens, which also holds the prompt"
+                )));
+            }
             let window = Arc::new(Window::new(adapter.reader(), agent, &config.limits));
             let additions = Additions {
                 builtins: builtins.tools.clone(),

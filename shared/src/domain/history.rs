@@ -2,7 +2,7 @@
 
 use super::dialog::Content;
 use super::preview::Preview;
-use super::run::RunStatus;
+use super::run::{RunError, RunStatus};
 use super::step::Step;
 
 /// A command, what its run did, and its answer.
@@ -15,6 +15,7 @@ pub struct PastTurn {
     pub steps: Vec<PastStep>,
     pub answer: Option<Content>,
     pub status: RunStatus,
+    pub error: Option<RunError>,
 }
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,8 @@ use surfaced_catalog::RawJson;
 use super::database::Db;
 use super::statement::sql;
 use crate::domain::{
-    Content, DialogId, PastStep, PastTurn, Preview, Result, Role, RunStatus, Step, StepRecord,
+    Content, DialogId, PastStep, PastTurn, Preview, Result, Role, RunError, RunStatus, Step,
+    StepRecord,
 };
 
 #[derive(sqlx::FromRow)]
@@ -15,6 +16,7 @@ struct MessageRow {
     turn: i32,
     content: Json<Content>,
     status: RunStatus,
+    error: Option<Json<RunError>>,
     steps: Option<Json<Vec<StepRow>>>,
 }
 
@@ -31,7 +33,7 @@ struct StepRow {
 pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<Vec<PastTurn>> {
     // `pg_column_size` does not unpack a value.
     let rows: Vec<MessageRow> = sql!(
-        "SELECT m.turn, m.content, coalesce(r.status, m.run_status) AS status,
+        "SELECT m.turn, m.content, coalesce(r.status, m.run_status) AS status, r.error,
              CASE WHEN m.seq = r.first_seq THEN (
                  SELECT json_agg(json_build_object(
                      'step', step, 'is_own', run_id = r.id, 'has_result', result IS NOT NULL,
@@ -46,7 +48,7 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
          FROM unnest($2::bigint[]) AS wanted (turn),
              LATERAL (SELECT * FROM surfaced.messages
                       WHERE dialog_id = $1 AND turn = wanted.turn OFFSET 0) m
-             LEFT JOIN LATERAL (SELECT id, status, first_seq FROM surfaced.runs
+             LEFT JOIN LATERAL (SELECT id, status, error, first_seq FROM surfaced.runs
                                 WHERE id = m.run_id OFFSET 0) r ON true
          ORDER BY m.seq",
         dialog_id,
@@ -56,7 +58,7 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
     .await?;
 
     let mut turns: Vec<PastTurn> = Vec::new();
-    for MessageRow { turn, content: Json(content), status, steps } in rows {
+    for MessageRow { turn, content: Json(content), status, error, steps } in rows {
         match turns.last_mut() {
             Some(last) if content.role == Role::Agent => last.answer = Some(content),
             _ => turns.push(PastTurn {
@@ -65,6 +67,7 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
                 steps: (1..).zip(steps.unwrap_or_default().0).map(past_step).collect(),
                 answer: None,
                 status,
+                error: error.map(|error| error.0),
             }),
         }
     }

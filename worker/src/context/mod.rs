@@ -20,7 +20,7 @@ use surfaced_shared::engine::Engine;
 use crate::tools::Tool;
 
 pub(crate) use history::History;
-pub(crate) use plan::{Plan, Present, plan};
+pub(crate) use plan::{Plan, Present, plan, stable_tokens};
 pub(crate) use request::Progress;
 pub(crate) use search::{SEARCH_HISTORY, recall};
 pub(crate) use summariser::Summariser;

@@ -74,6 +74,14 @@ pub(crate) fn plan(present: &Present<'_>, history: &History, budget: Budget) -> 
     }
 }
 
+/// The tokens that every request of an agent begins with.
+pub(crate) fn stable_tokens(system: &str, offers: &[ToolOffer]) -> usize {
+    let tools = offers.iter().map(|ToolOffer { name, description, input_schema, .. }| {
+        estimate(name) + estimate(description) + estimate(&input_schema.to_string()) + 12
+    });
+    estimate(system) + tools.sum::<usize>()
+}
+
 impl<'a> Present<'a> {
     pub fn new(
         system: String,
@@ -82,11 +90,8 @@ impl<'a> Present<'a> {
         progress: &'a Progress,
         repair: Option<&'a Repair>,
     ) -> Self {
-        let tools = offers.iter().map(|ToolOffer { name, description, input_schema, .. }| {
-            estimate(name) + estimate(description) + estimate(&input_schema.to_string()) + 12
-        });
         Self {
-            stable_tokens: estimate(&system) + tools.sum::<usize>(),
+            stable_tokens: stable_tokens(&system, offers),
             has_tools: !offers.is_empty(),
             surfaces: String::new(),
             recalled: None,

@@ -57,7 +57,8 @@ impl Tool for SearchHistory {
         let found = match call.parse()? {
             Arguments { turn: Some(turn), from, .. } => {
                 let entry = reader.read(&[turn]).await?.pop();
-                entry.map(|entry| page(&json!(entry.line()).to_string(), from, usize::MAX, room))
+                let entry = entry.ok_or(ToolError::Refused(format!("There is no turn {turn}.")))?;
+                Some(page(&json!(entry.line()).to_string(), from, usize::MAX, room))
             }
             Arguments { query: Some(query), .. } => search(reader, None, &query, room).await?,
             _ => return Err(ToolError::Refused("Give a query or a turn.".into())),

@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use serde_json::json;
 use surfaced_shared::domain::{
-    Content, DialogId, Effect, PastStep, PastTurn, Result, RunStatus, StepStatus,
+    Content, DialogId, Effect, Outcome, PastStep, PastTurn, Result, RunStatus, StepStatus,
 };
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::{abridge, word};
 use surfaced_shared::store::history;
 
-use super::text::json_within;
+use super::text::{json_within, without_middle};
 use super::window::{Budget, Window};
 use crate::tokens::estimate;
 use crate::tools::Observation;
@@ -51,7 +51,13 @@ impl TurnReader<'_> {
         if is_direct && turn.steps.iter().all(|past| past.step.effect == Effect::Read) {
             return idle_click(turn);
         }
-        whole_turn(turn, self.budget.earlier_result_bytes())
+        let was_in_vain = turn.answer.is_none() && turn.steps.is_empty();
+        let entry = whole_turn(turn, self.budget.earlier_result_bytes());
+        // A message that was refused for its size is not worth a summary.
+        match was_in_vain && entry.tokens > self.budget.tokens {
+            true => Entry::new(entry.turn, without_middle(&entry.user, 1000), None),
+            false => entry,
+        }
     }
 }
 
@@ -74,7 +80,7 @@ impl Entry {
     }
 }
 
-fn idle_click(PastTurn { number, asked, steps, answer, status }: PastTurn) -> Entry {
+fn idle_click(PastTurn { number, asked, steps, answer, status, .. }: PastTurn) -> Entry {
     let click = abridge(&json!(asked.action).to_string(), 400);
     let mut line = format!("[A click that the server answered itself ({}): {click}", word(&status));
     if let Some(answer) = answer.filter(|answer| !answer.text.is_empty()) {
@@ -88,7 +94,7 @@ fn idle_click(PastTurn { number, asked, steps, answer, status }: PastTurn) -> En
 }
 
 pub(super) fn whole_turn(turn: PastTurn, result_bytes: usize) -> Entry {
-    let PastTurn { number, asked, steps, answer, status } = turn;
+    let PastTurn { number, asked, steps, answer, status, error } = turn;
     let mut user = match asked.action {
         Some(action) => format!("[Action: {}]", json!(action)),
         None => or_no_words(asked.text),
@@ -99,7 +105,11 @@ pub(super) fn whole_turn(turn: PastTurn, result_bytes: usize) -> Entry {
         user.push(']');
     }
     if answer.is_none() {
-        let _ = write!(user, "\n[This turn ended as {}; the user saw no answer]", word(&status));
+        let _ = write!(user, "\n[This turn ended as {}; the user saw no answer", word(&status));
+        user.extend(
+            error.map(|error| format!(", but the error {}", json!(abridge(&error.message, 300)))),
+        );
+        user.push(']');
     }
     Entry::new(number, user, answer.map(|answer| agents_words(answer, status)))
 }
@@ -109,8 +119,8 @@ fn agents_words(Content { mut text, surface_ids, .. }: Content, status: RunStatu
         let _ = write!(text, "\n[Drew or updated the surfaces {}]", json!(surface_ids));
     }
     match status {
-        RunStatus::Cancelled => text.push_str("\n[The user stopped this answer here]"),
-        RunStatus::Failed => text.push_str("\n[This answer was cut off here, at the length limit]"),
+        RunStatus::Cancelled => text.push_str("\n[The user stopped this answer here. Any screen in it was taken back]"),
+        RunStatus::Failed => text.push_str("\n[This answer was cut off here, at the length limit. Any screen in it was taken back]"),
         _ => {}
     }
     or_no_words(text)
@@ -129,7 +139,13 @@ fn write_step(text: &mut String, turn: u32, past: &PastStep, room: usize) {
         None => text.write_str("\n"),
     };
     let arguments = json_within(&step.arguments, room);
-    let _ = write!(text, "{} {arguments} ended as {}", step.tool, word(&step.status));
+    // A read needs no check, and a model takes "unverified" for a doubt.
+    let _ = match (step.effect, step.status) {
+        (Effect::Read, StepStatus::Unverified) => {
+            write!(text, "{} {arguments} answered", step.tool)
+        }
+        (_, status) => write!(text, "{} {arguments} ended as {}", step.tool, word(&status)),
+    };
     if let Some(detail) = &step.detail {
         let _ = write!(text, " {}", json!(abridge(detail, room)));
     }
@@ -143,6 +159,7 @@ fn write_step(text: &mut String, turn: u32, past: &PastStep, room: usize) {
         }
         None if *has_result => text.push_str(" with a result that is too large to show"),
         None if !step.outlasts_its_turn() => text.push_str("; call it again for its result"),
+        None if step.outcome == Some(Outcome::Empty) => text.push_str(" with nothing"),
         None => {}
     }
 }

@@ -40,7 +40,11 @@ impl Failure {
 
     /// An error that the provider sent, to a request of about `sent_tokens`.
     pub fn of_refusal(status: u64, headers: &HeaderMap, body: &str, sent_tokens: usize) -> Self {
-        let cause = format!("{status}: {}", body.trim());
+        let hint = match status {
+            404 => " (check `model`, and that `base_url` ends with the API's version, such as /v1)",
+            _ => "",
+        };
+        let cause = format!("{status}: {}{hint}", body.trim());
         let failure = match refusal::overflow(Some(status), body) {
             Some(overflow) => Self::too_large(Overflow { sent_tokens, ..overflow }, cause),
             None => Self::new(refusal::kind(body).unwrap_or(ModelError::of_status(status)), cause),

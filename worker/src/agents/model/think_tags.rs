@@ -10,8 +10,10 @@ const CLOSE: &str = TAGS[0].1;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unopened {
     Never,
-    /// The text streams, and is taken back if a closing tag follows.
+    /// The text streams, and is taken back if a closing tag starts or ends a line.
     Possible,
+    /// The text streams, and is taken back at any closing tag.
+    Likely,
     /// The text is held back until a closing tag, or until the response ends without one.
     Expected,
 }
@@ -21,17 +23,23 @@ pub(super) enum Unopened {
 pub(super) struct ThinkingHabit {
     should_hold: bool,
     has_held_in_vain: bool,
+    /// Whether it is known to leave out the opening tag.
+    leaves_unopened: bool,
 }
 
 impl ThinkingHabit {
     pub fn of(model: &str) -> Self {
         let name = model.to_lowercase();
         let should_hold = ["deepseek-r1", "qwq", "thinking"].iter().any(|part| name.contains(part));
-        Self { should_hold, has_held_in_vain: false }
+        Self { should_hold, has_held_in_vain: false, leaves_unopened: should_hold }
     }
 
     pub fn unopened(&self) -> Unopened {
-        if self.should_hold { Unopened::Expected } else { Unopened::Possible }
+        match self {
+            Self { should_hold: true, .. } => Unopened::Expected,
+            Self { leaves_unopened: true, .. } => Unopened::Likely,
+            _ => Unopened::Possible,
+        }
     }
 
     /// A model that thinks in tags may leave out the first. One that also answers without
@@ -41,7 +49,7 @@ impl ThinkingHabit {
             Found::Nothing => {}
             Found::Answer => self.has_held_in_vain |= std::mem::take(&mut self.should_hold),
             Found::Thinking => self.should_hold |= !self.has_held_in_vain,
-            Found::UnopenedThinking => self.should_hold = true,
+            Found::UnopenedThinking => (self.should_hold, self.leaves_unopened) = (true, true),
         }
     }
 }
@@ -62,6 +70,8 @@ pub(super) struct ThinkFilter {
     /// How much of `held` is known to hold no closing tag.
     searched: usize,
     follows_newline: bool,
+    /// In the text that has been let through.
+    backticks: usize,
     found: Found,
 }
 
@@ -89,6 +99,7 @@ impl ThinkFilter {
             held: String::new(),
             searched: 0,
             follows_newline: true,
+            backticks: 0,
             found: Found::Nothing,
         }
     }
@@ -134,21 +145,29 @@ impl ThinkFilter {
     fn end_of(&mut self, tag: &str) -> Option<usize> {
         let from = self.searched;
         self.searched = self.held.floor_char_boundary(self.held.len().saturating_sub(tag.len()));
-        self.held[from..].find(tag).map(|at| from + at + tag.len())
+        let mut places = self.held[from..].match_indices(tag).map(|(at, _)| from + at);
+        places.find(|at| self.place != Place::Answer || !self.is_code(*at)).map(|at| at + tag.len())
     }
 
-    /// Moves the answer's text on, or finds the end of thinking that was never opened. Only a tag
-    /// that starts or ends a line is that end: elsewhere the answer may be quoting it.
+    /// Whether this place in `held` is in a fence or between backticks, where a tag is only quoted.
+    fn is_code(&self, at: usize) -> bool {
+        (self.backticks + self.held[..at].matches('`').count()) % 2 == 1
+    }
+
+    /// Moves the answer's text on, or finds the end of thinking that was never opened.
     fn scan_answer(&mut self, answer: &mut String) -> Option<usize> {
         let mut free = self.held.len();
         for (at, _) in self.held.match_indices('<') {
             let (before, rest) = self.held.split_at(at);
             let starts_line = before.ends_with('\n') || (at == 0 && self.follows_newline);
-            let after = rest.strip_prefix(CLOSE);
+            let is_end = |after: &str| {
+                let stands_out = starts_line || after.starts_with(['\n', '\r']);
+                (stands_out || self.unopened == Unopened::Likely) && !self.is_code(at)
+            };
             if self.unopened == Unopened::Never || rest.starts_with(OPEN) {
                 self.unopened = Unopened::Never;
                 break;
-            } else if after.is_some_and(|after| starts_line || after.starts_with(['\n', '\r'])) {
+            } else if rest.strip_prefix(CLOSE).is_some_and(is_end) {
                 return Some(at + CLOSE.len());
             } else if CLOSE.starts_with(rest) || OPEN.starts_with(rest) {
                 free = at;
@@ -157,6 +176,7 @@ impl ThinkFilter {
         }
         if free > 0 {
             self.follows_newline = self.held[..free].ends_with('\n');
+            self.backticks += self.held[..free].matches('`').count();
             answer.push_str(self.held.drain(..free).as_str());
         }
         None
@@ -204,7 +224,8 @@ mod tests {
 
     #[test]
     fn thinking_is_removed_wherever_the_stream_is_cut() {
-        use Unopened::{Expected, Never, Possible};
+        use Unopened::{Expected, Likely, Never, Possible};
+        let fenced = "Example:\n```\n</think>\n```\nThat is the tag.";
         let quoting = "It ends with `</think>`, as in:\n<think>\nÅ\n</think>\n";
         for (unopened, text, answer, may_leak) in [
             (Never, "\n<think>Å <a2ui-json>[</think>\n\nYes < no", "Yes < no", false),
@@ -219,6 +240,9 @@ mod tests {
             (Possible, "Å <a2ui-json>\n</think>Yes", "Yes", true),
             (Possible, "Å.</think>\nYes", "Yes", true),
             (Possible, quoting, quoting, false),
+            (Possible, fenced, fenced, false),
+            (Expected, fenced, fenced, false),
+            (Likely, "Å `b`</think>Yes", "Yes", true),
             (Expected, "Å.</think>Yes", "Yes", false),
             (Expected, "<think>Å</think>Yes", "Yes", false),
             (Expected, "No thinking at all", "No thinking at all", false),
