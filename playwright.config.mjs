@@ -4,7 +4,7 @@ import { launchOptions } from "./scripts/chromium.mjs";
 
 export default defineConfig({
   testMatch: ["demo/web/test/*.spec.mjs", "tests/pages/*.spec.mjs"],
-  workers: 1,
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",

@@ -8,7 +8,16 @@ const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) 
 );
 const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
+// The address bar's popups would start a process for each test. Chromium reads only the last such
+// list, so this one repeats what tests need of Playwright's.
+const DISABLED = [
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+  "AimEnabled,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
+  "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding",
+  "PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync",
+];
+
 export const launchOptions = {
   executablePath: process.env.CHROMIUM ?? [...onPath, onMac].find(existsSync),
-  args: ["--disable-gpu", "--disable-quic"],
+  args: ["--disable-gpu", "--disable-quic", `--disable-features=${DISABLED.join(",")}`],
 };
