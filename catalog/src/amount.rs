@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::derived::as_number;
 use crate::problem::show;
 
 /// What stands for no value in a column of figures.
@@ -56,4 +55,8 @@ impl Amount {
             }
         })
     }
+}
+
+pub(crate) fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok().filter(|n: &f64| n.is_finite()))
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::amount::Amount;
+use crate::amount::{Amount, as_number};
 use crate::limits::BYTES_PER_STEP;
 use crate::{data, expression};
 
@@ -119,10 +119,6 @@ pub(crate) fn number(number: f64) -> Value {
     } else {
         number.into()
     }
-}
-
-pub(crate) fn as_number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok().filter(|n: &f64| n.is_finite()))
 }
 
 fn is_true(value: &Value) -> bool {

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::client::Action;
+use crate::amount::as_number;
 use crate::source::PASSWORD_KEY;
 use crate::{Surface, derived};
 
@@ -32,7 +33,7 @@ impl Surface {
             let is_among = |paths: &[String]| paths.iter().any(|path| declared["path"] == *path);
             let Some(sent) = action.context.get_mut(key) else { continue };
             if is_among(&source.numbers) && sent.is_string() {
-                *sent = derived::as_number(sent).map_or(Value::Null, derived::number);
+                *sent = as_number(sent).map_or(Value::Null, derived::number);
             } else if is_among(&source.passwords) && !sent.is_null() && *sent != "" {
                 let stand_in = format!("{PASSWORD_STAND_IN}{key}]");
                 let typed = std::mem::replace(sent, stand_in.as_str().into());

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Drawer, Drawn, Scope};
-use crate::derived::{Derived, KEY_PREFIX, Operation, as_number};
+use crate::amount::as_number;
+use crate::derived::{Derived, KEY_PREFIX, Operation};
 use crate::outline::names;
 use crate::outline::text::{self, Part, binding, call};
 use crate::outline::tree::Node;

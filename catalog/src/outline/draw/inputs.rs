@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Drawer, Drawn, Field, Scope, validation, without_nulls};
+use crate::amount::as_number;
 use crate::outline::text::{self, binding};
 use crate::outline::tree::{Node, ROOT};
 use crate::outline::words::Kind;
@@ -66,13 +67,12 @@ impl Drawer<'_> {
         let range = slider["min"].as_f64().zip(slider["max"].as_f64());
         let (min, max) = range.filter(|(min, max)| min < max).ok_or("min must be below max")?;
         let fits = |value: &Value| value.as_f64().is_some_and(|n| (min..=max).contains(&n));
-        let first =
-            match self.first_value(node, scope)? {
-                Value::Null => slider["min"].clone(),
-                value => derived::as_number(&value).map(derived::number).filter(fits).ok_or_else(
-                    || format!("its value must be a number from {min} to {max}, not {value}"),
-                )?,
-            };
+        let first = match self.first_value(node, scope)? {
+            Value::Null => slider["min"].clone(),
+            value => as_number(&value).map(derived::number).filter(fits).ok_or_else(|| {
+                format!("its value must be a number from {min} to {max}, not {value}")
+            })?,
+        };
         self.input(index, scope, slider, first, &fits)
     }
 

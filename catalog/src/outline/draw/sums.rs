@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::formats::Format;
 use super::{Drawer, Drawn, Scope};
-use crate::amount::Amount;
+use crate::amount::{Amount, as_number};
 use crate::derived::{self, Operation};
 use crate::outline::text::binding;
 use crate::{data, limits};
@@ -28,7 +28,7 @@ impl Drawer<'_> {
             if let Some(unit) = Amount::sum(&values)?.unit.filter(|unit| !suits(shown, *unit)) {
                 return Err(format!("its amounts are in {unit}, which its format would misstate"));
             }
-            has_marks |= values.iter().any(|value| derived::as_number(value).is_none());
+            has_marks |= values.iter().any(|value| as_number(value).is_none());
         }
         Ok(has_marks)
     }
