@@ -17,6 +17,7 @@ use surfaced_shared::engine::{Engine, ProcessRole, Upkeep};
 use surfaced_shared::features;
 use surfaced_shared::store::{credentials, schema};
 use surfaced_worker::mcp::McpEndpoint;
+use surfaced_worker::tools::SignIns;
 use surfaced_worker::{Heartbeat, ServedAgents, Worker};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -111,6 +112,7 @@ impl Server {
         shutdown: CancellationToken,
     ) -> anyhow::Result<Service> {
         schema::check(&self.engine.database).await?;
+        let sign_ins = SignIns::if_needed(&self.engine)?;
         for hook in &self.project.worker_start_hooks {
             hook(self.database_url.clone()).await.context("`on_worker_start` failed")?;
         }
@@ -134,7 +136,8 @@ impl Server {
         let drained = CancellationToken::new();
         let timeouts = Timeouts::of(&self.config.api);
         let tools = mcp.router();
-        let worker = Worker::new(self.config.clone(), self.engine.clone(), agents, mcp, shutdown);
+        let worker =
+            Worker::new(self.config.clone(), self.engine.clone(), agents, mcp, sign_ins, shutdown);
         let health = self.health(Some(worker.heartbeat()));
         let private = serve(private, health.clone().merge(tools), timeouts, drained.clone());
         let public = public.map(|listener| serve(listener, health, timeouts, drained.clone()));

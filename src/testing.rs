@@ -21,6 +21,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures::TryStreamExt;
 use surfaced_catalog::Sketch;
+use surfaced_shared::config::SecretKey;
 use surfaced_shared::domain::{Decision, RunId};
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -48,6 +49,7 @@ pub struct TestApp {
 impl TestApp {
     pub async fn start(project: Surfaced, config: Config) -> Result<Self> {
         let postgres = PrivatePostgres::temporary().await?;
+        let config = Config { secret_key: Some(SecretKey::generate()), ..config };
         let server = project.server(config, &postgres.url("postgres"), None)?;
         server.migrate().await?;
         let (shutdown, bind) =

@@ -250,7 +250,7 @@ export interface components {
             type: "run.cancelled";
         };
         /** @enum {string} */
-        FailureCode: "invalid_json" | "invalid_a2ui" | "agent_failed" | "timed_out" | "step_limit" | "repeated_step" | "queue_expired" | "approval_expired" | "outcome_unknown" | "worker_lost";
+        FailureCode: "invalid_json" | "invalid_a2ui" | "agent_failed" | "timed_out" | "step_limit" | "repeated_step" | "queue_expired" | "approval_expired" | "outcome_unknown" | "worker_lost" | "sign_in_required";
         FieldEditor: {
             /** @enum {string} */
             kind: "text";

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::json;
+use surfaced_shared::config::SecretKey;
 use surfaced_shared::config::{Config, read_text};
 use surfaced_shared::domain::{
     ApprovalAnswer, Decision, Event, Identity, Input, NewDialog, Owner, Rejection, Run, RunError,
@@ -86,6 +87,7 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
     let source = Source::named(&config, catalog.context("the agent has no catalog")?)?;
 
     let postgres = PrivatePostgres::temporary().await?;
+    let config = Config { secret_key: Some(SecretKey::generate()), ..config };
     let server = project.server(config, &postgres.url("postgres"), None)?;
     server.migrate().await?;
     let catalog = catalogs::refresh(&source, &server.engine).await?;

@@ -1,11 +1,12 @@
 //! `dev`, `api` and `worker`: the commands that run until they are signalled.
 
+use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use surfaced_shared::config::Config;
+use surfaced_shared::config::{Config, SecretKey, read_text};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -36,13 +37,17 @@ pub(super) async fn dev(
         listen.ip().is_loopback(),
         "`dev` needs no sign-in, so it listens on loopback only. For {listen}, run `api` and `worker`"
     );
-    let config = project.complete(config)?;
+    let mut config = project.complete(config)?;
+    let folder = data_dir.unwrap_or_else(|| config.path(Path::new(".surfaced")));
+    let has_key = config.secret_key.is_some() || variable(SecretKey::VARIABLE).is_some();
+    if config.needs_user_credentials() && !has_key {
+        config.secret_key = Some(kept_key(&folder)?);
+    }
     let (listener, shutdown) = (bind(listen).await?, on_signal()?);
 
     let (database_url, _postgres) = match variable("DATABASE_URL") {
         Some(url) => (url, None),
         None => {
-            let folder = data_dir.unwrap_or_else(|| config.path(Path::new(".surfaced")));
             let postgres =
                 tokio::task::spawn_blocking(move || PrivatePostgres::start(&folder, &[])).await??;
             let url = postgres.url("postgres");
@@ -60,6 +65,22 @@ pub(super) async fn dev(
     let api = server.api(listener, Access::Development, shutdown).await?;
     let (api, worker) = tokio::try_join!(tokio::spawn(api), tokio::spawn(worker))?;
     api.and(worker)
+}
+
+/// Made once, so that users stay signed in across restarts.
+fn kept_key(folder: &Path) -> Result<SecretKey> {
+    let file = folder.join("secret-key");
+    if !file.exists() {
+        let write = || {
+            std::fs::create_dir_all(folder)?;
+            // Only its owner can read a temporary file.
+            let mut new = tempfile::NamedTempFile::new_in(folder)?;
+            new.write_all(SecretKey::generate().to_hex().as_bytes())?;
+            anyhow::Ok(new.persist_noclobber(&file)?)
+        };
+        write().with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(SecretKey::from_hex(&file.display().to_string(), &read_text(&file)?)?)
 }
 
 fn production(project: Surfaced, config: Config) -> Result<Server> {

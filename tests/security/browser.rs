@@ -11,7 +11,7 @@ use crate::support::*;
 
 const CLIENT_SECRET: &str = "a-secret-for-the-test-client";
 
-fn node(script: &str, arguments: &[&str]) -> Command {
+pub(super) fn node(script: &str, arguments: &[&str]) -> Command {
     let mut node = Command::new("node");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/security");
     node.arg(folder.join(script)).args(arguments).kill_on_drop(true);

@@ -7,6 +7,7 @@ mod canary;
 mod cookies;
 mod existing_apps;
 mod issuer;
+mod own_credentials;
 mod personal_data;
 mod provider_double;
 mod providers;

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
-import Provider from "oidc-provider";
+import Provider, { errors } from "oidc-provider";
 
 const [app, client_secret] = process.argv.slice(2);
 const server = createServer().listen(0, "127.0.0.1");
@@ -13,9 +13,17 @@ await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
 const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 
+const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
+const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
+
 const provider = new Provider(issuer, {
   clients: [
-    { client_id: "surfaced", client_secret, redirect_uris: [`${app}/auth/callback`] },
+    {
+      client_id: "surfaced",
+      client_secret,
+      redirect_uris: [`${app}/auth/callback`],
+      grant_types: ["authorization_code", "refresh_token", EXCHANGE],
+    },
     {
       client_id: "billing",
       client_secret,
@@ -39,7 +47,10 @@ const provider = new Provider(issuer, {
     }),
   }),
   extraTokenClaims: () => ({ org: "acme" }),
+  issueRefreshToken: () => true,
+  rotateRefreshToken: true,
   features: {
+    introspection: { enabled: true, allowedPolicy: () => true },
     devInteractions: { enabled: false },
     clientCredentials: { enabled: true },
     resourceIndicators: {
@@ -47,6 +58,45 @@ const provider = new Provider(issuer, {
       getResourceServerInfo: () => ({ scope: "", accessTokenFormat: "jwt" }),
     },
   },
+});
+
+async function exchange(context) {
+  const { client, params } = context.oidc;
+  const subject = await provider.AccessToken.find(params.subject_token);
+  if (!subject || params.subject_token_type !== ACCESS_TOKEN) {
+    throw new errors.InvalidRequest("The subject token is not good.");
+  }
+  const { accountId, grantId } = subject;
+  const token = new provider.AccessToken({ accountId, grantId, client, aud: params.audience });
+  context.body = {
+    access_token: await token.save(),
+    issued_token_type: ACCESS_TOKEN,
+    token_type: "Bearer",
+    expires_in: token.expiration,
+  };
+}
+provider.registerGrantType(EXCHANGE, exchange, ["subject_token", "subject_token_type", "audience"]);
+
+const issued = [];
+const grants = {};
+provider.on("access_token.saved", (token) => issued.push(token));
+provider.on("refresh_token.saved", (token) => issued.push(token));
+
+// Tests count the grants and revoke tokens. Those of the user `brief` are said to expire at once.
+provider.use(async (context, next) => {
+  if (context.path === "/grants") {
+    context.body = grants;
+  } else if (context.path.startsWith("/revoke/")) {
+    const revoked = issued.filter(({ kind }) => context.path.includes(kind));
+    await Promise.all(revoked.map((token) => token.destroy()));
+    context.body = {};
+  } else {
+    await next();
+    if (context.oidc?.route !== "token") return;
+    const kind = context.oidc.params.grant_type.split(":").at(-1);
+    grants[kind] = (grants[kind] ?? 0) + 1;
+    if (context.oidc.account?.accountId === "brief") context.body.expires_in = 0;
+  }
 });
 
 async function signIn(request, response) {

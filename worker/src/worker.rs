@@ -10,7 +10,7 @@ use crate::heartbeat::Heartbeat;
 use crate::leases::Leases;
 use crate::mcp::McpEndpoint;
 use crate::served_agents::ServedAgents;
-use crate::tools::ResultBudgets;
+use crate::tools::{ResultBudgets, SignIns};
 
 /// A claim loop that has not turned for this many lease periods has stalled.
 const LEASES_TO_STALL: u32 = 3;
@@ -25,6 +25,7 @@ pub struct Worker {
     pub(crate) mcp: McpEndpoint,
     pub(crate) leases: Arc<Leases>,
     pub(crate) result_budgets: Arc<ResultBudgets>,
+    pub(crate) sign_ins: Option<Arc<SignIns>>,
     pub(crate) new_jobs: Notify,
     /// Fires when the worker should claim no more.
     pub(crate) draining: CancellationToken,
@@ -38,6 +39,7 @@ impl Worker {
         engine: Engine,
         agents: ServedAgents,
         mcp: McpEndpoint,
+        sign_ins: Option<Arc<SignIns>>,
         shutdown: CancellationToken,
     ) -> Self {
         Self {
@@ -49,6 +51,7 @@ impl Worker {
             engine,
             agents,
             mcp,
+            sign_ins,
             new_jobs: Notify::new(),
             draining: shutdown,
             leaving: CancellationToken::new(),

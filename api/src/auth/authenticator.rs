@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use surfaced_shared::config::{Config, ConfigError};
-use surfaced_shared::engine::Engine;
+use surfaced_shared::engine::{Engine, Vault};
 use surfaced_shared::outbound;
 use tokio_util::sync::CancellationToken;
 
@@ -28,6 +28,9 @@ pub(crate) struct Authenticator {
     pub(super) login: Option<Arc<Login>>,
     pub(super) jwts: Option<JwtVerifier>,
     pub(super) providers: Vec<Arc<dyn AuthProvider>>,
+    /// Also the first of the `providers`.
+    pub(super) forward: Option<Arc<Forward>>,
+    pub(super) vault: Option<Vault>,
     pub(super) revocations: Arc<Revocations>,
 }
 
@@ -41,20 +44,33 @@ impl Authenticator {
         engine: &Engine,
         shutdown: &CancellationToken,
     ) -> Result<Self, ConfigError> {
-        let (mut login, mut jwts) = (None, None);
+        let (mut login, mut jwts, mut forward) = (None, None, None);
         if let Some(oidc) = &config.auth.oidc {
             let http = http_client(&oidc.discovery_url()?)?;
             login = Login::new(oidc, &config.api, http.clone())?.map(Arc::new);
             jwts = JwtVerifier::new(oidc, http);
         }
-        if let Some(forward) = &config.auth.forward {
+        if let Some(settings) = &config.auth.forward {
             let lifetime = config.auth.recheck_seconds.duration();
-            providers
-                .insert(0, Arc::new(Forward::new(forward, lifetime, http_client(&forward.url)?)?));
+            let provider = Arc::new(Forward::new(settings, lifetime, http_client(&settings.url)?)?);
+            providers.insert(0, provider.clone());
+            forward = Some(provider);
         }
+        let vault = Vault::if_needed(engine)?;
         let revocations = Revocations::start(engine.clone(), shutdown.clone());
         let (config, engine) = (config.clone(), engine.clone());
-        Ok(Self { config, engine, access, scoped_tokens, login, jwts, providers, revocations })
+        Ok(Self {
+            config,
+            engine,
+            access,
+            scoped_tokens,
+            login,
+            jwts,
+            providers,
+            forward,
+            vault,
+            revocations,
+        })
     }
 
     pub(super) fn refuse(&self, detail: &str) -> Problem {

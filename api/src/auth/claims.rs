@@ -30,6 +30,7 @@ pub(super) fn identity(oidc: &OidcConfig, claims: &Value) -> Result<Identity, Au
         owner: Owner::new(tenant.unwrap_or_else(|| Owner::DEFAULT_TENANT.into()), user),
         roles: oidc.roles_claim.iter().flat_map(|name| values(claims, name)).collect(),
         name: name.map(|name| name.replace(char::is_control, "")),
+        sign_in: None,
     };
     who.check().map_err(|problem| refuse(format!("Your account cannot be used: {problem}.")))?;
     Ok(who)

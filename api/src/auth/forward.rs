@@ -68,7 +68,7 @@ impl Forward {
     }
 
     /// The named cookie and header, and nothing else of the request.
-    fn credentials(&self, headers: &HeaderMap) -> Vec<(HeaderName, HeaderValue)> {
+    pub fn credentials(&self, headers: &HeaderMap) -> Vec<(HeaderName, HeaderValue)> {
         let cookie = self.config.cookie.as_ref().and_then(|name| {
             Some((header::COOKIE, format!("{name}={}", cookie(headers, name)?).try_into().ok()?))
         });
@@ -115,7 +115,7 @@ impl Forward {
                 };
                 let tenant = tenant.map_or_else(|| Owner::DEFAULT_TENANT.into(), String::from);
                 let (owner, roles) = (Owner::new(tenant, user), roles.unwrap_or_default());
-                Ok(Identity { owner, roles, name })
+                Ok(Identity { name, ..Identity::new(owner, roles) })
             }
             StatusCode::FORBIDDEN => {
                 Err(AuthError::Forbidden("The app does not let you in.".into()))

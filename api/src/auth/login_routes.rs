@@ -12,7 +12,7 @@ use axum::{Extension, Router};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
-use surfaced_shared::store::credentials;
+use surfaced_shared::store::credentials::{self, SecretHash};
 
 use super::authenticator::Authenticator;
 use super::headers::cookie;
@@ -87,13 +87,16 @@ async fn finish(
         return Err(Problem::new(Code::Forbidden, detail));
     };
     let destination = login.destination(Some(&return_to))?;
-    let who = login.client.redeem(code, secrets).await?;
+    let (who, tokens) = login.client.redeem(code, secrets).await?;
 
     if let Some(earlier) = session_of(&parts.headers) {
         credentials::close_session(&mut auth.engine.db(), earlier).await?;
     }
     let lifetime = login.client.oidc.session_seconds.duration();
     let secret = credentials::open_session(&mut auth.engine.db(), &who, lifetime).await?;
+    if let Some(vault) = &auth.vault {
+        vault.keep_for_session(&who.owner, SecretHash::of(&secret), &tokens, lifetime).await?;
+    }
     let cookies =
         [set_cookie(SESSION_COOKIE, &secret, lifetime), set_cookie(&name, "", Duration::ZERO)];
     Ok((AppendHeaders(cookies), Redirect::to(&destination)).into_response())

@@ -16,9 +16,9 @@ use super::access::Access;
 use super::authenticator::Authenticator;
 use super::headers::bearer;
 use super::login::cookies::session_of;
-use super::origin;
 use super::provider::AuthError;
 use super::validity::Validity;
+use super::{origin, sign_ins};
 use crate::problem::Problem;
 
 /// The verified owner of a request.
@@ -50,7 +50,11 @@ pub(crate) async fn authenticate(
             Validity::Stored(hash)
         }
         None => {
-            let (who, validity) = identify(&auth, &parts.method, &parts.headers).await?;
+            let (mut who, validity) = identify(&auth, &parts.method, &parts.headers).await?;
+            // Every command and every approval is a POST.
+            if parts.method == Method::POST {
+                who.sign_in = sign_ins::keep(&auth, &who.owner, &validity, &parts.headers).await?;
+            }
             parts.extensions.insert(who.owner.clone());
             parts.extensions.insert(who);
             validity

@@ -13,6 +13,7 @@ mod middleware;
 mod origin;
 mod provider;
 mod scoped_tokens;
+mod sign_ins;
 mod validity;
 
 pub use access::Access;

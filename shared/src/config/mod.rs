@@ -5,6 +5,7 @@ mod api;
 mod auth;
 mod builtins;
 mod catalogs;
+mod credentials;
 mod error;
 mod limits;
 mod mistakes;
@@ -24,6 +25,8 @@ pub use api::*;
 pub use auth::*;
 pub use builtins::*;
 pub use catalogs::*;
+use credentials::CredentialSettings;
+pub use credentials::{Credential, ExchangeConfig, SecretKey};
 pub use error::ConfigError;
 pub use limits::*;
 pub use rest_apis::*;
@@ -59,6 +62,9 @@ pub struct Config {
     /// The config file. Its paths are relative to it.
     #[serde(skip)]
     pub file: PathBuf,
+    /// Takes the place of `SURFACED_SECRET_KEY`. No file can set it.
+    #[serde(skip)]
+    pub secret_key: Option<SecretKey>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -149,9 +155,35 @@ impl Config {
         let parts = || {
             self.api.check()?;
             self.auth.check(&self.api)?;
+            self.credential_settings().try_for_each(|settings| settings.check(&self.auth))?;
             self.check_agents()
         };
         parts().map_err(|error| self.blame(error))
+    }
+
+    /// Whether any tool acts with the user's own credential.
+    pub fn needs_user_credentials(&self) -> bool {
+        self.credential_settings().any(|settings| settings.credential.is_some())
+    }
+
+    fn credential_settings(&self) -> impl Iterator<Item = CredentialSettings<'_>> {
+        let tools = self.tools.iter().map(|(name, tool)| {
+            ("tools", name, tool.url.as_ref(), tool.credential, &tool.exchange)
+        });
+        let servers = self.mcp_servers.iter().map(|(name, server)| {
+            ("mcp_servers", name, server.url.as_ref(), server.credential, &server.exchange)
+        });
+        let apis = self.rest_apis.iter().map(|(name, api)| {
+            ("rest_apis", name, Some(&api.base_url), api.credential, &api.exchange)
+        });
+        tools.chain(servers).chain(apis).map(|(kind, name, url, credential, exchange)| {
+            CredentialSettings {
+                table: format!("{kind}.{name}"),
+                url,
+                credential,
+                exchange: exchange.as_ref(),
+            }
+        })
     }
 
     fn check_agents(&self) -> Result<(), ConfigError> {
@@ -323,6 +355,29 @@ mod tests {
         assert!(error_of("").contains("[agents.NAME]"));
         assert!(error_of(&format!("default_agent = 'b'\n{AGENT}")).contains("`b`"));
         assert!(error_of(&format!("{AGENT}catalogs = ['shop']")).contains("no catalog `shop`"));
+    }
+
+    #[test]
+    fn a_credential_that_could_not_work_is_refused() {
+        let cookie = "[auth.forward]\nurl = 'http://localhost/me'\ncookie = 'id'\n";
+        let header = &cookie.replace("cookie = 'id'", "header = 'Authorization'");
+        let (forward, exchange) = ("credential = 'forward'", "credential = 'exchange'");
+        let table = "exchange = { token_url = 'http://id.example/token', client_id = 'c' }";
+        for (auth, keys, problem) in [
+            (cookie, "credential = 'oauth'", "oauth"),
+            ("", forward, "mcp_servers.m.credential needs users who sign in"),
+            (cookie, exchange, "exchange is missing"),
+            (cookie, table, "exchange needs credential"),
+            (cookie, &format!("{exchange}\n{table}"), "needs a bearer token"),
+            (header, &format!("{exchange}\n{table}"), "must start with https://"),
+        ] {
+            let error = error_of(&format!(
+                "{AGENT}{auth}[mcp_servers.m]\nurl = 'http://localhost/'\n{keys}"
+            ));
+            assert!(error.contains(problem), "{error}");
+        }
+        let program = format!("{AGENT}{cookie}[mcp_servers.m]\ncommand = 'm'\n{forward}");
+        assert!(error_of(&program).contains("needs a `url`"));
     }
 
     #[test]

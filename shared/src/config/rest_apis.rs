@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Allow, Checks, Seconds};
+use super::{Allow, Checks, Credential, ExchangeConfig, Seconds};
 use crate::domain::Effect;
 
 /// A `[rest_apis.NAME]` table: an API that an OpenAPI document describes.
@@ -18,6 +18,9 @@ pub struct RestApiConfig {
     /// Headers to send, each with the name of the variable that holds its value.
     #[serde(default)]
     pub headers_env: BTreeMap<String, String>,
+    /// Makes calls with the user's own credential.
+    pub credential: Option<Credential>,
+    pub exchange: Option<ExchangeConfig>,
     /// The allow-list, by the names that agents use. The API's other operations do not exist.
     #[serde(default)]
     pub tools: BTreeMap<String, RestToolConfig>,

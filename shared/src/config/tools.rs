@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Allow, Seconds};
+use super::{Allow, Credential, ExchangeConfig, Seconds};
 use crate::domain::Effect;
 
 /// A `[tools.NAME]` table: a tool behind an HTTP endpoint, which needs `description`, `url`,
@@ -25,6 +25,9 @@ pub struct HttpToolConfig {
     /// Headers to send, each with the name of the variable that holds its value.
     #[serde(default)]
     pub headers_env: BTreeMap<String, String>,
+    /// Makes calls with the user's own credential.
+    pub credential: Option<Credential>,
+    pub exchange: Option<ExchangeConfig>,
     /// The variable that holds the key to sign requests with.
     pub secret_env: Option<String>,
     pub verify: Option<Checks>,
@@ -43,6 +46,7 @@ impl HttpToolConfig {
             input_schema: None,
             timeout_seconds: None,
             headers_env,
+credential: None, exchange: None,
             secret_env: None,
             verify: None,
             allow: None,
@@ -58,6 +62,9 @@ pub struct McpServerConfig {
     pub url: Option<Url>,
     /// Headers to send, each with the name of the variable that holds its value.
     pub headers_env: BTreeMap<String, String>,
+    /// Makes calls with the user's own credential.
+    pub credential: Option<Credential>,
+    pub exchange: Option<ExchangeConfig>,
 
     /// A program that speaks MCP on its standard input and output.
     pub command: Option<PathBuf>,

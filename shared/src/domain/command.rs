@@ -3,7 +3,7 @@ use serde_json::{Map, Value};
 use surfaced_catalog::Action;
 use utoipa::ToSchema;
 
-use super::ids::{LogId, PeerMessageId, RunId};
+use super::ids::{LogId, PeerMessageId, RunId, SignInId};
 use super::passwords::Passwords;
 
 /// What a user asks of a dialog. Each accepted command becomes one run.
@@ -85,6 +85,9 @@ pub struct Request {
     /// A click on a surface that came from an outline, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub click_in_words: Option<String>,
+    /// The credential that the user sent the command with, if it was kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sign_in: Option<SignInId>,
 }
 
 impl From<Input> for Command {

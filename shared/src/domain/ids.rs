@@ -33,6 +33,10 @@ id!(MessageId);
 id!(TokenId);
 id!(OutboxId);
 id!(
+    /// A credential that a user has signed in with. The id is no secret.
+    SignInId
+);
+id!(
     /// One HTTP request. Its log lines, its reply and the run that it starts carry it.
     RequestId
 );

@@ -18,6 +18,7 @@ mod passwords;
 mod preview;
 mod quota;
 mod run;
+mod sign_in;
 mod step;
 mod surfaces;
 mod title;
@@ -32,8 +33,8 @@ pub use history::{PastStep, PastTurn, Summary};
 pub use idempotency::{IdempotencyKey, UsedKey};
 pub(crate) use ids::id;
 pub use ids::{
-    DialogId, LogId, MessageId, OutboxId, PeerMessageId, ProcessId, RequestId, RunId, StepId,
-    TokenId,
+    DialogId, LogId, MessageId, OutboxId, PeerMessageId, ProcessId, RequestId, RunId, SignInId,
+    StepId, TokenId,
 };
 pub use log::{KeptEvents, LogHead, StoredEvent};
 pub use owner::{Identity, Owner};
@@ -42,6 +43,7 @@ pub use passwords::Passwords;
 pub use preview::Preview;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
+pub use sign_in::{Grant, Refresh, SignIn};
 pub use step::{
     Approval, ApprovalAnswer, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step,
     StepRecord, StepStatus, Verification,

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ids::SignInId;
+
 /// A verified user. Every store call made for a caller takes one, and tools get it from the run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Owner {
@@ -33,6 +35,9 @@ pub struct Identity {
     pub roles: Vec<String>,
     /// For display only.
     pub name: Option<String>,
+    /// Set by Surfaced, if it has kept the credential of this request for the tools that need it.
+    #[serde(skip)]
+    pub sign_in: Option<SignInId>,
 }
 
 impl Identity {
@@ -40,7 +45,7 @@ impl Identity {
     const LONGEST_NAME: usize = 1000;
 
     pub fn new(owner: Owner, roles: Vec<String>) -> Self {
-        Self { owner, roles, name: None }
+        Self { owner, roles, name: None, sign_in: None }
     }
 
     /// Says what is wrong with names that came from outside.

@@ -126,6 +126,7 @@ pub enum FailureCode {
     ApprovalExpired,
     OutcomeUnknown,
     WorkerLost,
+    SignInRequired,
 }
 
 /// Why a reply was refused.

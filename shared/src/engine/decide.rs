@@ -5,7 +5,7 @@ use super::transaction::Transaction;
 use crate::domain::life::RunInput;
 use crate::domain::{ApprovalAnswer, Error, Identity, Owner, Result, Run, RunId, StepId};
 use crate::store::run_states::{self, LoadedRun};
-use crate::store::{runs, steps};
+use crate::store::{runs, sign_ins, steps};
 
 impl Engine {
     /// Decides an approval once, and queues the run again. Repeating the decision changes nothing.
@@ -22,6 +22,11 @@ impl Engine {
         let (step, decided) = steps::with_decision(&mut tx.db, step_id).await?;
         if decided == Some(answer.decision) && step.has_changes(&answer.changes) {
             return runs::get(&mut tx.db, &who.owner, run_id).await;
+        }
+        // The command's credential may have expired while the run waited.
+        if let Some(sign_in) = who.sign_in {
+            let first_run = run.state.source.ancestors().first().unwrap_or(&asker);
+            sign_ins::set_approver(&mut tx.db, *first_run, sign_in).await?;
         }
         let input = RunInput::Decide { step_id, answer, roles: who.roles.clone() };
         self.advance_and_commit(tx, run, input, None).await?;

@@ -30,6 +30,7 @@ mod sweep;
 mod transaction;
 mod transitions;
 mod upkeep;
+mod vault;
 mod waiting;
 mod write;
 
@@ -41,4 +42,5 @@ pub use log_edit::LogEdit;
 pub use storage::Storage;
 pub use transaction::Transaction;
 pub use upkeep::{ProcessRole, Upkeep};
+pub use vault::{Opened, Vault};
 pub use write::{HeldRun, Pace};

@@ -10,7 +10,7 @@ use super::feature::RunChange;
 use super::log_edit::LogEdit;
 use crate::domain::life::RunState;
 use crate::domain::{
-    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result,
+    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result, Source,
     StoredSurface,
 };
 use crate::store::changes::{NewDialogRow, NewJob, NewMessage, NewRunRow, NewUrls, SurfaceUpdate};
@@ -108,6 +108,7 @@ impl NewRun {
             request: json(&Request {
                 passwords: self.passwords,
                 click_in_words: self.click_in_words,
+                sign_in: run.caller.sign_in.filter(|_| run.source == Source::User),
                 command,
                 source: run.source.clone(),
                 edits,

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use super::core::Engine;
 use super::leftovers::Leftover;
 use crate::domain::{ProcessId, Result};
-use crate::store::{announcements, credentials, fleet, keys, retention, within};
+use crate::store::{announcements, credentials, fleet, keys, retention, sign_ins, within};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
 const START_DUE_COMMANDS_EVERY: Duration = Duration::from_millis(200);
@@ -47,8 +47,9 @@ impl Upkeep {
         upkeep.every(SWEEP_EVERY, "deleting old keys", async |engine| {
             keys::delete_old(&mut engine.db()).await
         });
-        upkeep.every(SWEEP_EVERY, "deleting old sessions", async |engine| {
-            credentials::delete_old_sessions(&mut engine.db()).await
+        upkeep.every(SWEEP_EVERY, "deleting old sessions and sign-ins", async |engine| {
+            credentials::delete_old_sessions(&mut engine.db()).await?;
+            sign_ins::delete_old(&mut engine.db()).await
         });
         upkeep.tasks.spawn(recover_lost_runs(engine.clone(), role));
 

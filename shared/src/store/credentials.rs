@@ -32,6 +32,10 @@ impl SecretHash {
     pub fn of(secret: impl AsRef<[u8]>) -> Self {
         Self(Sha256::digest(secret).into())
     }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 pub(crate) fn new_secret() -> String {

@@ -26,6 +26,7 @@ pub mod retention;
 pub mod run_states;
 pub mod runs;
 pub mod schema;
+pub mod sign_ins;
 pub mod sizes;
 pub mod steps;
 pub mod summaries;

@@ -70,6 +70,7 @@ impl PersonalTable {
 pub const CREDENTIALS: &[PersonalTable] = &[
     PersonalTable::owned("tokens", "id, roles, created_at", "id"),
     PersonalTable::owned("sessions", "name, roles, created_at, expires_at", "created_at"),
+    PersonalTable::owned("sign_ins", "id, created_at, expires_at", "created_at"),
 ];
 
 /// These go with the user's dialogs.

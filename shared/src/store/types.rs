@@ -10,7 +10,7 @@ use sqlx::{Encode, FromRow, Postgres, Row, Type};
 
 use crate::domain::{
     Decision, DialogId, Identity, KeptEvents, LogHead, LogId, MessageId, OutboxId, Owner,
-    PeerMessageId, ProcessId, RequestId, Result, Role, RunId, RunStatus, StepId, TokenId,
+    PeerMessageId, ProcessId, RequestId, Result, Role, RunId, RunStatus, SignInId, StepId, TokenId,
 };
 use crate::telemetry::Origin;
 
@@ -93,7 +93,7 @@ macro_rules! stored_as_text {
 pub(crate) use stored_as_text;
 
 stored_as_uuid!(DialogId, LogId, MessageId, RunId, StepId);
-stored_as_uuid!(OutboxId, PeerMessageId, ProcessId, RequestId, TokenId);
+stored_as_uuid!(OutboxId, PeerMessageId, ProcessId, RequestId, SignInId, TokenId);
 stored_as_text!(Decision, Role, RunStatus);
 
 impl FromRow<'_, PgRow> for Owner {
@@ -105,7 +105,7 @@ impl FromRow<'_, PgRow> for Owner {
 impl FromRow<'_, PgRow> for Identity {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {
         let (roles, name) = (row.try_get("roles")?, row.try_get("name")?);
-        Ok(Self { owner: Owner::from_row(row)?, roles, name })
+        Ok(Self { owner: Owner::from_row(row)?, roles, name, sign_in: None })
     }
 }
 

@@ -10,8 +10,8 @@ use serde_json::Value;
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
-    Effect, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step, StepId,
-    StepRecord, StepStatus,
+    Effect, FailureCode, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step,
+    StepId, StepRecord, StepStatus,
 };
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::{MAX_DEPTH, is_too_deep};
@@ -30,8 +30,8 @@ use crate::context::Progress;
 use crate::leases::Slot;
 use crate::served_agents::ServedAgent;
 use crate::tools::{
-    Delegates, Delegation, Note, Observation, Registered, ResultMemory, ResultRoom, ToolCall,
-    ToolOffer, Toolbox, Toolset, coerce, invoke,
+    CredentialError, Delegates, Delegation, Note, Observation, Registered, ResultMemory,
+    ResultRoom, RunCredential, SignIns, ToolCall, ToolOffer, Toolbox, Toolset, coerce, invoke,
 };
 use crate::{Worker, spans};
 
@@ -48,6 +48,9 @@ struct Shared {
     lease: Lease,
     owner: Owner,
     passwords: Passwords,
+    sign_ins: Option<Arc<SignIns>>,
+    /// The run that has delegated to all others, or else this one. Its credential is theirs.
+    first_run: RunId,
     /// How many runs wait for this one.
     depth: usize,
     recorder: Recorder,
@@ -93,6 +96,8 @@ impl Executor {
             lease: held.claim.lease,
             owner: context.caller.owner.clone(),
             passwords: context.request.passwords.clone(),
+            sign_ins: worker.sign_ins.clone(),
+            first_run: *context.request.source.ancestors().first().unwrap_or(&context.lease.run_id),
             depth: context.request.source.ancestors().len(),
             recorder,
             reply,
@@ -375,6 +380,7 @@ impl Shared {
     }
 
     async fn perform(&self, tool: &Registered, step: Step) -> Option<Observation> {
+        let credential = RunCredential::new(self.sign_ins.as_ref(), &self.owner, self.first_run);
         let call = ToolCall {
             // Its stand-ins were checked before the step began.
             arguments: self.arguments_for(tool, &step).unwrap_or_default(),
@@ -383,6 +389,7 @@ impl Shared {
             run_id: self.lease.run_id.into(),
             attempt: self.lease.attempt,
             step_id: step.id.into(),
+            credential: credential.clone(),
             cancel: match step.is_outside_write() {
                 true => CancellationToken::new(),
                 false => self.closed.child_token(),
@@ -401,6 +408,11 @@ impl Shared {
                 self.end(Change::Fail(RunError::outcome_unknown(&tool.spec.name, cause)))
             }
             StepStatus::Cancelled if self.closed.is_cancelled() => None,
+            StepStatus::Failed if credential.has_expired() => {
+                self.conclude(record).await?;
+                let message = CredentialError::Expired.to_string();
+                self.end(Change::Fail(RunError::new(FailureCode::SignInRequired, message)))
+            }
             _ => self.conclude(record).await,
         }
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use surfaced_shared::config::{ConfigError, HttpToolConfig};
 use url::Url;
 
+use super::credentials::Need;
 use super::http_caller::{Answer, Destination, HttpCaller};
 use super::remote::{context_of, timeout_of, unless_cancelled};
 use super::signature::Signer;
@@ -43,7 +44,9 @@ impl HttpTool {
             checks: tool.verify.clone().unwrap_or_default(),
             allow: tool.allow.clone().unwrap_or_default(),
         };
-        let destination = Arc::new(Destination { setting, url: url.clone(), headers, secrets });
+        let need = Need::of(&setting, tool.credential, tool.exchange.as_ref())?;
+        let destination =
+            Arc::new(Destination { setting, url: url.clone(), headers, secrets, need });
         Ok(Self { spec, url, caller: HttpCaller::new(destination, effect, timeout)?, signer })
     }
 
@@ -58,7 +61,9 @@ impl HttpTool {
 
     async fn exchange(&self, call: &ToolCall) -> Result<RawOutput, ToolError> {
         match self.caller.send(call, self.request(call)).await? {
-            Answer::Accepted(reply) => Ok(self.caller.output(self.caller.text_of(reply).await?)),
+            Answer::Accepted(reply, secrets) => {
+                Ok(HttpCaller::output(self.caller.text_of(reply).await?, secrets))
+            }
             Answer::Refused { status, reason } if reason.is_empty() => {
                 Err(ToolError::Refused(format!("The tool answered {status}.")))
             }

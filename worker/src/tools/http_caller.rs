@@ -11,6 +11,7 @@ use surfaced_shared::domain::Effect;
 use surfaced_shared::telemetry::Span;
 use url::Url;
 
+use super::credentials::{Need, UserHeaders, without_our_credential};
 use super::remote::{REPLY_BYTES, http_client};
 use super::{RawOutput, Secrets, ToolCall, ToolError};
 
@@ -24,17 +25,20 @@ pub(super) struct Destination {
     pub url: Url,
     pub headers: HeaderMap,
     pub secrets: Secrets,
+    /// Set if calls are made with the user's own credential.
+    pub need: Option<Need>,
 }
 
 #[derive(Clone)]
 pub(super) struct HttpCaller {
     destination: Arc<Destination>,
     client: reqwest::Client,
+    timeout: Duration,
 }
 
 pub(super) enum Answer {
-    /// A success, with its body unread.
-    Accepted(Response),
+    /// A success, with its body unread, and the credentials that it might quote.
+    Accepted(Response, Secrets),
     /// Nothing changed. The reason is fit to be shown, and may be empty.
     Refused { status: StatusCode, reason: String },
 }
@@ -51,7 +55,7 @@ impl HttpCaller {
             let idle = if effect == Effect::Write { 0 } else { usize::MAX };
             client.user_agent(USER_AGENT).connect_timeout(timeout / 2).pool_max_idle_per_host(idle)
         })?;
-        Ok(Self { destination, client })
+        Ok(Self { destination, client, timeout })
     }
 
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
@@ -63,35 +67,63 @@ impl HttpCaller {
         call: &ToolCall,
         request: RequestBuilder,
     ) -> Result<Answer, ToolError> {
-        let sent = self.with_headers(call, request).send().await;
-        let response = sent.map_err(|error| self.lost(error))?;
+        let (response, secrets) = self.send_with_credentials(call, request).await?;
         let status = response.status();
         // Servers and proxies answer 408 or 499 when they stop waiting for a handler, which goes on.
         if status.is_client_error() && !matches!(status.as_u16(), 408 | 499) {
             let text = self.text_of(response).await.unwrap_or_default();
-            return Ok(Answer::Refused { status, reason: self.destination.secrets.redact(&text) });
+            return Ok(Answer::Refused { status, reason: secrets.redact(&text) });
         }
         if !status.is_success() {
             // The body stays unread: an error page can hold a stack trace.
             let note = if status.is_redirection() { " Redirects are not followed." } else { "" };
             return Err(ToolError::Source(format!("The tool answered {status}.{note}")));
         }
-        Ok(Answer::Accepted(response))
+        Ok(Answer::Accepted(response, secrets))
     }
 
     /// The one place where a request gets its credentials. They replace any header of their name.
-    fn with_headers(&self, call: &ToolCall, mut request: RequestBuilder) -> RequestBuilder {
-        request = request.headers(self.destination.headers.clone());
+    async fn send_with_credentials(
+        &self,
+        call: &ToolCall,
+        request: RequestBuilder,
+    ) -> Result<(Response, Secrets), ToolError> {
+        let Destination { headers, secrets, need, .. } = &*self.destination;
+        let Some(need) = need else {
+            return Ok((
+                self.transmit(call, request.headers(headers.clone())).await?,
+                secrets.clone(),
+            ));
+        };
+        let request = request.headers(without_our_credential(headers.clone()));
+        let as_user = |user: Arc<UserHeaders>| {
+            let request = request.try_clone();
+            async move {
+                let request = request
+                    .ok_or_else(|| ToolError::Refused("The request is not valid.".into()))?;
+                let response = self.transmit(call, request.headers(user.headers.clone())).await?;
+                Ok((response.status() != StatusCode::UNAUTHORIZED)
+                    .then(|| (response, secrets.and(user.secrets()))))
+            }
+        };
+        call.credential.send(need, self.timeout, as_user).await
+    }
+
+    async fn transmit(
+        &self,
+        call: &ToolCall,
+        mut request: RequestBuilder,
+    ) -> Result<Response, ToolError> {
         if let Some(traceparent) = Span::current().traceparent() {
             request = request.header("traceparent", traceparent);
         }
-        request.header("idempotency-key", call.step_id.to_string())
+        let sent = request.header("idempotency-key", call.step_id.to_string()).send().await;
+        sent.map_err(|error| self.lost(error))
     }
 
     /// A result that is parsed later, and then loses any credential that it quotes.
-    pub fn output(&self, json: String) -> RawOutput {
-        let destination = self.destination.clone();
-        RawOutput::Text(json, Box::new(move |output| destination.secrets.hide(output)))
+    pub fn output(json: String, secrets: Secrets) -> RawOutput {
+        RawOutput::Text(json, Box::new(move |output| secrets.hide(output)))
     }
 
     pub async fn text_of(&self, mut response: Response) -> Result<String, ToolError> {

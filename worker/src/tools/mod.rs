@@ -2,6 +2,7 @@
 
 mod coerce;
 mod configured;
+mod credentials;
 mod delegation;
 mod handler;
 mod http;
@@ -31,6 +32,7 @@ use surfaced_shared::domain::{Effect, Error, Owner};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+pub use credentials::{CredentialError, RunCredential, SignIns};
 pub use observation::Observation;
 pub use rest::{OperationListing, list_operations};
 pub use secrets::Secrets;
@@ -168,6 +170,8 @@ pub struct ToolCall {
     /// Fires when nobody waits for the result any more. A read is dropped soon after; a write
     /// is left to finish, and its signal fires only at its timeout.
     pub cancel: CancellationToken,
+    /// For the tools that the config gives a `credential`.
+    pub credential: RunCredential,
 }
 
 impl ToolCall {
@@ -236,6 +240,15 @@ pub enum ToolError {
     NoAnswer(String),
     #[error("The call was cancelled.")]
     Cancelled,
+}
+
+impl From<CredentialError> for ToolError {
+    fn from(error: CredentialError) -> Self {
+        match error {
+            CredentialError::Missing | CredentialError::Expired => Self::Refused(error.to_string()),
+            CredentialError::Unavailable => Self::Unreachable(error.to_string()),
+        }
+    }
 }
 
 impl From<Error> for ToolError {

@@ -14,16 +14,27 @@ const DETAIL_BYTES: usize = 2048;
 const HIDDEN: &str = "[secret]";
 
 /// The secrets that one tool or server is given.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn read(&mut self, setting: &str, variable: &str) -> Result<String, ConfigError> {
         let value = secret(setting, variable)?;
+        self.add(&value);
+        Ok(value)
+    }
+
+    /// These and more, for one call.
+    pub(super) fn and<'a>(&self, more: impl Iterator<Item = &'a str>) -> Self {
+        let mut all = self.clone();
+        more.for_each(|value| all.add(value));
+        all
+    }
+
+    fn add(&mut self, value: &str) {
         // Word by word, since a tool may quote a token without its `Bearer`. Hiding short words
         // would only garble the text.
         self.0.extend(value.split_whitespace().filter(|word| word.len() >= 8).map(String::from));
-        Ok(value)
     }
 
     pub fn headers(

@@ -17,7 +17,7 @@ use openidconnect::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use surfaced_shared::config::{ConfigError, OidcConfig, secret};
-use surfaced_shared::domain::Identity;
+use surfaced_shared::domain::{Grant, Identity, Refresh, SignIn};
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -97,8 +97,12 @@ impl OidcClient {
         Ok((url, state.into_secret(), LoginSecrets { nonce, verifier }))
     }
 
-    /// Trades the code for the user's identity. The provider's tokens are not kept.
-    pub async fn redeem(&self, code: String, secrets: LoginSecrets) -> Result<Identity, AuthError> {
+    /// Trades the code for the user's identity, and the provider's tokens.
+    pub async fn redeem(
+        &self,
+        code: String,
+        secrets: LoginSecrets,
+    ) -> Result<(Identity, SignIn), AuthError> {
         let provider = self.provider().await?;
         let client = self.client(provider.metadata.clone());
         let request = client.exchange_code(AuthorizationCode::new(code));
@@ -127,7 +131,14 @@ impl OidcClient {
         {
             tracing::warn!(claim, "a user has no roles: the provider did not send roles_claim");
         }
-        claims::identity(&self.oidc, &all)
+        let own = Grant::bearer(access_token.secret(), tokens.expires_in(), chrono::Utc::now());
+        let refresh = tokens.refresh_token().zip(provider.metadata.token_endpoint());
+        let refresh = refresh.map(|(token, url)| Refresh {
+            token: token.secret().clone(),
+            token_url: url.as_str().into(),
+            takes_basic_auth: takes_basic_auth(&provider.metadata),
+        });
+        Ok((claims::identity(&self.oidc, &all)?, SignIn::new(own, refresh)))
     }
 
     /// Returns all of the token's claims, also those that the library has no fields for.
@@ -195,13 +206,17 @@ impl OidcClient {
     }
 
     fn client(&self, metadata: CoreProviderMetadata) -> Client {
-        let takes_basic = (metadata.token_endpoint_auth_methods_supported())
-            .is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
+        let takes_basic = takes_basic_auth(&metadata);
         let (id, secret) = (self.client_id.clone(), self.client_secret.clone());
         CoreClient::from_provider_metadata(metadata, id, secret)
             .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
             .set_redirect_uri(self.callback.clone())
     }
+}
+
+fn takes_basic_auth(metadata: &CoreProviderMetadata) -> bool {
+    (metadata.token_endpoint_auth_methods_supported())
+        .is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic))
 }
 
 fn refuse_id_token(why: impl std::fmt::Display) -> AuthError {

@@ -4,16 +4,19 @@ mod server;
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use async_trait::async_trait;
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode, JsonObject};
 use serde_json::{Value, json};
 use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
 use surfaced_shared::domain::Effect;
+use tokio::time::timeout;
 
+use super::credentials::UserHeaders;
 use super::remote::{REPLY_BYTES, context_of, timeout_of, unless_cancelled};
-use super::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
-use server::Server;
+use super::{Secrets, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+use server::{Server, Session};
 
 /// The key in a call's `_meta` that says whom the call is for.
 const CONTEXT_KEY: &str = "surfaced/context";
@@ -37,7 +40,7 @@ pub(super) async fn tools(
     let listed = server.list_tools().await.map_err(|cause| {
         ConfigError(format!(
             "{setting}: cannot list the server's tools: {}",
-            server.describe(&cause)
+            server.describe(&cause, &server.secrets)
         ))
     })?;
     let on_offer = || listed.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", ");
@@ -83,10 +86,11 @@ impl Tool for McpTool {
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
         // Within half the time, so that a write which was never sent does not time out.
-        let session = self.server.session(self.spec.timeout / 2).await.map_err(|cause| {
-            self.log(&cause);
-            ToolError::Unreachable("The tool's server could not be reached.".into())
-        })?;
+        let opening = timeout(self.spec.timeout / 2, self.session(&call)).await;
+        let opening = opening
+            .context("no answer")
+            .map_err(|cause| self.unreachable(&cause, &self.server.secrets));
+        let (session, secrets) = opening??;
         let mut context = context_of(&call);
         context["idempotency_key"] = json!(call.step_id);
         let mut request = CallToolRequestParams::new(self.remote_name.clone());
@@ -95,19 +99,43 @@ impl Tool for McpTool {
 
         let exchange = async {
             let result = session.peer().call_tool(request).await;
-            self.read(result.map_err(|error| self.failure(error))?)
+            self.read(result.map_err(|error| self.failure(error, &secrets))?, &secrets)
         };
-        Ok(self.server.secrets.hide(unless_cancelled(&call, self.spec.effect, exchange).await?))
+        Ok(secrets.hide(unless_cancelled(&call, self.spec.effect, exchange).await?))
     }
 }
 
 impl McpTool {
-    fn read(&self, result: CallToolResult) -> Result<ToolOutput, ToolError> {
+    /// The session for this call, and the credentials that its answers might quote.
+    async fn session(&self, call: &ToolCall) -> Result<(Session, Secrets), ToolError> {
+        let Server { secrets, for_users, .. } = &*self.server;
+        let Some(for_users) = for_users else {
+            let session = self.server.session(self.spec.timeout / 2).await;
+            return Ok((
+                session.map_err(|cause| self.unreachable(&cause, secrets))?,
+                secrets.clone(),
+            ));
+        };
+        let as_user = |user: Arc<UserHeaders>| async move {
+            let secrets = secrets.and(user.secrets());
+            let session = for_users.session(&user.headers).await;
+            let session = session.map_err(|cause| self.unreachable(&cause, &secrets))?;
+            Ok(session.map(|session| (session, secrets)))
+        };
+        call.credential.send(&for_users.need, self.spec.timeout, as_user).await
+    }
+
+    fn unreachable(&self, cause: &anyhow::Error, secrets: &Secrets) -> ToolError {
+        self.log(cause, secrets);
+        ToolError::Unreachable("The tool's server could not be reached.".into())
+    }
+
+    fn read(&self, result: CallToolResult, secrets: &Secrets) -> Result<ToolOutput, ToolError> {
         if result.is_error == Some(true) {
             let texts = result.content.iter().filter_map(ContentBlock::as_text);
             let reason = texts.map(|block| &*block.text).collect::<Vec<_>>().join("\n");
             let reason = if reason.is_empty() { "The tool failed." } else { &reason };
-            let reason = self.server.secrets.redact(reason);
+            let reason = secrets.redact(reason);
             // MCP has one flag for a refusal and a crash, so alone it does not say what changed.
             return Err(match json!(result.meta)[REFUSED_KEY] == true {
                 true => ToolError::Refused(reason),
@@ -129,10 +157,10 @@ impl McpTool {
         })
     }
 
-    fn failure(&self, error: ServiceError) -> ToolError {
+    fn failure(&self, error: ServiceError, secrets: &Secrets) -> ToolError {
         let failure = match &error {
             ServiceError::McpError(answer) => {
-                let reason = self.server.secrets.redact(&answer.message);
+                let reason = secrets.redact(&answer.message);
                 match answer.code {
                     // No code proves that the handler did not run: it may throw any of them, and
                     // SDKs answer "invalid params" when its output fails their validation.
@@ -145,15 +173,15 @@ impl McpTool {
                 "The connection to the tool was lost, or its reply was unreadable or over {REPLY_BYTES} bytes."
             )),
         };
-        self.log(&error.into());
+        self.log(&error.into(), secrets);
         failure
     }
 
-    fn log(&self, cause: &anyhow::Error) {
+    fn log(&self, cause: &anyhow::Error, secrets: &Secrets) {
         tracing::warn!(
             tool = self.spec.name,
             "an MCP tool failed: {}",
-            self.server.describe(cause)
+            self.server.describe(cause, secrets)
         );
     }
 }

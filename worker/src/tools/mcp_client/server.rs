@@ -2,6 +2,8 @@
 //!
 //! No call is ever sent twice. Instead a ping goes before each one, and a connection that fails
 //! it is replaced while nothing is at stake.
+//!
+//! A call with a user's credential has a session of its own, which ends with it.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,6 +12,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
+use reqwest::StatusCode;
+use reqwest::header::{ACCEPT, HeaderMap};
 use rmcp::model::{
     ClientCapabilities, ClientConfig, ClientRequest, DiscoverRequest, DiscoverRequestParams,
     ErrorCode, Implementation, PingRequest, ProtocolVersion,
@@ -18,12 +22,14 @@ use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceError};
+use serde_json::json;
 use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 use url::Url;
 
 use crate::tools::Secrets;
+use crate::tools::credentials::{Need, without_our_credential};
 use crate::tools::remote::{REPLY_BYTES, http_client};
 
 /// Long enough for `npx` or `uvx` to fetch a server first.
@@ -35,13 +41,40 @@ pub(super) type Session = Arc<RunningService<RoleClient, ClientConfig>>;
 
 pub(super) struct Server {
     pub secrets: Secrets,
+    /// Set if calls are made with the user's own credential.
+    pub for_users: Option<ForUsers>,
     transport: Transport,
     /// A replaced session lives on until the calls that hold it have ended.
     current: Mutex<Option<Session>>,
 }
 
+pub(super) struct ForUsers {
+    pub need: Need,
+    url: Url,
+    /// It has none of the credentials that the tools are listed with.
+    client: reqwest::Client,
+}
+
+impl ForUsers {
+    /// `None` if the server answers 401.
+    pub async fn session(&self, user: &HeaderMap) -> anyhow::Result<Option<Session>> {
+        let (url, client) = (self.url.clone(), self.client.clone());
+        let failure = match (Transport::Http { url, client, user: user.clone() }).connect().await {
+            Ok(session) => return Ok(Some(session)),
+            Err(failure) => failure,
+        };
+        // The library's errors do not keep the status.
+        let ping = json!({ "jsonrpc": "2.0", "id": 0, "method": "ping" });
+        let request = self.client.post(self.url.clone()).headers(user.clone()).json(&ping);
+        match request.header(ACCEPT, "application/json, text/event-stream").send().await {
+            Ok(answer) if answer.status() == StatusCode::UNAUTHORIZED => Ok(None),
+            _ => Err(failure),
+        }
+    }
+}
+
 enum Transport {
-    Http { url: Url, client: reqwest::Client },
+    Http { url: Url, client: reqwest::Client, user: HeaderMap },
     Stdio { program: PathBuf, args: Vec<String>, env: BTreeMap<String, OsString>, folder: PathBuf },
 }
 
@@ -51,14 +84,21 @@ impl Server {
         setting: &str,
         server: &McpServerConfig,
     ) -> Result<Self, ConfigError> {
-        let mut secrets = Secrets::default();
+        let (mut secrets, mut for_users) = (Secrets::default(), None);
         let has_stdio_keys =
             !(server.args.is_empty() && server.env.is_empty() && server.pass_env.is_empty());
         let transport = match (&server.url, &server.command) {
             (Some(url), None) if !has_stdio_keys => {
                 let headers = secrets.headers(setting, &server.headers_env)?;
+                if let Some(need) = Need::of(setting, server.credential, server.exchange.as_ref())?
+                {
+                    let headers = without_our_credential(headers.clone());
+                    let client =
+                        http_client(setting, url, |client| client.default_headers(headers))?;
+                    for_users = Some(ForUsers { need, url: url.clone(), client });
+                }
                 let client = http_client(setting, url, |client| client.default_headers(headers))?;
-                Transport::Http { url: url.clone(), client }
+                Transport::Http { url: url.clone(), client, user: HeaderMap::new() }
             }
             (None, Some(command)) if server.headers_env.is_empty() => {
                 let program = crate::program::find(config, command).ok_or_else(|| {
@@ -87,7 +127,7 @@ impl Server {
                 )));
             }
         };
-        Ok(Self { secrets, transport, current: Mutex::default() })
+        Ok(Self { secrets, for_users, transport, current: Mutex::default() })
     }
 
     /// Reads every page of the listing.
@@ -118,22 +158,24 @@ impl Server {
                 .take_if(|session| known.as_ref().is_some_and(|dead| Arc::ptr_eq(dead, session)));
             match &*current {
                 Some(session) => Ok(session.clone()),
-                None => Ok(current.insert(self.connect().await?).clone()),
+                None => Ok(current.insert(self.transport.connect().await?).clone()),
             }
         };
         timeout(time_limit, find).await.context("no answer")?
     }
 
     /// An error as it may be logged.
-    pub fn describe(&self, error: &anyhow::Error) -> String {
+    pub fn describe(&self, error: &anyhow::Error, secrets: &Secrets) -> String {
         let mut text = format!("{error:#}");
         if let Transport::Http { url, .. } = &self.transport {
             // Some hosted servers have their key in the address.
             text = text.replace(url.as_str(), &url.origin().ascii_serialization());
         }
-        self.secrets.redact(&text)
+        secrets.redact(&text)
     }
+}
 
+impl Transport {
     /// The older handshake goes first: some servers exit at a request that they do not know.
     async fn connect(&self) -> anyhow::Result<Session> {
         let refusal = match self.connect_by(ClientLifecycleMode::Initialize).await {
@@ -149,9 +191,11 @@ impl Server {
     async fn connect_by(&self, handshake: ClientLifecycleMode) -> anyhow::Result<Session> {
         let us = Implementation::new("surfaced", env!("CARGO_PKG_VERSION"));
         let us = ClientConfig::new(ClientCapabilities::default(), us);
-        let session = match &self.transport {
-            Transport::Http { url, client } => {
+        let session = match self {
+            Transport::Http { url, client, user } => {
+                let user = user.iter().map(|(name, value)| (name.clone(), value.clone()));
                 let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
+                    .custom_headers(user.collect())
                     .reinit_on_expired_session(false)
                     // The worker's concurrency is the limit; a queue here would hold up pings.
                     .max_concurrent_requests(4096)

@@ -10,6 +10,7 @@ use surfaced_shared::domain::Effect;
 use super::document::{Document, Operation};
 use super::source;
 use super::tool::{Definition, RestTool};
+use crate::tools::credentials::Need;
 use crate::tools::http_caller::{Destination, HttpCaller};
 use crate::tools::{Secrets, Tool};
 
@@ -33,7 +34,8 @@ impl<'c> Api<'c> {
         }
         let mut secrets = Secrets::default();
         let headers = secrets.headers(&setting, &settings.headers_env)?;
-        let destination = Arc::new(Destination { setting, url, headers, secrets });
+        let need = Need::of(&setting, settings.credential, settings.exchange.as_ref())?;
+        let destination = Arc::new(Destination { setting, url, headers, secrets, need });
         let document = source::load(config, &settings.document, &destination).await?;
         Ok(Self { settings, destination, document })
     }

@@ -117,8 +117,8 @@ impl RestTool {
         if let Some(body) = body {
             request = request.body(body);
         }
-        let response = match self.caller.send(call, request).await? {
-            Answer::Accepted(response) => response,
+        let (response, secrets) = match self.caller.send(call, request).await? {
+            Answer::Accepted(response, secrets) => (response, secrets),
             Answer::Refused { status: StatusCode::NOT_FOUND, .. } if *may_find_nothing => {
                 return Ok(RawOutput::Parsed(ToolOutput::Empty));
             }
@@ -130,10 +130,8 @@ impl RestTool {
         let media_type = response.headers().get(CONTENT_TYPE).and_then(|t| t.to_str().ok());
         let is_json = *replies_are_json || media_type.is_some_and(is_json);
         let text = self.caller.text_of(response).await?;
-        Ok(self.caller.output(match is_json || text.is_empty() {
-            true => text,
-            false => Value::String(text).to_string(),
-        }))
+        let json = if is_json || text.is_empty() { text } else { Value::String(text).to_string() };
+        Ok(HttpCaller::output(json, secrets))
     }
 }
 

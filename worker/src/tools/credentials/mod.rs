@@ -1,0 +1,167 @@
+//! The user's own credential, for the tools that have `credential` set.
+
+mod renewal;
+mod token_endpoint;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use surfaced_shared::config::{ConfigError, Credential, ExchangeConfig};
+use surfaced_shared::domain::{Grant, Owner, RunId};
+use tokio::time::timeout;
+
+use renewal::Wanted;
+use token_endpoint::{Exchange, Failure};
+
+pub use renewal::SignIns;
+
+/// Why a call was not made as the user. The agent and the user read these texts.
+#[derive(Debug, thiserror::Error)]
+pub enum CredentialError {
+    #[error(
+        "This tool acts with the user's own credential, and this run has none. \
+         Only a request from a user who has signed in to the app brings one."
+    )]
+    Missing,
+    #[error(
+        "Your sign-in has expired, or the tool did not accept it. Sign in again, and then retry."
+    )]
+    Expired,
+    #[error("The user's credential could not be obtained, so the tool was not called.")]
+    Unavailable,
+}
+
+/// How a tool wants the user's credential.
+#[derive(Clone)]
+pub(super) struct Need(Option<Arc<Exchange>>);
+
+impl Need {
+    pub fn of(
+        table: &str,
+        credential: Option<Credential>,
+        exchange: Option<&ExchangeConfig>,
+    ) -> Result<Option<Self>, ConfigError> {
+        let exchange = exchange.map(|settings| Exchange::new(table, settings)).transpose()?;
+        Ok(credential.map(|_| Self(exchange.map(Arc::new))))
+    }
+}
+
+/// The configured headers that may go along with a user's credential. Beside a credential of ours,
+/// a server could grant our rights.
+pub(super) fn without_our_credential(mut headers: HeaderMap) -> HeaderMap {
+    headers.remove(AUTHORIZATION);
+    headers.remove(COOKIE);
+    headers
+}
+
+/// One call's way to the credential of its run. A project's own tools cannot read it.
+#[derive(Clone, Default)]
+pub struct RunCredential(Option<Arc<Source>>);
+
+struct Source {
+    sign_ins: Arc<SignIns>,
+    owner: Owner,
+    first_run: RunId,
+    has_expired: AtomicBool,
+}
+
+/// A credential that is ready to be sent.
+pub(super) struct UserHeaders {
+    pub headers: HeaderMap,
+    grant: Grant,
+}
+
+impl UserHeaders {
+    /// What a tool might quote of them.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        self.grant.headers.iter().map(|(name, value)| {
+            let cookie = value.split_once('=').filter(|_| name == "cookie");
+            cookie.map_or(value.as_str(), |(_, value)| value)
+        })
+    }
+}
+
+impl RunCredential {
+    /// `first_run` is the one that the user's command started, which may have delegated to this one.
+    pub(crate) fn new(sign_ins: Option<&Arc<SignIns>>, owner: &Owner, first_run: RunId) -> Self {
+        Self(sign_ins.map(|sign_ins| {
+            let (sign_ins, owner) = (sign_ins.clone(), owner.clone());
+            Arc::new(Source { sign_ins, owner, first_run, has_expired: AtomicBool::new(false) })
+        }))
+    }
+
+    /// Whether the call has found that the user must sign in again.
+    pub(crate) fn has_expired(&self) -> bool {
+        self.0.as_ref().is_some_and(|source| source.has_expired.load(Ordering::Relaxed))
+    }
+
+    /// Runs `send` with the user's headers. It returns `None` for a 401, which proves that nothing
+    /// was done, and then runs once more if the credential can be renewed.
+    pub(super) async fn send<T, E, F>(
+        &self,
+        need: &Need,
+        time_limit: Duration,
+        send: impl Fn(Arc<UserHeaders>) -> F,
+    ) -> Result<T, E>
+    where
+        F: Future<Output = Result<Option<T>, E>>,
+        E: From<CredentialError>,
+    {
+        let source = self.0.as_ref().ok_or(CredentialError::Missing)?;
+        let mut refused = None;
+        for _ in 0..2 {
+            let wanted = Wanted { exchange: need.0.clone(), refused: refused.take() };
+            // A part of the tool's time, so that a write which was never sent does not time out.
+            let user = timeout(time_limit / 3, source.headers(wanted)).await;
+            let user = Arc::new(user.map_err(|_| unavailable("it took too long"))??);
+            match send(user.clone()).await? {
+                Some(answer) => return Ok(answer),
+                None => refused = Some(user.grant.clone()),
+            }
+        }
+        tracing::warn!(
+            "a tool answered 401 to a new token: does it accept this issuer and audience?"
+        );
+        Err(source.explain(Failure::Expired).into())
+    }
+}
+
+impl Source {
+    async fn headers(&self, wanted: Wanted) -> Result<UserHeaders, CredentialError> {
+        let id = self.sign_ins.vault.of_run(self.first_run).await;
+        let id = id.map_err(|error| self.explain(error.into()))?;
+        let id = id.ok_or(CredentialError::Missing)?;
+        let grant = self.sign_ins.grant(&self.owner, id, wanted).await;
+        let grant = grant.map_err(|failure| self.explain(failure))?;
+        let headers = grant.headers.iter().map(|(name, value)| {
+            let mut value = HeaderValue::try_from(value).ok()?;
+            value.set_sensitive(true);
+            Some((HeaderName::try_from(name).ok()?, value))
+        });
+        let headers = headers.collect::<Option<_>>();
+        Ok(UserHeaders { headers: headers.ok_or_else(|| unavailable("it fits no header"))?, grant })
+    }
+
+    fn explain(&self, failure: Failure) -> CredentialError {
+        match failure {
+            Failure::Expired => {
+                self.has_expired.store(true, Ordering::Relaxed);
+                CredentialError::Expired
+            }
+            Failure::Unavailable(cause) => unavailable(&cause),
+        }
+    }
+}
+
+fn unavailable(cause: &str) -> CredentialError {
+    tracing::warn!(cause, "a user's credential could not be obtained");
+    CredentialError::Unavailable
+}
+
+impl std::fmt::Debug for RunCredential {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("RunCredential")
+    }
+}
