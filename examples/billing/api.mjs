@@ -103,9 +103,21 @@ const ROUTES = [
   [/^GET \/refunds\/([^/]+)$/, 200, ({ caller, id }) => own(refunds, id, caller).refund],
 ];
 
+function callerOf({ headers }) {
+  const cookie = /(?:^|; )billing_session=([^;]*)/.exec(headers.cookie ?? "")?.[1];
+  const sent = headers.authorization?.replace(/^Bearer /, "") ?? cookie;
+  return users.find(({ token }) => token === sent);
+}
+
+/** Stands in for a sign-in page, and asks for no password. */
+function signIn({ token }, response) {
+  const cookie = `billing_session=${token}; Path=/; HttpOnly; SameSite=Lax`;
+  response.writeHead(303, { "set-cookie": cookie, location: "http://localhost:3100/" }).end();
+}
+
 async function answer(request) {
-  const caller = users.find(({ token }) => request.headers.authorization === `Bearer ${token}`);
-  if (!caller) throw new Problem(401, "Send a user's token as Authorization: Bearer.");
+  const caller = callerOf(request);
+  if (!caller) throw new Problem(401, "Sign in, or send a user's token as Authorization: Bearer.");
   const { pathname, searchParams: query } = new URL(request.url, "http://localhost");
   for (const [pattern, status, handle] of ROUTES) {
     const match = pattern.exec(`${request.method} ${pathname}`);
@@ -115,6 +127,8 @@ async function answer(request) {
 }
 
 const server = createServer(async (request, response) => {
+  const signingIn = users.find(({ user }) => request.url === `/login/${user}`);
+  if (signingIn) return signIn(signingIn, response);
   const [status, body] = await answer(request).catch((error) => [
     error.status ?? 500,
     { error: error.message },

@@ -9,9 +9,10 @@ use crate::support::*;
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/billing");
 const ADAS_TOKEN: &str = "example-token-of-ada";
+const BOBS_TOKEN: &str = "example-token-of-bob";
 
 #[tokio::test]
-async fn a_model_reads_one_users_invoices_and_makes_a_refund_that_is_read_back() {
+async fn a_model_reads_each_users_own_invoices_and_makes_a_refund_that_is_read_back() {
     let mut node = Command::new("node");
     node.arg(Path::new(EXAMPLE).join("api.mjs")).arg("0").kill_on_drop(true);
     let billing = Process::start(&mut node, "listening on").await;
@@ -23,10 +24,11 @@ async fn a_model_reads_one_users_invoices_and_makes_a_refund_that_is_read_back()
             .file("instructions.md", read("instructions.md"))
             .file("openapi.yaml", read("openapi.yaml"))
             .env("OPENAI_API_KEY", MODEL_KEY)
-            .env("BILLING_AUTH", format!("Bearer {ADAS_TOKEN}"))
+            .env("SURFACED_SECRET_KEY", "5a".repeat(32))
+            .env("RUST_LOG", "debug")
             .env("SURFACED_AGENTS__BILLING__BASE_URL", &model.base_url);
-    let (api, _worker) = tokio::join!(project.api_process(), project.worker_process());
-    let ada = project.user_at(&api.url, "ada").await;
+    let (api, worker) = tokio::join!(project.api_process(), project.worker_process());
+    let ada = User::new(&api.url, Some(ADAS_TOKEN.into()));
 
     let look = call("list_invoices", json!({ "per_page": 2, "sort": "amount_cents" }))
         .call("get_invoice", json!({ "invoice_id": "INV-8" }))
@@ -57,4 +59,23 @@ async fn a_model_reads_one_users_invoices_and_makes_a_refund_that_is_read_back()
     );
     let invoice = User::new(&billing.url, Some(ADAS_TOKEN.into())).get("/invoices/INV-7").await;
     assert_eq!(invoice.expect(200)["refunded_cents"], 2500);
+
+    // Bob comes with a browser.
+    let signed_in = Request::new("GET", &format!("{}/login/bob", billing.url)).send().await;
+    let cookie = signed_in.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    let look = call("get_invoice", json!({ "invoice_id": "INV-7" }))
+        .call("get_invoice", json!({ "invoice_id": "INV-8" }));
+    model.play([look, say("Only one is yours.")]);
+    let ask = Request::new("POST", &format!("{}/v1/generations", api.url));
+    let ask = ask.header("cookie", cookie).header("origin", &api.url);
+    let asked = ask.json(&json!({ "text": "INV-7 and INV-8" })).send().await;
+    User::new(&api.url, Some(BOBS_TOKEN.into())).accepted(asked).completed().await;
+
+    let results = model.results_in(1).await;
+    assert_eq!(
+        (&results[0]["outcome"], &results[1]["data"]["id"]),
+        (&json!("empty"), &json!("INV-8"))
+    );
+    let written = [api.log(), worker.log(), project.database.dump().await].concat();
+    assert!(!written.contains(ADAS_TOKEN) && !written.contains(BOBS_TOKEN));
 }
