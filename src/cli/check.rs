@@ -1,9 +1,9 @@
 //! `surfaced check`: everything that can be wrong before a user comes, reported in one go.
 
 use anyhow::{Result, bail, ensure};
-use surfaced_shared::config::{BASIC, Config, read_text, secret};
+use surfaced_shared::config::{BASIC, Config, SecretKey, read_text, secret};
 use surfaced_shared::domain::Usage;
-use surfaced_shared::engine::Engine;
+use surfaced_shared::engine::{Engine, Vault};
 use surfaced_shared::store::schema;
 use surfaced_worker::ServedAgents;
 use surfaced_worker::tools::{OperationListing, list_operations};
@@ -63,6 +63,16 @@ pub(super) async fn run(
     if let Some(name) = config.auth.oidc.as_ref().and_then(|oidc| oidc.client_secret_env.as_ref()) {
         let read = secret("auth.oidc.client_secret_env", name);
         report("sign-in secret", read.map(drop).map_err(Into::into))?;
+    }
+    if config.needs_user_credentials() {
+        let unused = open_engine(&config, "postgres://", None)?;
+        match Vault::if_needed(&unused) {
+            // No failure, since `dev` needs none.
+            Err(error) if variable(SecretKey::VARIABLE).is_none() => {
+                print(format!("WARNING secret key: for `api` and `worker`, {error}"))?
+            }
+            vault => report("secret key", vault.map(drop).map_err(Into::into))?,
+        }
     }
     let agents = async {
         // The built-in tools are only made, so their store never connects.

@@ -16,8 +16,12 @@ impl LogFormat {
 
     /// Logs to standard error, at the levels in `RUST_LOG`. A program's own subscriber is kept.
     pub fn install(self) {
-        let filter = EnvFilter::try_from_default_env()
+        let mut filter = EnvFilter::try_from_default_env()
             .unwrap_or_else(|_| EnvFilter::new("warn,surfaced=info"));
+        // The MCP library logs a server's error bodies, which may quote a token.
+        if !filter.to_string().contains("rmcp") {
+            filter = EnvFilter::new(format!("{filter},rmcp=off"));
+        }
         let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr);
         let _ = match self {
             Self::Text => log.with_ansi(stderr().is_terminal()).with_target(false).try_init(),

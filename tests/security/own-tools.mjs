@@ -11,7 +11,7 @@ const [issuer, client_secret] = process.argv.slice(2);
 const sessions = new Map();
 
 async function callerOf({ headers }) {
-  if (headers.authorization === client_secret) return { user: "the operator" };
+  if (headers["x-api-key"] === client_secret) return { user: "the operator" };
   const token = headers.authorization?.replace("Bearer ", "") ?? "none";
   const body = new URLSearchParams({ token, client_id: "billing", client_secret });
   const reply = await fetch(`${issuer}/token/introspection`, { method: "POST", body });

@@ -29,7 +29,7 @@ fn with_key(project: Project) -> Project {
 fn http_tool(name: &str, url: &str, more: &str) -> String {
     format!(
         "[tools.{name}]\ndescription = 'd'\nurl = '{url}'\ninput_schema = {{ type = 'object' }}\n\
-         headers_env.Authorization = '{SECRET_VARIABLE}'\n{more}\n"
+         headers_env.X-Api-Key = '{SECRET_VARIABLE}'\n{more}\n"
     )
 }
 
@@ -59,7 +59,7 @@ impl Stage {
             http_tool("pay", url, write),
             format!(
                 "[mcp_servers.own]\nurl = '{url}/mcp'\ncredential = 'forward'\n\
-                 headers_env.Authorization = '{SECRET_VARIABLE}'\n\
+                 headers_env.X-Api-Key = '{SECRET_VARIABLE}'\n\
                  tools.over_mcp = {{ remote_name = 'who', effect = 'read' }}"
             ),
         ];
@@ -204,6 +204,16 @@ async fn a_token_is_refreshed_once_and_when_that_fails_the_user_is_asked_again()
         (&json!("brief"), json!(3))
     );
 
+    // A refused exchange leaves the sign-in to the other tools.
+    let guest = stage.sign_in("guest").await;
+    let refused = guest.ask().await;
+    let turn = stage.app.agent.asked().await;
+    turn.begin_call("exchanged", json!({}));
+    refused.failed("sign_in_required").await;
+    guest.ask().await;
+    let seen = stage.app.agent.asked().await.call("forwarded", json!({})).await;
+    assert_eq!(seen.json["data"]["user"], "guest");
+
     // A delegate's write outlives the sign-in, and the approval brings a new one.
     let (paying, parent) = runs.pop().unwrap();
     parent.begin_call("delegate", json!({ "agent": "clerk", "task": "Pay" }));
@@ -249,6 +259,10 @@ async fn a_bearer_jwt_is_kept_only_for_a_tool_that_needs_it_and_follows_no_redir
     let keyless = project.run(&["api", "--listen", "127.0.0.1:0"]).await.failed();
     assert_mentions(keyless, &["SURFACED_SECRET_KEY must hold 32 bytes in hex"]);
 
+    assert_mentions(project.run(&["check"]).await.failed(), &["WARNING secret key"]);
+    let malformed = Finished::run(project.command(&["check"]).env(SecretKey::VARIABLE, "0")).await;
+    assert_mentions(malformed.failed(), &["FAILED  secret key"]);
+
     let app = with_key(project).start().await;
     let first = issuer.user(&app.api.url, json!({}));
     first.generate("Look").await;
@@ -268,10 +282,83 @@ async fn an_app_that_accepts_a_token_of_surfaceds_own_does_not_get_it_forwarded(
     let config = format!("{tool}[auth.forward]\nurl = '{}'\nheader = 'Cookie'", server.url);
     let app = with_key(Project::with_manual_agent(&config).await).start().await;
 
-    for (cookie, kept) in [("a=1; __Host-surfaced_session=2", 0), ("a=srf_1", 0), ("a=1", 1)] {
-        let request = User::new(&app.api.url, None).request("POST", "/v1/dialogs");
+    for (path, cookie, kept) in [
+        ("/v1/generations", "a=1; __Host-surfaced_session=2", 0),
+        ("/v1/generations", "a=srf_1", 0),
+        ("/v1/dialogs", "a=1", 0),
+        ("/v1/generations", "a=1", 1),
+    ] {
+        let (body, status) =
+            if path == "/v1/dialogs" { (json!({}), 201) } else { (json!({ "text": "Hi" }), 202) };
+        let request = User::new(&app.api.url, None).request("POST", path);
         let request = request.header("cookie", cookie).header("origin", &app.api.url);
-        request.json(&json!({})).send().await.expect(201);
+        request.json(&body).send().await.expect(status);
         assert_eq!(app.database.count("sign_ins").await, kept, "{cookie}");
     }
+}
+
+#[tokio::test]
+async fn a_cookie_that_one_tool_refuses_is_kept_and_no_spelling_of_it_is_shown() {
+    use axum::http::StatusCode;
+    use axum::routing::any;
+
+    let quoted = r"s%3Aabcd/efgh s:abcd/efgh s:abcd\/efgh";
+    let routes = axum::Router::new()
+        .route("/strict", any(async || StatusCode::UNAUTHORIZED))
+        .route("/careless", any(async move || (StatusCode::FORBIDDEN, quoted)))
+        .fallback(async || axum::Json(json!({ "user": "ada" })));
+    let server = TestServer::start(routes).await;
+    let url = &server.url;
+    let tools = ["strict", "careless"].map(|name| {
+        http_tool(name, &format!("{url}/{name}"), "effect = 'read'\ncredential = 'forward'")
+    });
+    let config = format!(
+        "tools = ['strict', 'careless', 'me']\n{}\
+         [auth.forward]\nurl = '{url}'\ncookie = 'id'\nheader = 'X-Sid'\n\
+         [rest_apis.app]\ndocument = 'api.json'\nbase_url = '{url}'\ncredential = 'forward'\n\
+         tools.me = {{ operation = 'me', effect = 'read', description = 'd' }}",
+        tools.concat()
+    );
+    let header = json!({ "name": "X-Sid", "in": "header", "schema": { "type": "string" } });
+    let me = json!({ "operationId": "me", "parameters": [header] });
+    let document = json!({ "openapi": "3.1.0", "paths": { "/me": { "get": me } } });
+    let project = Project::with_manual_agent(&config).await.file("api.json", document.to_string());
+    let app = with_key(project).start().await;
+    let mut turns = Vec::new();
+    for _ in 0..2 {
+        let request = User::new(&app.api.url, None).request("POST", "/v1/generations");
+        let request = request.header("cookie", "id=s%3Aabcd/efgh").header("origin", &app.api.url);
+        request.json(&json!({ "text": "Hi" })).send().await.expect(202);
+        turns.push(app.agent.asked().await);
+    }
+
+    turns[0].begin_call("strict", json!({}));
+    eventually("the run fails", async || {
+        app.database.count("runs WHERE status = 'failed'").await == 1
+    })
+    .await;
+    assert_mentions(
+        turns[1].call("careless", json!({})).await.json,
+        &["[secret] [secret] [secret]"],
+    );
+    assert_mentions(turns[1].call("me", json!({ "X-Sid": "bob" })).await.json, &["not allowed"]);
+}
+
+#[tokio::test]
+async fn a_token_that_an_mcp_server_quotes_in_a_refusal_is_not_logged() {
+    let token = "a-token-that-is-quoted";
+    let refuse = async move || (axum::http::StatusCode::UNAUTHORIZED, format!("bad {token}"));
+    let server = TestServer::start(axum::Router::new().fallback(refuse)).await;
+    let config = format!(
+        "[agents.a]\nadapter = 'scripted'\nreply_file = 'reply.txt'\ntools = ['who']\n\
+         [mcp_servers.m]\nurl = '{}'\nheaders_env.Authorization = 'TOKEN'\ntools.who.effect = 'read'",
+        server.url
+    );
+    let project = Project::new(&config)
+        .await
+        .file("reply.txt", "Hi")
+        .env("TOKEN", token)
+        .env("RUST_LOG", "trace");
+    let said = project.run(&["check"]).await.failed();
+    assert!(said.contains("bad [secret]") && !said.contains(token), "{said}");
 }

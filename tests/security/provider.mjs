@@ -67,6 +67,7 @@ async function exchange(context) {
     throw new errors.InvalidRequest("The subject token is not good.");
   }
   const { accountId, grantId } = subject;
+  if (accountId === "guest") throw new errors.InvalidRequest("A policy forbids it.");
   const token = new provider.AccessToken({ accountId, grantId, client, aud: params.audience });
   context.body = {
     access_token: await token.save(),

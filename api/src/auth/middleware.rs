@@ -51,8 +51,7 @@ pub(crate) async fn authenticate(
         }
         None => {
             let (mut who, validity) = identify(&auth, &parts.method, &parts.headers).await?;
-            // Every command and every approval is a POST.
-            if parts.method == Method::POST {
+            if sign_ins::is_needed_for(&parts) {
                 who.sign_in = sign_ins::keep(&auth, &who.owner, &validity, &parts.headers).await?;
             }
             parts.extensions.insert(who.owner.clone());

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use axum::http::HeaderMap;
+use axum::extract::MatchedPath;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method};
 use surfaced_shared::domain::{Grant, Owner, SignIn, SignInId};
 use surfaced_shared::store::credentials::{self, Token};
 use tokio::time::Instant;
@@ -12,6 +14,20 @@ use super::headers::bearer;
 use super::login::cookies::{SESSION_COOKIE, session_of};
 use super::validity::Validity;
 use crate::problem::Problem;
+
+/// Where a `POST` starts a run of the user's, or decides an approval.
+const ROUTES: [&str; 5] = [
+    "/v1/agents/{name}/a2a",
+    "/v1/agents/{name}/ag-ui",
+    "/v1/dialogs/{id}/commands",
+    "/v1/generations",
+    "/v1/runs/{id}/approvals/{approval_id}",
+];
+
+pub(super) fn is_needed_for(request: &Parts) -> bool {
+    let route = request.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    request.method == Method::POST && ROUTES.iter().any(|known| route.ends_with(known))
+}
 
 /// `validity` tells which of the request's credentials was the one that passed. No other is kept.
 pub(super) async fn keep(

@@ -12,6 +12,8 @@ use crate::domain::{ProcessId, Result};
 use crate::store::{announcements, credentials, fleet, keys, retention, sign_ins, within};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
+/// Seldom, since an expired one is never read.
+const DELETE_SIGN_INS_EVERY: Duration = Duration::from_secs(60);
 const START_DUE_COMMANDS_EVERY: Duration = Duration::from_millis(200);
 const ANNOUNCE_EVERY: Duration = Duration::from_secs(2);
 const ANNOUNCED_FOR: Duration = Duration::from_secs(10);
@@ -47,8 +49,10 @@ impl Upkeep {
         upkeep.every(SWEEP_EVERY, "deleting old keys", async |engine| {
             keys::delete_old(&mut engine.db()).await
         });
-        upkeep.every(SWEEP_EVERY, "deleting old sessions and sign-ins", async |engine| {
-            credentials::delete_old_sessions(&mut engine.db()).await?;
+        upkeep.every(SWEEP_EVERY, "deleting old sessions", async |engine| {
+            credentials::delete_old_sessions(&mut engine.db()).await
+        });
+        upkeep.every(DELETE_SIGN_INS_EVERY, "deleting old sign-ins", async |engine| {
             sign_ins::delete_old(&mut engine.db()).await
         });
         upkeep.tasks.spawn(recover_lost_runs(engine.clone(), role));

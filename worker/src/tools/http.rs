@@ -45,8 +45,14 @@ impl HttpTool {
             allow: tool.allow.clone().unwrap_or_default(),
         };
         let need = Need::of(&setting, tool.credential, tool.exchange.as_ref())?;
-        let destination =
-            Arc::new(Destination { setting, url: url.clone(), headers, secrets, need });
+        let destination = Arc::new(Destination {
+            setting,
+            url: url.clone(),
+            headers,
+            secrets,
+            need,
+            sign_in_header: None,
+        });
         Ok(Self { spec, url, caller: HttpCaller::new(destination, effect, timeout)?, signer })
     }
 

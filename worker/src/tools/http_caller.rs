@@ -11,7 +11,7 @@ use surfaced_shared::domain::Effect;
 use surfaced_shared::telemetry::Span;
 use url::Url;
 
-use super::credentials::{Need, UserHeaders, without_our_credential};
+use super::credentials::{Need, UserHeaders};
 use super::remote::{REPLY_BYTES, http_client};
 use super::{RawOutput, Secrets, ToolCall, ToolError};
 
@@ -27,6 +27,8 @@ pub(super) struct Destination {
     pub secrets: Secrets,
     /// Set if calls are made with the user's own credential.
     pub need: Option<Need>,
+    /// `auth.forward.header`, by which the app's own servers know a user.
+    pub sign_in_header: Option<String>,
 }
 
 #[derive(Clone)]
@@ -95,7 +97,7 @@ impl HttpCaller {
                 secrets.clone(),
             ));
         };
-        let request = request.headers(without_our_credential(headers.clone()));
+        // None of our headers goes along: any of them could make the server grant our rights.
         let as_user = |user: Arc<UserHeaders>| {
             let request = request.try_clone();
             async move {

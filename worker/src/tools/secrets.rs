@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
+use percent_encoding::percent_decode_str;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use surfaced_shared::config::{ConfigError, secret};
@@ -34,7 +35,16 @@ impl Secrets {
     fn add(&mut self, value: &str) {
         // Word by word, since a tool may quote a token without its `Bearer`. Hiding short words
         // would only garble the text.
-        self.0.extend(value.split_whitespace().filter(|word| word.len() >= 8).map(String::from));
+        for word in value.split_whitespace() {
+            // A server may decode a cookie before it quotes it, and PHP's JSON escapes slashes.
+            for plain in [word, &percent_decode_str(word).decode_utf8_lossy()] {
+                for form in [plain.to_owned(), plain.replace('/', "\\/")] {
+                    if form.len() >= 8 && !self.0.contains(&form) {
+                        self.0.push(form);
+                    }
+                }
+            }
+        }
     }
 
     pub fn headers(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use surfaced_shared::config::{ConfigError, Credential, ExchangeConfig};
 use surfaced_shared::domain::{Grant, Owner, RunId};
 use tokio::time::timeout;
@@ -46,14 +46,6 @@ impl Need {
         let exchange = exchange.map(|settings| Exchange::new(table, settings)).transpose()?;
         Ok(credential.map(|_| Self(exchange.map(Arc::new))))
     }
-}
-
-/// The configured headers that may go along with a user's credential. Beside a credential of ours,
-/// a server could grant our rights.
-pub(super) fn without_our_credential(mut headers: HeaderMap) -> HeaderMap {
-    headers.remove(AUTHORIZATION);
-    headers.remove(COOKIE);
-    headers
 }
 
 /// One call's way to the credential of its run. A project's own tools cannot read it.

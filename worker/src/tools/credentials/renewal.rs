@@ -81,24 +81,41 @@ impl SignIns {
         if !self.vault.begin_renewal(&opened, LEASE).await? {
             return Ok(None);
         }
-        let outcome = self.ask_provider(&mut opened.sign_in, &wanted).await;
-        match outcome {
-            Err(Failure::Expired) => self.vault.forget(&opened).await?,
-            // Also after a failed exchange, since the refresh before it may have worked.
-            _ => self.vault.save(&opened).await?,
-        }
+        let sign_in = &mut opened.sign_in;
+        let outcome = match self.refresh(sign_in, &wanted).await {
+            Ok(()) => grant_for(sign_in, &wanted).await,
+            // One tool's refusal does not end a sign-in that other tools may still accept.
+            Err(Failure::Expired)
+                if sign_in.refresh.is_some() || !sign_in.own.is_fresh(Utc::now()) =>
+            {
+                self.vault.forget(&opened).await?;
+                return Err(Failure::Expired);
+            }
+            Err(failure) => Err(failure),
+        };
+        // Also after a failed exchange, since the refresh before it may have worked.
+        self.vault.save(&opened).await?;
         outcome.map(Some)
     }
 
-    async fn ask_provider(&self, sign_in: &mut SignIn, wanted: &Wanted) -> Result<Grant, Failure> {
+    async fn refresh(&self, sign_in: &mut SignIn, wanted: &Wanted) -> Result<(), Failure> {
         if !wanted.accepts(&sign_in.own) {
             let (client, refresh) =
                 self.client.as_ref().zip(sign_in.refresh.as_mut()).ok_or(Failure::Expired)?;
             sign_in.own = client.refresh(refresh).await?;
         }
-        let Some(exchange) = &wanted.exchange else { return Ok(sign_in.own.clone()) };
-        let grant = exchange.trade(&sign_in.own).await?;
-        sign_in.exchanged.insert(exchange.name.clone(), grant.clone());
-        Ok(grant)
+        Ok(())
     }
+}
+
+async fn grant_for(sign_in: &mut SignIn, wanted: &Wanted) -> Result<Grant, Failure> {
+    let Some(exchange) = &wanted.exchange else { return Ok(sign_in.own.clone()) };
+    let traded = exchange.trade(&sign_in.own).await;
+    if matches!(traded, Err(Failure::Expired)) && sign_in.refresh.is_some() {
+        // A policy and a revoked token get the same answer, so the next call tries a new token.
+        sign_in.own.renew_at = Some(Utc::now());
+    }
+    let grant = traded?;
+    sign_in.exchanged.insert(exchange.name.clone(), grant.clone());
+    Ok(grant)
 }

@@ -18,7 +18,7 @@ const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";
 
 /// Why there is no token.
 pub(super) enum Failure {
-    /// Only a new sign-in helps.
+    /// The credential has ended, or was refused.
     Expired,
     /// It may work later. The text is for the log, and holds no secret.
     Unavailable(String),
@@ -92,7 +92,7 @@ impl OAuthClient {
         // Only the code is logged, since the description may quote a token.
         match reply["error"].as_str().unwrap_or_default() {
             "" if status.is_success() => Ok(reply),
-            // RFC 8693 gives the second for a token that is not good.
+            // RFC 8693 gives the second for a token that is not good, and for a policy's refusal.
             code @ ("invalid_grant" | "invalid_request") => {
                 tracing::info!(code, "the provider refused a user's token");
                 Err(Failure::Expired)

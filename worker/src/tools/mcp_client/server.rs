@@ -29,7 +29,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use crate::tools::Secrets;
-use crate::tools::credentials::{Need, without_our_credential};
+use crate::tools::credentials::Need;
 use crate::tools::remote::{REPLY_BYTES, http_client};
 
 /// Long enough for `npx` or `uvx` to fetch a server first.
@@ -51,7 +51,7 @@ pub(super) struct Server {
 pub(super) struct ForUsers {
     pub need: Need,
     url: Url,
-    /// It has none of the credentials that the tools are listed with.
+    /// It has none of the headers that the tools are listed with.
     client: reqwest::Client,
 }
 
@@ -92,9 +92,7 @@ impl Server {
                 let headers = secrets.headers(setting, &server.headers_env)?;
                 if let Some(need) = Need::of(setting, server.credential, server.exchange.as_ref())?
                 {
-                    let headers = without_our_credential(headers.clone());
-                    let client =
-                        http_client(setting, url, |client| client.default_headers(headers))?;
+                    let client = http_client(setting, url, |client| client)?;
                     for_users = Some(ForUsers { need, url: url.clone(), client });
                 }
                 let client = http_client(setting, url, |client| client.default_headers(headers))?;

@@ -37,6 +37,7 @@ pub(super) fn read(
         rival_paths: rival_paths(operation, all),
         parameters: Vec::new(),
         taken_query_names: withheld.query.clone(),
+        taken_form_names: withheld.query.clone(),
         idempotency_headers: Vec::new(),
         body: None,
     };
@@ -138,7 +139,7 @@ impl Reader<'_> {
                 if !self.withheld.has_header(name) {
                     return Ok(Some(Place::Header(header)));
                 }
-                self.api.headers.contains_key(header)
+                self.api.need.is_none() && self.api.headers.contains_key(header)
             }
             _ => false,
         };
@@ -182,6 +183,9 @@ impl Reader<'_> {
                 return Ok(());
             }
         };
+        let fields = self.document.properties(&entry["schema"]);
+        let is_declared = |name: &str| fields.keys().any(|field| field.eq_ignore_ascii_case(name));
+        self.template.taken_form_names.retain(|name| !is_declared(name));
         self.add(BODY, described(&entry["schema"], declared), is_required);
         self.template.body = Some(body);
         Ok(())

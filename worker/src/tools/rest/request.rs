@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::Method;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
-use url::Url;
+use url::{Url, form_urlencoded};
 use uuid::Uuid;
 
 use super::document::{entries, items};
@@ -26,6 +26,8 @@ pub(super) struct RequestTemplate {
     pub parameters: Vec<Parameter>,
     /// The names, in lower case, that an object's keys may not take in the query.
     pub taken_query_names: Vec<String>,
+    /// The same for the fields of a form, which many servers merge with the query.
+    pub taken_form_names: Vec<String>,
     /// The API's own names for `Idempotency-Key`.
     pub idempotency_headers: Vec<HeaderName>,
     pub body: Option<Body>,
@@ -90,7 +92,7 @@ impl RequestTemplate {
             }
             (Some(Body::Form(styles)), Some(body)) => {
                 headers.insert(CONTENT_TYPE, HeaderValue::from_static(FORM));
-                Some(form(styles, body)?)
+                Some(self.fill_form(styles, body)?)
             }
             _ => None,
         };
@@ -156,6 +158,19 @@ impl RequestTemplate {
             pairs.extend(style.pairs(name, value)?);
         }
         Ok(pairs.join("&"))
+    }
+
+    fn fill_form(&self, styles: &BTreeMap<String, Style>, body: &Value) -> Result<String, String> {
+        let text = form(styles, body)?;
+        let is_taken = |key: &str| {
+            let stem = key.split('[').next().unwrap_or_default().trim_start().to_lowercase();
+            // PHP reads `.method` as `_method`.
+            [stem.replace(['.', ' '], "_"), stem].iter().any(|k| self.taken_form_names.contains(k))
+        };
+        if let Some((key, _)) = form_urlencoded::parse(text.as_bytes()).find(|(k, _)| is_taken(k)) {
+            return Err(format!("`{BODY}` may not hold the key `{key}`."));
+        }
+        Ok(text)
     }
 }
 

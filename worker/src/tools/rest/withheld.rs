@@ -69,6 +69,7 @@ pub(super) struct Withheld {
 impl Withheld {
     pub fn new(document: &Document, api: &Destination) -> Self {
         let configured = api.headers.keys().map(|name| name.as_str());
+        let configured = configured.chain(api.sign_in_header.as_deref());
         let headers = document.api_keys("header").into_iter().chain(configured);
         let fixed = api.url.query_pairs().map(|(name, _)| name.to_lowercase());
         let query = document.api_keys("query").into_iter().chain(QUERY_NAMES);
