@@ -49,7 +49,8 @@ impl Line {
         if text.len() > limits::LINE_BYTES {
             return Self::unknown(format!("a line may have {} bytes", limits::LINE_BYTES));
         }
-        let (name, rest) = text.split_at(text.find([' ', '\t', '|']).unwrap_or(text.len()));
+        let ends_name = |c: char| c.is_whitespace() || c == '|';
+        let (name, rest) = text.split_at(text.find(ends_name).unwrap_or(text.len()));
         let is_rule = text.len() >= 3 && text.chars().all(|c| c == '-');
         match vocabulary.get(name) {
             _ if is_rule => Self::of(Kind::Divider.word(), ""),

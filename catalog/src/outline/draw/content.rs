@@ -13,7 +13,7 @@ impl Drawer<'_> {
         let written = node.cells.get("text").unwrap_or_default();
         let words = written.trim_start_matches('#');
         let (variant, words) = match (written.len() - words.len(), written.strip_prefix('>')) {
-            (level @ 1..=6, _) if words.starts_with(' ') => {
+            (level @ 1..=6, _) if words.starts_with(char::is_whitespace) => {
                 (Some(["h2", "h3", "h4", "h5"][level.min(4) - 1]), words)
             }
             (_, Some(words)) => (Some("caption"), words),

@@ -133,6 +133,7 @@ fn what_a_weaker_model_writes_is_taken_where_it_has_one_meaning() {
             ("Chart bar\n Month|Sales\n Jan|1\n Feb|2", "Month / Sales / Jan / 1 / Feb / 2"),
             ("Metric label=A|value=1\nInput B|[required]|", "A / 1 / B / ! This is required."),
             ("  Card A  \r\n   B\r", "A / B"),
+            ("Card\u{a0}A\n ##\u{a0}B", "A / B"),
         ],
     );
 }
