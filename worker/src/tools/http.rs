@@ -45,6 +45,11 @@ impl HttpTool {
             allow: tool.allow.clone().unwrap_or_default(),
         };
         let need = Need::of(&setting, tool.credential, tool.exchange.as_ref())?;
+        if need.is_some() && !headers.is_empty() {
+            return Err(ConfigError(format!(
+                "{setting}.headers_env: a call with the user's credential carries no other, so remove one of the two"
+            )));
+        }
         let destination = Arc::new(Destination {
             setting,
             url: url.clone(),
