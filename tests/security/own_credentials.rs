@@ -29,7 +29,7 @@ fn with_key(project: Project) -> Project {
 fn http_tool(name: &str, url: &str, more: &str) -> String {
     format!(
         "[tools.{name}]\ndescription = 'd'\nurl = '{url}'\ninput_schema = {{ type = 'object' }}\n\
-         headers_env.X-Api-Key = '{SECRET_VARIABLE}'\n{more}\n"
+         {more}\n"
     )
 }
 
@@ -254,6 +254,10 @@ async fn a_bearer_jwt_is_kept_only_for_a_tool_that_needs_it_and_follows_no_redir
     let plain = TestApp::new(&config("")).await;
     issuer.user(&plain.api.url, json!({})).generate("Look").await;
     assert_eq!(plain.database.count("sign_ins").await, 0);
+
+    let both = format!("credential = 'forward'\nheaders_env.X-Api-Key = '{SECRET_VARIABLE}'");
+    let refused = with_key(Project::with_manual_agent(&config(&both)).await).try_worker().await;
+    assert_mentions(refused.err().unwrap(), &["tools.look.headers_env"]);
 
     let project = Project::with_manual_agent(&config("credential = 'forward'")).await;
     let keyless = project.run(&["api", "--listen", "127.0.0.1:0"]).await.failed();

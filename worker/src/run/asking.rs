@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use tokio_util::sync::CancellationToken;
 
 use super::Attempt;
 use super::planning::Planning;
@@ -117,14 +118,21 @@ impl Attempt<'_> {
         earlier.begin();
         self.reply.begin();
         let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();
-        let ending = tokio::select! {
-            answered = answered => {
-                answered.unwrap_or_else(|_| Err(AgentError::transient("The agent crashed.")))
-            }
-            () = self.reply.overflowed() => Ok(()),
-            error = loader.follow_reply() => return Err(error),
-            error = earlier.follow_reply() => return Err(error),
+        let written = CancellationToken::new();
+        let answer = async {
+            let _when_over = written.drop_guard_ref();
+            Ok(tokio::select! {
+                answered = answered => {
+                    answered.unwrap_or_else(|_| Err(AgentError::transient("The agent crashed.")))
+                }
+                () = self.reply.overflowed() => Ok(()),
+            })
         };
+        let (ending, (), ()) = tokio::try_join!(
+            answer,
+            loader.follow_reply(&written),
+            earlier.follow_reply(&written)
+        )?;
         earlier.load_missing().await.and(ending)
     }
 }

@@ -10,6 +10,7 @@ use surfaced_shared::domain::{DialogId, RunContext, Usage};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::history;
 use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 
 use super::CheckedReply;
 use super::retry::DatabaseRetry;
@@ -82,14 +83,12 @@ impl EarlierResults {
         Ok(())
     }
 
-    /// Keeps the reply streaming while it is being written. It returns only if a read fails.
-    pub async fn follow_reply(&self) -> AgentError {
-        loop {
-            self.has_missing.notified().await;
-            if let Err(error) = self.load_missing().await {
-                return error;
-            }
+    /// Keeps the reply streaming until it is `written`. A read that is under way then is finished.
+    pub async fn follow_reply(&self, written: &CancellationToken) -> Result<(), AgentError> {
+        while written.run_until_cancelled(self.has_missing.notified()).await.is_some() {
+            self.load_missing().await?;
         }
+        Ok(())
     }
 
     pub async fn load_missing(&self) -> Result<(), AgentError> {

@@ -2,6 +2,7 @@
 
 use surfaced_shared::domain::{Error, Lease};
 use surfaced_shared::engine::Engine;
+use tokio_util::sync::CancellationToken;
 
 use super::CheckedReply;
 use super::retry::DatabaseRetry;
@@ -36,14 +37,12 @@ impl SurfaceLoader<'_> {
         }
     }
 
-    /// Keeps the reply streaming while it is being written. It returns only if a read fails.
-    pub async fn follow_reply(&self) -> AgentError {
-        loop {
-            self.reply.paused().await;
-            if let Err(error) = self.load_missing().await {
-                return error;
-            }
+    /// Keeps the reply streaming until it is `written`. A read that is under way then is finished.
+    pub async fn follow_reply(&self, written: &CancellationToken) -> Result<(), AgentError> {
+        while written.run_until_cancelled(self.reply.paused()).await.is_some() {
+            self.load_missing().await?;
         }
+        Ok(())
     }
 
     async fn load(&self, ids: &[String]) -> Result<(), AgentError> {
