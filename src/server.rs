@@ -85,20 +85,8 @@ impl Server {
             access == Access::Production || address.ip().is_loopback(),
             "development access needs no sign-in, so it listens on loopback only, not on {address}"
         );
-        schema::check(&self.engine.database).await?;
-        let api = Api {
-            catalogs: catalogs::load_configured(&self.config, &self.engine).await?,
-            config: self.config.clone(),
-            engine: self.engine.clone(),
-            access,
-            providers: self.project.providers.clone(),
-            shutdown: shutdown.clone(),
-        };
-        let public = self.health(None).merge(chat_bundle::routes());
-        let router = api.router(public.merge(self.project.routes.clone()))?;
-        let upkeep = Upkeep::start(&self.engine, ProcessRole::Api).await?;
-        tracing::info!("API listening on http://{address}");
-        let serving = serve(listener, router, Timeouts::of(&self.config.api), shutdown);
+        let (router, upkeep) = self.api_routes(access, shutdown.clone()).await?;
+        let serving = self.listen(listener, router, shutdown)?;
         Ok(Box::pin(async move {
             let outcome = serving.await;
             upkeep.stop().await;
@@ -106,13 +94,56 @@ impl Server {
         }))
     }
 
+    /// `shutdown` ends their open streams.
+    pub(crate) async fn api_routes(
+        &self,
+        access: Access,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<(Router, Upkeep)> {
+        schema::check(&self.engine.database).await?;
+        let api = Api {
+            catalogs: catalogs::load_configured(&self.config, &self.engine).await?,
+            config: self.config.clone(),
+            engine: self.engine.clone(),
+            access,
+            providers: self.project.providers.clone(),
+            shutdown,
+        };
+        let public = self.health(None).merge(chat_bundle::routes(access));
+        let router = api.router(public.merge(self.project.routes.clone()))?;
+        Ok((router, Upkeep::start(&self.engine, ProcessRole::Api).await?))
+    }
+
+    pub(crate) fn listen(
+        &self,
+        listener: TcpListener,
+        router: Router,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<Service> {
+        tracing::info!("API listening on http://{}", listener.local_addr()?);
+        Ok(Box::pin(serve(listener, router, Timeouts::of(&self.config.api), shutdown)))
+    }
+
     pub async fn worker(
         &self,
         listener: TcpListener,
         shutdown: CancellationToken,
     ) -> anyhow::Result<Service> {
+        self.worker_for(self.served_agents().await?, listener, shutdown).await
+    }
+
+    /// The same installation with another config. It shares this one's connections and bus.
+    pub(crate) fn reconfigured(&self, mut project: Surfaced, config: Config) -> Self {
+        // They have run in this process.
+        project.worker_start_hooks.clear();
+        let engine = self.engine.reconfigured(Arc::new(config), features::all());
+        let (config, database_url) = (engine.config.clone(), self.database_url.clone());
+        Self { project, config, database_url, engine }
+    }
+
+    /// The agents, once they have passed their start-up checks.
+    pub(crate) async fn served_agents(&self) -> anyhow::Result<ServedAgents> {
         schema::check(&self.engine.database).await?;
-        let sign_ins = SignIns::if_needed(&self.engine)?;
         for hook in &self.project.worker_start_hooks {
             hook(self.database_url.clone()).await.context("`on_worker_start` failed")?;
         }
@@ -120,6 +151,16 @@ impl Server {
             ServedAgents::new(&self.config, &self.project.extensions, &self.engine).await?;
         catalogs::check_views(&self.config, &agents, Some(&self.engine)).await?;
         agents.check().await?;
+        Ok(agents)
+    }
+
+    pub(crate) async fn worker_for(
+        &self,
+        agents: ServedAgents,
+        listener: TcpListener,
+        shutdown: CancellationToken,
+    ) -> anyhow::Result<Service> {
+        let sign_ins = SignIns::if_needed(&self.engine)?;
         // First, so that no other process takes the knowledge for a leftover.
         let upkeep = Upkeep::start(&self.engine, ProcessRole::Worker).await?;
         agents.prepare().await?;

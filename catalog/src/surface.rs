@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::source::Source;
+use crate::source::{PASSWORD_KEY, Source};
 use crate::{Limits, data, message};
 
 /// One surface: what a renderer holds after all its messages. Its serde form is stable.
@@ -54,6 +54,19 @@ impl Surface {
 
     pub fn component(&self, id: &str) -> Option<&Value> {
         self.components.get(id)
+    }
+
+    /// Enters a value as a user would, in the input that has this label or is bound under this
+    /// name. Says whether there is one.
+    pub fn fill_in(&mut self, input: &str, value: &Value) -> bool {
+        let path = self.components.values().find_map(|component| {
+            let path = component["value"]["path"].as_str().filter(|path| path.starts_with('/'))?;
+            let name = path.rsplit('/').next().map(|name| name.trim_start_matches(PASSWORD_KEY));
+            // The mark of a required field is no part of its name.
+            let label = component["label"].as_str().map(|label| label.trim_end_matches([' ', '*']));
+            (name == Some(input) || label == Some(input)).then_some(path)
+        });
+        path.is_some_and(|path| data::write(&mut self.data, path, Some(value.clone())).is_ok())
     }
 
     /// Its size as JSON, which is what it counts toward [`Limits::total_bytes`].

@@ -1,3 +1,4 @@
+import "../bundle/reloading.js";
 import "./catalog-view.js";
 import "./chat-view.js";
 import "./memory-view.js";
@@ -21,6 +22,11 @@ export class Console extends View {
 
   protected override firstUpdated(): void {
     addEventListener("hashchange", () => (this.place = location.hash));
+    addEventListener("surfaced-reloaded", () => this.#load());
+    this.#load();
+  }
+
+  #load(): void {
     void this.attempt(async () => {
       this.agents = (await client.listAgents()).items;
       this.catalogs = await loadCatalogs(this.agents);

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::print;
 
-const PROJECT: [(&str, &str); 10] = [
+const PROJECT: [(&str, &str); 11] = [
     ("surfaced.toml", include_str!("project/surfaced.toml")),
     ("instructions.md", include_str!("project/instructions.md")),
     ("components/Tip.ui", include_str!("project/components/Tip.ui")),
@@ -13,6 +13,7 @@ const PROJECT: [(&str, &str); 10] = [
     ("public/index.html", include_str!("project/public/index.html")),
     ("reply.txt", include_str!("project/reply.txt")),
     ("requests.txt", include_str!("project/requests.txt")),
+    ("cases.toml", include_str!("project/cases.toml")),
     ("catalog/catalog.json", include_str!("project/catalog/catalog.json")),
     (
         "catalog/components/Highlight.json",

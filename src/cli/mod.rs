@@ -3,6 +3,7 @@
 mod cards;
 mod chat;
 mod check;
+mod dev;
 mod eval;
 mod fleet;
 mod init;
@@ -82,7 +83,7 @@ enum Command {
     Run(tasks::Options),
     /// List, read, follow and post to spaces on a running server
     Spaces(spaces::Options),
-    /// Try a list of requests on an agent: validity, tokens and time to the first UI
+    /// Try cases on an agent, or a list of requests
     Eval(eval::Eval),
     /// See, pause and resume the queue
     #[command(subcommand)]
@@ -171,7 +172,7 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
     match command {
         Command::Init { dir } => init::run(&dir),
         Command::Dev { listen, data_dir } => {
-            serve::dev(project, file.load()?, listen, data_dir).await
+            dev::run(project, file.load()?, listen, data_dir).await
         }
         Command::Api { listen } => serve::api(project, file.load()?, listen).await,
         Command::Worker { listen, agents } => {

@@ -10,7 +10,9 @@ use surfaced_shared::domain::{Error, RequestId, RunId, RunStatus};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::word;
 use surfaced_shared::store::inspect::{self, RunFilter, RunReport, RunSummary};
+use surfaced_shared::store::runs;
 
+use super::eval::from_run;
 use super::output::print;
 use super::table::{Format, inert, time};
 
@@ -33,6 +35,9 @@ pub(super) enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Print the newest run that matches as a case for `eval`, with its tools' answers
+    #[command(group(some_choice()))]
+    Case(Which),
     /// Cancel every unfinished run that matches
     #[command(group(some_choice()))]
     Cancel(Which),
@@ -106,6 +111,13 @@ pub(super) async fn run(engine: &Engine, command: Command) -> Result<()> {
                 inspect::report_run(&mut engine.db(), found.first().context("no run matches")?.id)
                     .await?;
             print(if format.json { format!("{:#}", json!(report)) } else { describe(&report) })
+        }
+        Command::Case(which) => {
+            let mut db = engine.db();
+            let found = inspect::find_runs(&mut db, &which.into(), 1).await?;
+            let found = found.first().context("no run matches")?;
+            let run = runs::get(&mut db, &found.owner(), found.id).await?;
+            print(from_run::case_of(&mut db, &run).await?)
         }
         Command::Cancel(which) => cancel(engine, which.into()).await,
     }

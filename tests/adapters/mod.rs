@@ -7,6 +7,7 @@ mod crashes;
 mod cut_off;
 pub mod double;
 mod eval;
+mod eval_cases;
 mod failures;
 mod http_tools;
 mod live_check;

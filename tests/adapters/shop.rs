@@ -43,6 +43,10 @@ impl Shop {
         self.calls.borrow().iter().filter(of_run).cloned().collect()
     }
 
+    pub fn all_calls(&self) -> Vec<Call> {
+        self.calls.borrow().clone()
+    }
+
     pub fn tools_called(&self, run: &Run) -> Vec<String> {
         self.calls(run).into_iter().map(|call| call.tool).collect()
     }

@@ -54,3 +54,38 @@ async fn dev_serves_only_this_machine_and_its_pages() {
         create(name, value).await.refused(403, "forbidden");
     }
 }
+
+#[tokio::test]
+async fn dev_follows_the_files_and_keeps_the_last_good_version_through_a_mistake() {
+    let folder = new_project().await;
+    let (_process, local, _) = dev(&folder).await;
+    let dialog = local.dialog().await;
+    let save = async |name: &str, text: &str| {
+        let status = async || local.get("/console/status").await.expect(200);
+        let before = status().await;
+        std::fs::write(folder.join(name), text).unwrap();
+        eventually("a reload", async || status().await != before).await;
+        status().await["mistake"].as_str().map(String::from)
+    };
+    let answer = async || {
+        let run = dialog.say("Hi").await.completed().await;
+        format!("{} {}", run["result"]["text"], dialog.snapshot().await["a2ui"])
+    };
+
+    assert_eq!(save("reply.txt", "<ui a>\nTip Second\n</ui>").await, None);
+    assert_mentions(answer().await, &["Second"]);
+
+    let tip = std::fs::read_to_string(folder.join("components/Tip.ui")).unwrap();
+    let mistake = save("components/Tip.ui", &format!("{tip}Buton Go|primary\n")).await;
+    assert_mentions(mistake.unwrap(), &["Tip.ui", "Buton"]);
+    assert_mentions(answer().await, &["Second"]);
+    assert_eq!(save("components/Tip.ui", &format!("{tip}Text Mended\n")).await, None);
+    assert_mentions(answer().await, &["Mended"]);
+
+    let config = "[agents.assistant]\nadapter = 'scripted'\nreply_file = 'later.txt'\n";
+    assert_mentions(save("surfaced.toml", "[agents").await.unwrap(), &["surfaced.toml"]);
+    assert_mentions(save("surfaced.toml", config).await.unwrap(), &["later.txt"]);
+    assert_mentions(answer().await, &["Mended"]);
+    assert_eq!(save("later.txt", "Third").await, None);
+    assert_mentions(answer().await, &["Third"]);
+}

@@ -20,6 +20,7 @@ async fn a_new_project_passes_its_checks_and_is_never_overwritten() {
 
     run(&folder, &["check"]).await.succeeded();
     run(&folder, &["validate", "reply.txt"]).await.succeeded();
+    assert_mentions(run(&folder, &["eval", "cases.toml"]).await.succeeded(), &["2 of 2 cases"]);
 
     std::fs::write(folder.join("instructions.md"), "Mine").unwrap();
     assert_mentions(run(&folder, &["init", "."]).await.failed(), &["already exists"]);

@@ -1,6 +1,6 @@
 //! The agents that this worker serves, each with its adapter, instructions and tools.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -26,10 +26,13 @@ pub struct Extensions {
     /// By the name that an agent's `adapter` setting gives.
     pub adapters: BTreeMap<String, Arc<dyn Agent>>,
     pub tools: Vec<Arc<dyn Tool>>,
+    /// Gives what is called in place of each of the project's tools.
+    pub stand_in: Option<Arc<StandIn>>,
     /// Shown each request before its agent is.
     pub observer: Option<Arc<Observer>>,
 }
 
+type StandIn = dyn Fn(Arc<dyn Tool>) -> Arc<dyn Tool> + Send + Sync;
 type Observer = dyn Fn(&Turn) + Send + Sync;
 
 pub struct ServedAgents {
@@ -84,6 +87,9 @@ impl ServedAgents {
     ) -> Result<Self, ConfigError> {
         let mut all_tools = tools::configured(config).await?;
         all_tools.extend(extensions.tools.iter().cloned());
+        if let Some(stand_in) = &extensions.stand_in {
+            all_tools = all_tools.into_iter().map(&**stand_in).collect();
+        }
         let registry = Registry::new(all_tools, config)?;
         let features = features::all(config, engine)?;
 
@@ -180,6 +186,15 @@ impl ServedAgents {
     /// Refuses a view or a component of that agent which none of its catalogs can draw.
     pub fn check_views(&self, agent: &str, catalogs: &[Arc<Catalog>]) -> Result<(), ConfigError> {
         self.get(agent).map_or(Ok(()), |served| served.views.check(catalogs))
+    }
+
+    /// Every tool that any of them can call.
+    pub fn tool_names(&self) -> BTreeSet<&str> {
+        let toolsets = self.by_name.values().map(|served| &served.toolset);
+        let names = toolsets.flat_map(|toolset| {
+            toolset.tools.keys().chain(toolset.offers.iter().map(|offer| &offer.name))
+        });
+        names.map(String::as_str).collect()
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

@@ -36,13 +36,22 @@ impl Engine {
         features: Vec<Box<dyn Feature>>,
     ) -> Result<Self> {
         let database = Database::new(database, config.database.connections.get() as usize)?;
-        Ok(Self(Arc::new(Parts {
-            group_commit: GroupCommit::start(database.clone(), bus.clone()),
-            storage: Storage { database, bus, config },
+        Ok(Self::on(Storage { database, bus, config }, features))
+    }
+
+    /// An engine with another config, on the same connections and bus.
+    pub fn reconfigured(&self, config: Arc<Config>, features: Vec<Box<dyn Feature>>) -> Self {
+        Self::on(Storage { config, ..Storage::clone(self) }, features)
+    }
+
+    fn on(storage: Storage, features: Vec<Box<dyn Feature>>) -> Self {
+        Self(Arc::new(Parts {
+            group_commit: GroupCommit::start(storage.database.clone(), storage.bus.clone()),
+            storage,
             catalogs: Catalogs::default(),
             features,
             backlog: Backlog::default(),
-        })))
+        }))
     }
 
     pub fn catalogs(&self) -> &Catalogs {

@@ -32,6 +32,7 @@ pub mod steps;
 pub mod summaries;
 pub mod surfaces;
 pub mod threads;
+pub mod transcript;
 pub mod urls;
 pub mod waiting;
 

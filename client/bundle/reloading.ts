@@ -1,0 +1,47 @@
+// Under `surfaced dev`: shows why the project's files cannot be loaded, and tells the page when
+// they have been, with the event `surfaced-reloaded`.
+
+interface Status {
+  reloads: number;
+  mistake: string | null;
+}
+
+const LOOK_EVERY_MS = 1000;
+
+const banner = document.createElement("div");
+banner.role = "alert";
+banner.style.cssText = `position: fixed; inset: 0 0 auto; z-index: 2147483647; max-height: 40vh;
+  overflow: auto; padding: 12px 16px; background: #7f1d1d; color: white; font: 14px/1.5 system-ui`;
+const heading = document.createElement("strong");
+heading.textContent = "The project has a mistake. Its last good version keeps running.";
+const details = document.createElement("pre");
+details.style.cssText = "margin: 4px 0 0; white-space: pre-wrap; overflow-wrap: anywhere";
+banner.append(heading, details);
+
+let reloads: number | undefined;
+
+function show(status: Status): void {
+  if (status.mistake === null) banner.remove();
+  else if (!banner.isConnected || details.textContent !== status.mistake) {
+    details.textContent = status.mistake;
+    document.body.append(banner);
+  }
+  if (status.reloads !== (reloads ?? status.reloads)) dispatchEvent(new Event("surfaced-reloaded"));
+  reloads = status.reloads;
+}
+
+async function look(): Promise<void> {
+  try {
+    if (!document.hidden) {
+      const response = await fetch(`${new URL(import.meta.url).origin}/console/status`);
+      // A program that serves the API itself does not reload.
+      if (!response.ok) return;
+      show((await response.json()) as Status);
+    }
+  } catch {
+    // The chat says so itself when the server is away.
+  }
+  setTimeout(look, LOOK_EVERY_MS);
+}
+
+void look();
