@@ -33,6 +33,7 @@ pub mod toolkit;
 
 mod action;
 mod amount;
+mod button_call;
 mod catalog;
 mod changes;
 mod data;
@@ -56,6 +57,7 @@ mod source;
 mod step_ref;
 mod surface;
 mod surfaces;
+mod tools;
 mod urls;
 mod validate;
 mod view;
@@ -64,6 +66,7 @@ pub use action::{
     Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits,
     check_action, holds_password,
 };
+pub use button_call::ButtonCall;
 pub use catalog::{Catalog, CatalogError};
 pub use draft::{Accepted, Draft, LazyDraft, Piece};
 pub use excerpt::{Excerpt, Sizes};
@@ -76,6 +79,7 @@ pub use sketch::{Sketch, SketchLine};
 pub use step_ref::StepRef;
 pub use surface::Surface;
 pub use surfaces::{Surfaces, Touched};
+pub use tools::{ArgumentKind, Tools};
 pub use urls::{
     UrlPolicy, addresses_in, spellings, urls_from_tool, urls_from_user, urls_in_text, urls_in_value,
 };

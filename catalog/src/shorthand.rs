@@ -10,7 +10,7 @@ use crate::action::keep_inputs;
 use crate::message::{self, DATA, SHOW_VIEW};
 use crate::problem::{Problem, Rule, quote, show, some_of};
 use crate::reader::{CLOSE_TAG, OPEN_TAG};
-use crate::{Catalog, Definition, RawJson, StepRef, Surface, View, raw_json};
+use crate::{Catalog, Definition, RawJson, StepRef, Surface, Tools, View, raw_json};
 
 const STEP: &str = "$step";
 const KEEP_INPUTS: &str = "keepInputs";
@@ -29,6 +29,8 @@ pub struct Shorthand {
     pub definitions: Arc<[Arc<Definition>]>,
     /// The events that call a tool with no agent in between. No button's label may lead to one.
     pub direct_events: Vec<String>,
+    /// Without them, the tools that an outline names are not checked.
+    pub tools: Option<Arc<dyn Tools>>,
 }
 
 /// A checked `showView`.

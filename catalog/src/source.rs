@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::button_call::CallTemplate;
 use crate::derived::{Derived, without_derived};
 
 /// How the key of a password begins. No other input can come to show or store what is typed there.
@@ -34,6 +35,8 @@ pub(crate) struct ButtonPlace {
     /// The title of the card, tab or section that it is in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<CallTemplate>,
 }
 
 impl Source {

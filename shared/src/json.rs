@@ -1,6 +1,7 @@
 //! Small facts about JSON from outside.
 
-use jsonschema::Validator;
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 /// How deeply JSON from users, agents and tools may nest. It is stored inside wrappers of ours,
@@ -60,9 +61,27 @@ impl Schema {
     }
 
     pub fn problems<'a>(&'a self, value: &'a Value) -> impl Iterator<Item = String> + 'a {
-        self.0.iter_errors(value).map(|error| match error.instance_path().as_str() {
-            "" => abridge(&error.to_string(), 200),
-            path => abridge(&format!("{path}: {error}"), 200),
-        })
+        self.0.iter_errors(value).map(describe)
+    }
+
+    /// The first problem that no values at the `unknown` pointers could mend.
+    pub fn problem_beside(&self, value: &Value, unknown: &[String]) -> Option<String> {
+        let is_certain = |error: &ValidationError| {
+            let at = format!("{}/", error.instance_path().as_str());
+            let is_of_keys = matches!(
+                error.kind(),
+                ValidationErrorKind::Required { .. }
+                    | ValidationErrorKind::AdditionalProperties { .. }
+            );
+            is_of_keys || !unknown.iter().any(|pointer| format!("{pointer}/").starts_with(&at))
+        };
+        self.0.iter_errors(value).find(is_certain).map(describe)
+    }
+}
+
+fn describe(error: ValidationError) -> String {
+    match error.instance_path().as_str() {
+        "" => abridge(&error.to_string(), 200),
+        path => abridge(&format!("{path}: {error}"), 200),
     }
 }

@@ -147,6 +147,7 @@ async fn no_argument_reaches_another_operation_or_says_who_is_calling() {
         ("lend", json!({ "body": { "_method": "DELETE" } }), "may not hold the key"),
         ("lend", json!({ "body": { ".method": "DELETE" } }), "may not hold the key"),
         ("lend", json!({ "body": { "pass": "1" } }), "may not hold the key"),
+        ("add", json!({ "body": { "name": "A", "_method": "DELETE" } }), "may not hold the key"),
         ("list", json!({ "point": { "admin": true } }), "admin"),
         ("list", json!({ "pass": "1" }), "not allowed"),
         ("list", json!({ "visit": "1" }), "not allowed"),

@@ -1,4 +1,5 @@
 mod actions;
+mod button_calls;
 mod catalogs;
 mod direct_actions;
 mod large_dialogs;

@@ -7,11 +7,11 @@ use anyhow::Context;
 use futures::FutureExt;
 use surfaced_catalog::Catalog;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, Notation, read_text};
-use surfaced_shared::domain::{Error, Input};
+use surfaced_shared::domain::{Error, Input, Request};
 use surfaced_shared::engine::Engine;
 use tokio::sync::Notify;
 
-use crate::agents::{self, Agent, Direct, Reader, Turn};
+use crate::agents::{self, Agent, Button, Direct, Reader, Turn};
 use crate::aside::Aside;
 use crate::builtins;
 use crate::context::{self, Summariser, Window};
@@ -48,21 +48,27 @@ pub(crate) struct ServedAgent {
     pub builtins: Builtins,
     pub notation: Notation,
     pub views: Views,
-    pub actions: BTreeMap<String, Direct>,
+    pub actions: BTreeMap<String, Arc<Direct>>,
     pub window: Arc<Window>,
     /// Tells this worker that it has asked for a summary.
     pub summary_requested: Arc<Notify>,
 }
 
 impl ServedAgent {
-    pub fn agent_for(&self, input: &Input) -> &dyn Agent {
-        match self.direct_for(input) {
-            Some(direct) => direct,
-            None => &*self.agent,
+    pub fn agent_for(&self, request: &Request) -> Arc<dyn Agent> {
+        match (&request.call, self.direct_for(&request.command.input)) {
+            (Some(call), _) => Arc::new(Button(call.clone())),
+            (None, Some(direct)) => direct.clone(),
+            (None, None) => self.agent.clone(),
         }
     }
 
-    pub fn direct_for(&self, input: &Input) -> Option<&Direct> {
+    /// Whether the server answers it with no model.
+    pub fn is_direct(&self, request: &Request) -> bool {
+        request.call.is_some() || self.direct_for(&request.command.input).is_some()
+    }
+
+    fn direct_for(&self, input: &Input) -> Option<&Arc<Direct>> {
         match input {
             Input::Action { action, .. } => self.actions.get(&action.name),
             Input::Message { .. } => None,
@@ -99,7 +105,7 @@ impl ServedAgents {
             let views = Views::load(config, Some(agent))?;
             let direct = agent.actions.iter().map(|(event, action)| {
                 let key = format!("agents.{name}.actions.{event}");
-                Ok((event.clone(), Direct::new(&key, action, agent, &views)?))
+                Ok((event.clone(), Arc::new(Direct::new(&key, action, agent, &views)?)))
             });
             let builtins = builtins::of_agent(config, name, agent, &features)?;
             let adapter = match extensions.adapters.get(&agent.adapter) {

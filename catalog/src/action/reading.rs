@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::client::Action;
 use crate::amount::as_number;
 use crate::source::PASSWORD_KEY;
-use crate::{Surface, derived};
+use crate::{ButtonCall, Surface, derived};
 
 /// How the stand-in for a password begins.
 pub const PASSWORD_STAND_IN: &str = "[hidden password: ";
@@ -41,6 +41,13 @@ impl Surface {
             }
         }
         passwords
+    }
+
+    /// The call that a click makes, if its button has `call=`. Call it after [`Self::read_action`].
+    pub fn call_of(&self, action: &Action) -> Option<ButtonCall> {
+        let button = self.outline.as_ref()?.buttons.get(&action.source_component_id)?;
+        let template = button.call.as_ref().filter(|call| call.event == action.name)?;
+        Some(template.fill(&action.context))
     }
 
     /// A click in words: the button's label, where it was, and its values.

@@ -140,7 +140,9 @@ impl Signature {
                 read.set(name, &cell);
             } else if let Some((name, value)) = self.bare(&cell) {
                 read.set(name, value);
-            } else if let Some((name, value)) = named.filter(|_| self.takes_any_name) {
+            } else if let Some((name, value)) =
+                named.or_else(|| path_assignment(&cell)).filter(|_| self.takes_any_name)
+            {
                 if let Some(meant) = self.misnamed(name, value) {
                     return Err(format!("{word} has no {name}=; did you mean {meant}=?"));
                 }
@@ -244,4 +246,14 @@ fn assignment(cell: &str) -> Option<(&str, &str)> {
     let is_name = name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
     is_name.then(|| (name, value.trim_start()))
+}
+
+/// A tool's nested argument, such as `body/amount=5`.
+fn path_assignment(cell: &str) -> Option<(&str, &str)> {
+    let (path, value) = cell.split_once('=')?;
+    let is_step = |step: &str| {
+        !step.is_empty() && step.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+    };
+    let mut steps = path.strip_prefix('/').unwrap_or(path).split(['/', '.']);
+    steps.all(is_step).then(|| (path, value.trim_start()))
 }

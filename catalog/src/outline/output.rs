@@ -7,6 +7,7 @@ use crate::catalog::Catalog;
 use crate::raw_json::RawJson;
 use crate::step_ref::StepRef;
 use crate::surface::Surface;
+use crate::tools::Tools;
 
 /// What an outline is compiled with.
 pub(crate) struct Context<'a> {
@@ -18,6 +19,7 @@ pub(crate) struct Context<'a> {
     pub view_data: Option<&'a RawJson>,
     /// The events that call a tool with no agent in between.
     pub direct_events: &'a [String],
+    pub tools: Option<&'a dyn Tools>,
     /// The surface that the outline replaces.
     pub before: Option<&'a Surface>,
     /// Whether what the user typed there stays.

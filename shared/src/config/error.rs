@@ -18,7 +18,8 @@ impl ConfigError {
     }
 }
 
-pub(super) fn advice(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+/// What to write in place of an unknown name.
+pub fn advice(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());

@@ -27,7 +27,7 @@ pub use builtins::*;
 pub use catalogs::*;
 use credentials::CredentialSettings;
 pub use credentials::{Credential, ExchangeConfig, SecretKey};
-pub use error::ConfigError;
+pub use error::{ConfigError, advice};
 pub use limits::*;
 pub use rest_apis::*;
 pub use retention::*;

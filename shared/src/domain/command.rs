@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use surfaced_catalog::Action;
+use surfaced_catalog::{Action, ButtonCall};
 use utoipa::ToSchema;
 
 use super::ids::{LogId, PeerMessageId, RunId, SignInId};
@@ -85,6 +85,9 @@ pub struct Request {
     /// A click on a surface that came from an outline, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub click_in_words: Option<String>,
+    /// The call that the clicked button makes, with no agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<ButtonCall>,
     /// The credential that the user sent the command with, if it was kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sign_in: Option<SignInId>,

@@ -3,6 +3,7 @@
 pub mod life;
 
 mod approval_form;
+mod arguments;
 mod command;
 mod context;
 mod dialog;
@@ -24,6 +25,7 @@ mod surfaces;
 mod title;
 
 pub use approval_form::{ApprovalField, ApprovalForm, FieldEditor};
+pub use arguments::argument_kind;
 pub use command::{ActionSchema, Command, Input, Request, Source};
 pub use context::{Background, Lease, Picture, RunContext};
 pub use dialog::{Content, Dialog, DialogSummary, Message, NewDialog, Role, SurfaceRevision};

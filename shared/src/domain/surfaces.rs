@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_catalog::{Action, Catalog, Limits, Surface, Surfaces, apply_edits, check_action};
+use surfaced_catalog::{
+    Action, ButtonCall, Catalog, Limits, Surface, Surfaces, apply_edits, check_action,
+};
 
 use super::command::{Command, Input};
 use super::error::{Error, Result};
@@ -77,6 +79,7 @@ pub struct CheckedInput {
 pub struct Click {
     pub action: Action,
     pub in_words: Option<String>,
+    pub call: Option<ButtonCall>,
     pub passwords: Passwords,
 }
 
@@ -134,7 +137,8 @@ impl Command {
             in_context = check_action(catalog, surface, &action)?;
             let passwords = Passwords::from_iter(surface.read_action(&mut action));
             in_context.retain(|typed| !typed.as_str().is_some_and(|text| passwords.has(text)));
-            click = Some(Click { in_words: surface.describe_click(&action), action, passwords });
+            let (in_words, call) = (surface.describe_click(&action), surface.call_of(&action));
+            click = Some(Click { in_words, call, action, passwords });
         }
         let edited = stored.into_iter().zip(is_edited).filter_map(|(s, is)| is.then_some(s));
         Ok(CheckedInput {

@@ -131,6 +131,7 @@ impl Engine {
         {
             (*action, new.click_in_words, new.passwords) =
                 (click.action, click.in_words, click.passwords);
+            new.call = click.call;
         }
         (new.edits, new.edited) = (checked.edits, checked.edited);
         Ok(())

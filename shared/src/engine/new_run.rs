@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
-use surfaced_catalog::{PROTOCOL_VERSION, urls_in_text, urls_in_value};
+use surfaced_catalog::{ButtonCall, PROTOCOL_VERSION, urls_in_text, urls_in_value};
 
 use super::feature::RunChange;
 use super::log_edit::LogEdit;
@@ -29,6 +29,7 @@ pub(super) struct NewRun {
     pub edits: Vec<Value>,
     pub edited: Vec<StoredSurface>,
     pub click_in_words: Option<String>,
+    pub call: Option<ButtonCall>,
     pub passwords: Passwords,
     pub urls: Vec<String>,
     pub renderer_errors: Vec<Value>,
@@ -68,6 +69,7 @@ impl NewRun {
             edits: Vec::new(),
             edited: Vec::new(),
             click_in_words: None,
+            call: None,
             passwords: Passwords::default(),
             urls,
             renderer_errors: Vec::new(),
@@ -108,6 +110,7 @@ impl NewRun {
             request: json(&Request {
                 passwords: self.passwords,
                 click_in_words: self.click_in_words,
+                call: self.call,
                 sign_in: run.caller.sign_in.filter(|_| run.source == Source::User),
                 command,
                 source: run.source.clone(),

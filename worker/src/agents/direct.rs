@@ -11,9 +11,11 @@ use surfaced_shared::domain::{Input, Outcome};
 
 use super::{Agent, AgentError, Reader, Turn};
 use crate::template;
+use crate::tools::Observation;
 use crate::views::Views;
 
 const NOT_ACCEPTED: &str = "That was not accepted. Check what you have entered.";
+pub(super) const UNSHOWN: &str = "The result could not be shown.";
 
 pub(crate) struct Direct(DirectAction);
 
@@ -98,7 +100,7 @@ impl Agent for Direct {
     }
 
     async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
-        let unshown = || AgentError::permanent("The result could not be shown.");
+        let unshown = || AgentError::permanent(UNSHOWN);
         let Input::Action { action: click, .. } = &turn.command.input else {
             return Err(unshown());
         };
@@ -121,23 +123,35 @@ impl Agent for Direct {
             arguments.map_err(|why| AgentError::permanent(NOT_ACCEPTED).because(why))?;
         let told = turn.tools.call(tool, arguments).await;
 
-        let is_empty = told.outcome == Outcome::Empty || told.json["data"] == json!([]);
-        let reply = match (told.outcome, told.json["step"].as_u64()) {
-            _ if is_empty && !told.is_error => empty
-                .as_deref()
-                .unwrap_or(if is_write { "Done." } else { "Nothing was found." })
-                .into(),
-            (_, Some(step)) => {
+        let reply = match answer_without_data(&told, is_write, empty.as_deref())? {
+            Some(words) => words.into(),
+            None => {
+                let step = told.json["step"].as_u64().unwrap_or_default();
                 self.showing(click, step, is_write).map_err(|why| unshown().because(why))?
             }
-            (Outcome::Denied, _) => "Nothing was changed.".into(),
-            (Outcome::SourceError | Outcome::Cancelled, _) => {
-                return Err(failure(&told.json, AgentError::transient));
-            }
-            _ => return Err(failure(&told.json, AgentError::permanent)),
         };
         turn.reply.write(&reply);
         Ok(())
+    }
+}
+
+/// What the user is told if the call failed or gave nothing to show. `None` if it gave data.
+pub(super) fn answer_without_data<'a>(
+    told: &Observation,
+    is_write: bool,
+    if_empty: Option<&'a str>,
+) -> Result<Option<&'a str>, AgentError> {
+    let is_empty = told.outcome == Outcome::Empty || told.json["data"] == json!([]);
+    match told.outcome {
+        _ if is_empty && !told.is_error => {
+            Ok(if_empty.or(Some(if is_write { "Done." } else { "Nothing was found." })))
+        }
+        _ if told.json["step"].is_u64() => Ok(None),
+        Outcome::Denied => Ok(Some("Nothing was changed.")),
+        Outcome::SourceError | Outcome::Cancelled => {
+            Err(failure(&told.json, AgentError::transient))
+        }
+        _ => Err(failure(&told.json, AgentError::permanent)),
     }
 }
 

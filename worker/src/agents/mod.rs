@@ -3,6 +3,7 @@
 mod a2a;
 mod adapters;
 mod ag_ui;
+mod button;
 mod codex;
 mod direct;
 mod error;
@@ -32,6 +33,7 @@ pub use prompt::{Passage, Prompt, Reader, Repair};
 pub use scripted::Scripted;
 pub use surfaced_shared::domain::Picture;
 
+pub(crate) use button::Button;
 pub(crate) use direct::Direct;
 
 /// Answers commands. It never sees the store.

@@ -47,7 +47,8 @@ impl TurnReader<'_> {
 
     pub(super) fn entry(&self, turn: PastTurn) -> Entry {
         let action = turn.asked.action.as_ref();
-        let is_direct = action.is_some_and(|click| self.window.direct_events.contains(&click.name));
+        let is_direct = action.is_some_and(|click| self.window.direct_events.contains(&click.name))
+            || turn.answer.as_ref().is_some_and(|answer| answer.direct);
         if is_direct && turn.steps.iter().all(|past| past.step.effect == Effect::Read) {
             return idle_click(turn);
         }

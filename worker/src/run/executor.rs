@@ -102,7 +102,7 @@ impl Executor {
             recorder,
             reply,
             earlier: Arc::new(earlier),
-            is_direct: served.direct_for(&context.request.command.input).is_some(),
+            is_direct: served.is_direct(&context.request),
             memory,
             result_room: Mutex::new(served.window.budget().result_room()),
             tracker: Mutex::new(StepTracker::new(context, worker.config.limits.steps)),

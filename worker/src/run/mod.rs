@@ -138,7 +138,7 @@ impl Attempt<'_> {
         self.tools.run_approved().await;
         let mut answer = self.ask(None).await;
         if let Err(Unanswered::Refused { reply, rejection }) = answer {
-            if self.served.direct_for(&self.context.request.command.input).is_some() {
+            if self.served.is_direct(&self.context.request) {
                 tracing::info!("a direct action's result does not fit its view");
             } else {
                 tracing::info!("asking the agent to repair its reply");
@@ -170,8 +170,7 @@ impl Attempt<'_> {
 
     async fn ask(&self, repair: Option<Repair>) -> Result<Accepted, Unanswered> {
         let context = self.context;
-        let input = &context.request.command.input;
-        let agent = self.served.agent_for(input);
+        let agent = &*self.served.agent_for(&context.request);
         let loader = SurfaceLoader {
             engine: &self.worker.engine,
             lease: context.lease,
@@ -219,7 +218,7 @@ impl Attempt<'_> {
                 text: accepted.text,
                 a2ui,
             },
-            direct: self.served.direct_for(&self.context.request.command.input).is_some(),
+            direct: self.served.is_direct(&self.context.request),
             surfaces: accepted.surfaces,
             changed: accepted.changed,
             placements: self.context.placements.clone(),

@@ -54,12 +54,13 @@ impl CheckedReply {
         let project = served.views.shorthand(&context.catalog);
         urls.trust(project.views.iter().flat_map(|view| view.urls()));
         urls.trust(project.definitions.iter().flat_map(|component| component.urls()));
-        urls.trust(served.actions.values().flat_map(Direct::urls));
+        urls.trust(served.actions.values().flat_map(|direct| direct.urls()));
         let numbered = (1..).zip(&context.steps);
         let results = numbered.filter_map(|(step, record)| Some((step, record.data()?.clone())));
         let results = results.map(|(step, data): (u64, _)| (step.into(), data)).collect();
         let direct_events = served.actions.keys().cloned().collect();
         let mut shorthand = Shorthand { results, turn: context.turn, direct_events, ..project };
+        shorthand.tools = Some(served.toolset.narrowed_to(&context.caller));
         if let Input::Action { action, .. } = &context.request.command.input {
             shorthand.results.insert(Direct::CLICK.into(), json!(action.context).into());
         }

@@ -11,6 +11,7 @@ pub(crate) mod invoke;
 mod mcp_client;
 mod notes;
 mod observation;
+mod outline_calls;
 mod registry;
 mod remote;
 mod rest;

@@ -84,6 +84,7 @@ impl Turn {
             turn: self.shorthand.turn,
             view_data,
             direct_events: &self.shorthand.direct_events,
+            tools: self.shorthand.tools.as_deref(),
             before,
             keeps_typing,
             data_bytes: self.limits.data_bytes,

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Drawer, Drawn, Scope};
+use crate::button_call::CallTemplate;
 use crate::outline::names;
 use crate::outline::text::{self, binding, call};
 use crate::outline::tree::Node;
@@ -45,7 +46,7 @@ impl Drawer<'_> {
 
     fn sends_event(button: &Node) -> bool {
         let cells = &button.cells;
-        cells.get("event").is_some() || !(cells.is_on("close") || cells.get("url").is_some())
+        button.names_its_action() || !(cells.is_on("close") || cells.get("url").is_some())
     }
 
     /// `openUrl` takes only a whole URL that is written out.
@@ -65,13 +66,16 @@ impl Drawer<'_> {
         mut context: Map<String, Value>,
     ) -> Drawn {
         let node = self.node(index);
-        if node.cells.others.contains_key("call") {
-            return Err("a Button takes no call=; name its event with event=".into());
-        }
         let url = node.cells.get("url").filter(|_| node.kind() == Kind::Button);
         let cells = node.cells.others.iter().map(|(key, cell)| (key.as_str(), cell.as_str()));
-        for (key, cell) in cells.chain(url.map(|url| ("url", url))) {
-            context.insert(key.to_owned(), self.raw(cell, scope)?);
+        let cells = Vec::from_iter(cells.chain(url.map(|url| ("url", url))));
+        let mut called = None;
+        if let Some(tool) = node.called_tool() {
+            called = Some((tool, self.call_arguments(index, tool, &cells, scope, &mut context)?));
+        } else {
+            for (key, cell) in cells {
+                context.insert(key.to_owned(), self.raw(cell, scope)?);
+            }
         }
         let is_of_row = |value: &Value| value["path"].as_str().is_some_and(|p| !p.starts_with('/'));
         if !scope.rows.is_empty() && !context.values().any(is_of_row) {
@@ -96,8 +100,17 @@ impl Drawer<'_> {
         let titles = self.tree.ancestors(index).filter(|(_, above)| above.list().is_none());
         let mut titles = titles.filter_map(|(_, a)| a.cells.get("title").or(a.cells.get("label")));
         let within = titles.next().filter(|title| text::sole_reference(title).is_none());
-        let place =
-            ButtonPlace { line: node.line, label: label.into(), within: within.map(Into::into) };
+        let call = called.map(|(tool, arguments)| CallTemplate {
+            event: name.clone(),
+            tool: tool.into(),
+            arguments,
+        });
+        let place = ButtonPlace {
+            line: node.line,
+            label: label.into(),
+            within: within.map(Into::into),
+            call,
+        };
         let id = if node.is_conditional() { format!("{}.if", node.id) } else { node.id.clone() };
         self.progress.source.buttons.insert(id, place);
         Ok(json!({ "event": { "name": name, "context": context } }))
@@ -141,7 +154,7 @@ impl Drawer<'_> {
         let submits = match self.node(form).kind() {
             Kind::Form => is_primary || !self.has_other_button(form, index),
             // Where the `Form` was left out. A named event may call a tool that takes no more.
-            _ => is_primary && cells.get("event").is_none(),
+            _ => is_primary && !self.node(index).names_its_action(),
         };
         if self.node(form).kind() == Kind::Form && scope.rows.is_empty() {
             let idle = self.progress.idle_buttons.entry(form).or_insert(Some(index));

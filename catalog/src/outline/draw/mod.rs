@@ -1,6 +1,7 @@
 //! Draws the nodes of a tree as components of the rich catalog, and as the data that they show.
 
 mod buttons;
+mod calls;
 mod charts;
 mod content;
 mod fallback;

@@ -34,9 +34,7 @@ impl Drawer<'_> {
                 (Role::Rows, _) if is_first && (is_required || !node.rows.is_empty()) => {
                     self.own_rows(node, shape, scope)?
                 }
-                (Role::Action, _)
-                    if is_first && (is_required || node.cells.get("event").is_some()) =>
-                {
+                (Role::Action, _) if is_first && (is_required || node.names_its_action()) => {
                     self.event(index, scope, Map::new())?
                 }
                 (Role::Input, _) if is_first => {

@@ -87,6 +87,12 @@ impl RequestTemplate {
 
         let body = match (&self.body, arguments.get(BODY)) {
             (Some(Body::Json(media_type)), Some(body)) => {
+                // Laravel and others take the method from a JSON body too.
+                if let Some((key, _)) =
+                    entries(body).find(|(key, _)| key.eq_ignore_ascii_case("_method"))
+                {
+                    return Err(format!("`{BODY}` may not hold the key `{key}`."));
+                }
                 headers.insert(CONTENT_TYPE, media_type.clone());
                 Some(body.to_string())
             }

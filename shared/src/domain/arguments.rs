@@ -1,0 +1,29 @@
+//! What a tool's schema says about an argument that an outline names.
+
+use serde_json::Map;
+use surfaced_catalog::ArgumentKind;
+
+use super::title::Shape;
+
+/// `path` is such as `body/amount`. The error lists the paths that the schema has in its place.
+pub fn argument_kind(schema: &serde_json::Value, path: &str) -> Result<ArgumentKind, Vec<String>> {
+    let (mut shape, mut parents) = (Shape::of(schema, vec![schema]), String::new());
+    for name in path.split('/') {
+        let mut inner = shape.property(name);
+        if name.parse::<usize>().is_ok() && shape.keyword("items").is_object() {
+            inner.push(shape.keyword("items"));
+        }
+        if inner.is_empty() {
+            // A name beside the declared ones is nearly always a slip, even where JSON Schema allows it.
+            let known = shape.declarations().flat_map(Map::keys);
+            let known = Vec::from_iter(known.map(|known| format!("{parents}{known}")));
+            let others = shape.keyword("additionalProperties");
+            let is_open =
+                others.is_object() || others == true || known.is_empty() && others != false;
+            return if is_open { Ok(ArgumentKind::Undeclared) } else { Err(known) };
+        }
+        shape = Shape::of(schema, inner);
+        parents.extend([name, "/"]);
+    }
+    Ok(if shape.keyword("type") == "string" { ArgumentKind::Text } else { ArgumentKind::Other })
+}
