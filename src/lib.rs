@@ -58,7 +58,7 @@ pub use surfaced_shared::domain::{
 };
 pub use surfaced_worker::agents::{
     Agent, AgentError, ErrorKind, Overflow, Passage, Picture, Prompt, Reader, Repair, Reply,
-    Scripted, Turn,
+    Scripted, Steering, SteeringMessage, Turn,
 };
 pub use surfaced_worker::tools::{
     Observation, Tool, ToolCall, ToolError, ToolOffer, ToolOutput, ToolSpec, Toolbox,

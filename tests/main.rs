@@ -14,6 +14,7 @@ mod layering;
 mod operations;
 mod runs;
 mod security;
+mod steering;
 mod teams;
 mod tools;
 mod ui;

@@ -12,7 +12,7 @@ use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use backon::{ConstantBuilder, Retryable};
 use futures::{Stream, StreamExt};
-use surfaced_shared::domain::{Error, LogId, StoredEvent};
+use surfaced_shared::domain::{Error, LogId, RunId, StoredEvent};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::logs::{self, EventPage};
 use surfaced_shared::store::runs::RunSpan;
@@ -98,13 +98,15 @@ async fn read_after(engine: &Engine, log_id: LogId, seen: i64) -> Result<EventPa
     read.retry(RETRY_PAUSES).when(|error| matches!(error, Error::Unavailable(_))).await
 }
 
-/// Ends after the run's terminal event.
+/// Ends after the run's terminal event. For a waiting command it is silent until that has its run,
+/// or else has only the event that ends it.
 pub(crate) fn of_run(
     app: &App,
     span: RunSpan,
     seen: i64,
 ) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
-    to_the_runs_end(of_log(app, span.dialog_id.into(), seen.max(span.first_seq - 1)))
+    let events = of_log(app, span.dialog_id.into(), seen.max(span.first_seq - 1));
+    to_the_runs_end(events, span.pending_id)
 }
 
 /// [`of_run`], for one that was accepted after `watch` began.
@@ -113,16 +115,22 @@ pub(crate) fn of_fresh_run(
     watch: Watch,
     first_seq: i64,
 ) -> impl Stream<Item = Arc<StoredEvent>> + Send + use<> {
-    to_the_runs_end(follow(app, watch, first_seq - 1, false))
+    to_the_runs_end(follow(app, watch, first_seq - 1, false), None)
 }
 
 fn to_the_runs_end(
     events: impl Stream<Item = Arc<StoredEvent>> + Send,
+    mut pending_id: Option<RunId>,
 ) -> impl Stream<Item = Arc<StoredEvent>> + Send {
     let mut events = Box::pin(events);
     async_stream::stream! {
         while let Some(event) = events.next().await {
-            let is_last = event.ends_run();
+            let is_last = match pending_id {
+                Some(id) if event.ends_command(id) => true,
+                Some(id) if event.run_id != Some(id) => continue,
+                _ => event.ends_run(),
+            };
+            pending_id = None;
             yield event;
             if is_last {
                 break;

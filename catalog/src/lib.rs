@@ -64,7 +64,7 @@ mod view;
 
 pub use action::{
     Action, ActionError, ClientMessage, PASSWORD_STAND_IN, RendererError, apply_edits,
-    check_action, holds_password,
+    check_action, holds_password, remove_passwords,
 };
 pub use button_call::ButtonCall;
 pub use catalog::{Catalog, CatalogError};

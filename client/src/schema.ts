@@ -109,6 +109,7 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "message";
+            when_busy?: components["schemas"]["WhenBusy"] | null;
         } | {
             action: components["schemas"]["Action"];
             context?: {
@@ -124,6 +125,7 @@ export interface components {
             revision?: number | null;
             /** @enum {string} */
             type: "action";
+            when_busy?: components["schemas"]["WhenBusy"] | null;
         };
         CreateDialog: {
             agent?: string | null;
@@ -150,7 +152,11 @@ export interface components {
              * @description Streaming from here gives the rest, with nothing missed or doubled.
              */
             cursor: number;
+            /** @description The user's commands that wait, oldest first. */
+            pending: components["schemas"]["PendingCommand"][];
             surfaces: components["schemas"]["SurfaceRevision"][];
+            /** @description Those that Stop or a refusal has withdrawn since the user's last command, oldest first. */
+            withdrawn: components["schemas"]["WithdrawnCommand"][];
         };
         /** Format: uuid */
         DialogId: string;
@@ -176,7 +182,7 @@ export interface components {
         };
         /** @description The `data` of an SSE frame. Feed any `a2ui` list to the renderer, in order. */
         Event: components["schemas"]["EventBody"] & {
-            run_id: components["schemas"]["RunId"];
+            run_id: components["schemas"]["RunId"] | null;
             /**
              * Format: int64
              * @description Counts from 1 in each dialog, without gaps.
@@ -184,6 +190,25 @@ export interface components {
             seq: number;
         };
         EventBody: {
+            input: components["schemas"]["Input"];
+            pending_run_id: components["schemas"]["RunId"];
+            /** @enum {string} */
+            type: "command.pending";
+            when_busy: components["schemas"]["WhenBusy"];
+        } | {
+            input: components["schemas"]["Input"];
+            pending_run_id: components["schemas"]["RunId"];
+            reason: components["schemas"]["Withdrawal"];
+            /** @enum {string} */
+            type: "command.withdrawn";
+        } | {
+            input: components["schemas"]["Input"];
+            into_run_id: components["schemas"]["RunId"];
+            message_id: components["schemas"]["MessageId"];
+            pending_run_id: components["schemas"]["RunId"];
+            /** @enum {string} */
+            type: "command.merged";
+        } | {
             /** @description Present if the user's edits changed stored data. */
             a2ui?: unknown[];
             input: components["schemas"]["Input"];
@@ -357,7 +382,9 @@ export interface components {
             direct?: boolean;
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
             links?: string[];
+            /** @description It must stay the first field, which is where the database looks for it. */
             role: components["schemas"]["Role"];
+            steering?: components["schemas"]["SteeringMark"] | null;
             /** @description The surfaces that the agent drew or changed, or the one that the user acted on. */
             surface_ids: string[];
             /** @description Empty for an action. */
@@ -540,6 +567,7 @@ export interface components {
                 /** Format: date-time */
                 finished_at?: string | null;
                 id: components["schemas"]["RunId"];
+                merged_into?: components["schemas"]["RunId"] | null;
                 /** @description The prose of a run that was stopped, or cut off at the token limit. */
                 partial_text?: string | null;
                 plan: components["schemas"]["PlanItem"][];
@@ -549,6 +577,7 @@ export interface components {
                 status: components["schemas"]["RunStatus"];
                 steps: components["schemas"]["Step"][];
                 usage: components["schemas"]["Usage"];
+                withdrawal?: components["schemas"]["Withdrawal"] | null;
             }[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
@@ -605,6 +634,17 @@ export interface components {
             }[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
+        };
+        /** @description A command that waits. */
+        PendingCommand: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description An action's `context` is empty. */
+            input: components["schemas"]["Input"];
+            /** @description The id that its run will have. */
+            run_id: components["schemas"]["RunId"];
+            /** @description `queue` or `steer`. */
+            when_busy: components["schemas"]["WhenBusy"];
         };
         /** @description One line of the plan that an agent publishes. It is the agent's word, where a step is a record. */
         PlanItem: {
@@ -681,6 +721,7 @@ export interface components {
             /** Format: date-time */
             finished_at?: string | null;
             id: components["schemas"]["RunId"];
+            merged_into?: components["schemas"]["RunId"] | null;
             /** @description The prose of a run that was stopped, or cut off at the token limit. */
             partial_text?: string | null;
             plan: components["schemas"]["PlanItem"][];
@@ -690,6 +731,7 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             steps: components["schemas"]["Step"][];
             usage: components["schemas"]["Usage"];
+            withdrawal?: components["schemas"]["Withdrawal"] | null;
         };
         RunError: {
             code: components["schemas"]["FailureCode"];
@@ -709,7 +751,7 @@ export interface components {
             text: string;
         };
         /** @enum {string} */
-        RunStatus: "queued" | "running" | "waiting_approval" | "waiting_child" | "completed" | "failed" | "cancelled";
+        RunStatus: "pending" | "queued" | "running" | "waiting_approval" | "waiting_child" | "completed" | "failed" | "cancelled" | "merged";
         /** @description A message that is sent to a dialog as its owner, once or again and again. */
         Schedule: {
             cron?: string | null;
@@ -760,6 +802,12 @@ export interface components {
             seq: number;
             to: string[];
             type?: string | null;
+        };
+        /** @description Marks a message of the history that joined a run under way. */
+        SteeringMark: {
+            approval_id?: components["schemas"]["StepId"] | null;
+            /** @description The id that the command was given when it was sent. */
+            pending_run_id: components["schemas"]["RunId"];
         };
         /** @description One tool call. */
         Step: {
@@ -822,6 +870,25 @@ export interface components {
         };
         /** @enum {string} */
         VerificationMethod: "result_schema" | "read_back" | "code";
+        /**
+         * @description What a command does if a run is under way.
+         * @enum {string}
+         */
+        WhenBusy: "reject" | "queue" | "steer" | "interrupt";
+        /** @description Why a waiting command never ran. */
+        Withdrawal: {
+            code: components["schemas"]["WithdrawalCode"];
+            /** @description Fit to show to the user. */
+            message: string;
+        };
+        /** @enum {string} */
+        WithdrawalCode: "cancelled" | "stopped" | "stale_action" | "invalid_action" | "quota_exceeded" | "agent_gone" | "forbidden" | "refused";
+        /** @description A command that was withdrawn without the user asking, so that a client can give its text back. */
+        WithdrawnCommand: {
+            input: components["schemas"]["Input"];
+            reason: components["schemas"]["Withdrawal"];
+            run_id: components["schemas"]["RunId"];
+        };
     };
     responses: never;
     parameters: never;

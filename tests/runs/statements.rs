@@ -50,6 +50,6 @@ async fn a_claim_in_postgres_does_what_the_life_of_a_run_says() {
     let stored = "SELECT data::text FROM events WHERE kind = 'run.started'";
     let mut connection = project.database.connect().await;
     let stored: String = sqlx::query_scalar(stored).fetch_one(&mut connection).await.unwrap();
-    let event = NumberedEvent { seq: 2, run_id: id, event: event.clone() };
+    let event = NumberedEvent { seq: 2, run_id: Some(id), event: event.clone() };
     assert_eq!((stored, published), (serde_json::to_string(&event).unwrap(), json!(event)));
 }

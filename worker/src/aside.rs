@@ -9,7 +9,7 @@ use serde_json::Value;
 use surfaced_shared::domain::{DialogId, Input, Outcome, Owner, Result, RunId, Usage};
 use surfaced_shared::engine::Engine;
 
-use crate::agents::{Agent, AgentError, Prompt, Reply, Turn};
+use crate::agents::{Agent, AgentError, NoSteering, Prompt, Reply, Turn};
 use crate::mcp::McpEndpoint;
 use crate::tools::{Observation, ToolOffer, Toolbox};
 
@@ -56,6 +56,7 @@ impl Aside {
             tools: answer.clone(),
             mcp: self.mcp.clone(),
             reply: answer.clone(),
+            steering: Arc::new(NoSteering),
         };
         let time_limit = self.engine.config.limits.run_seconds.duration();
         let ending = tokio::time::timeout(time_limit, self.adapter.answer(turn)).await;

@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use crate::ServedAgents;
-use crate::agents::{ErrorKind, Prompt, Reader, Reply, Turn};
+use crate::agents::{ErrorKind, NoSteering, Prompt, Reader, Reply, Turn};
 use crate::context::stable_tokens;
 use crate::mcp::McpEndpoint;
 use crate::tools::{Observation, ToolOffer, Toolbox};
@@ -79,6 +79,7 @@ impl ServedAgents {
             tools: probe.clone(),
             mcp,
             reply: probe.clone(),
+            steering: Arc::new(NoSteering),
         };
         let answer =
             tokio::time::timeout(config.limits.run_seconds.duration(), served.agent.answer(turn));

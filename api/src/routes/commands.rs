@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 use surfaced_catalog::Action;
 use surfaced_shared::domain::{
     ActionSchema, Command, DialogId, IdempotencyKey, Identity, Input, NumberedEvent, Owner, Run,
-    RunStatus,
+    RunStatus, WhenBusy,
 };
 use surfaced_shared::engine::{Accepted, Target};
 use surfaced_shared::store::runs;
@@ -48,6 +48,7 @@ pub(super) enum SendCommand {
         data_model: Option<Object>,
         #[schema(value_type = Option<HashMap<String, Value>>)]
         context: Option<Object>,
+        when_busy: Option<WhenBusy>,
     },
     Action {
         #[schema(value_type = ActionSchema)]
@@ -58,16 +59,24 @@ pub(super) enum SendCommand {
         data_model: Option<Object>,
         #[schema(value_type = Option<HashMap<String, Value>>)]
         context: Option<Object>,
+        when_busy: Option<WhenBusy>,
     },
+}
+
+impl SendCommand {
+    fn when_busy(&self) -> WhenBusy {
+        let (Self::Message { when_busy, .. } | Self::Action { when_busy, .. }) = self;
+        when_busy.unwrap_or_default()
+    }
 }
 
 impl From<SendCommand> for Command {
     fn from(command: SendCommand) -> Self {
         match command {
-            SendCommand::Message { text, data_model, context } => {
+            SendCommand::Message { text, data_model, context, .. } => {
                 Self { input: Input::Message { text }, data_model, context }
             }
-            SendCommand::Action { action, revision, data_model, context } => {
+            SendCommand::Action { action, revision, data_model, context, .. } => {
                 Self { input: Input::Action { action, revision }, data_model, context }
             }
         }
@@ -101,7 +110,8 @@ pub(super) async fn send_command(
     delivery: Delivery,
     Keyed(command, key): Keyed<SendCommand>,
 ) -> Result<Response, Problem> {
-    start(app, who, Target::Dialog(id), command.into(), key, delivery).await
+    let when_busy = command.when_busy();
+    start(app, who, Target::Dialog(id), command.into(), when_busy, key, delivery).await
 }
 
 /// Generate an interface, with no dialog
@@ -125,7 +135,7 @@ pub(super) async fn generate(
         };
     let command =
         Command { context: request.context, ..Input::Message { text: request.text }.into() };
-    start(app, who, Target::OneShot(dialog), command, key, delivery).await
+    start(app, who, Target::OneShot(dialog), command, WhenBusy::Reject, key, delivery).await
 }
 
 async fn start(
@@ -133,12 +143,13 @@ async fn start(
     who: Identity,
     target: Target,
     command: Command,
+    when_busy: WhenBusy,
     key: Option<IdempotencyKey>,
     delivery: Delivery,
 ) -> Result<Response, Problem> {
     check_sizes(&command)?;
     let owner = &who.owner;
-    let accept = app.engine.accept(&who, &target, &command, key.as_ref());
+    let accept = app.engine.accept_or(when_busy, &who, &target, &command, key.as_ref());
     match delivery {
         Delivery::AtOnce => Ok((StatusCode::ACCEPTED, Json(accept.await?.run)).into_response()),
         Delivery::Wait(timeout) => {

@@ -41,7 +41,8 @@ pub(super) async fn get_run(
 
 /// Cancel a run
 ///
-/// It ends at once, its draft is discarded and its agent is stopped.
+/// It ends at once, its draft is discarded and its agent is stopped. The commands that wait for it
+/// are withdrawn. Cancelling a `pending` run withdraws only that one.
 #[utoipa::path(post, path = "/v1/runs/{id}/cancel", tag = "Runs", params(("id" = Uuid, Path)),
     responses((status = 200, body = Run, description = "The run; unchanged if it had finished")))]
 pub(super) async fn cancel_run(

@@ -17,6 +17,13 @@ pub fn holds_password(data_model: &Value) -> bool {
     fields.any(|(key, typed)| key.starts_with(PASSWORD_KEY) && typed != "")
 }
 
+/// Takes what was typed into password inputs out of a client's data model.
+pub fn remove_passwords(data_model: &mut Value) {
+    if let Some(fields) = data_model.as_object_mut() {
+        fields.retain(|key, _| !key.starts_with(PASSWORD_KEY));
+    }
+}
+
 impl Surface {
     /// Turns what number fields sent into numbers, and puts a stand-in in place of each password.
     /// Gives the passwords by their stand-ins. Call it after [`check_action`](super::check_action).

@@ -30,6 +30,8 @@ pub struct Limits {
     pub unfinished_runs_per_tenant: Option<u32>,
     /// Over all users, by a count that is up to a second old.
     pub unfinished_runs: u32,
+    /// The user's commands that wait in one busy dialog.
+    pub waiting_commands: u32,
     /// For one user.
     pub commands_per_minute: u32,
     /// For one user: no new dialog is made while this many were active in the last minute.
@@ -61,6 +63,7 @@ impl Default for Limits {
             unfinished_runs_per_user: 8,
             unfinished_runs_per_tenant: None,
             unfinished_runs: 10_000,
+            waiting_commands: 20,
             commands_per_minute: 120,
             dialogs_per_minute: 1000,
             schedules_per_user: 100,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use surfaced_catalog::{Action, ButtonCall};
+use serde_json::{Map, Value, json};
+use surfaced_catalog::{Action, ButtonCall, holds_password, urls_in_text, urls_in_value};
 use utoipa::ToSchema;
 
 use super::ids::{LogId, PeerMessageId, RunId, SignInId};
@@ -32,6 +32,27 @@ pub enum Input {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         revision: Option<i64>,
     },
+}
+
+impl Input {
+    pub fn is_action(&self) -> bool {
+        matches!(self, Self::Action { .. })
+    }
+}
+
+impl Command {
+    /// Those in its words and in the client's context.
+    pub fn urls(&self) -> Vec<String> {
+        let mut urls = urls_in_value(&json!(self.context));
+        if let Input::Message { text } = &self.input {
+            urls.extend(urls_in_text(text));
+        }
+        urls
+    }
+
+    pub fn has_typed_password(&self) -> bool {
+        self.data_model.iter().flat_map(|models| models.values()).any(holds_password)
+    }
 }
 
 /// Who sent a command. It runs as the dialog's owner all the same.

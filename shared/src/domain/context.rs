@@ -9,6 +9,7 @@ use surfaced_catalog::{Catalog, Surfaces};
 use super::command::Request;
 use super::ids::{DialogId, RunId};
 use super::owner::Identity;
+use super::pending::SteeringMessage;
 use super::step::{PlanItem, StepRecord};
 use super::surfaces::Placement;
 
@@ -39,6 +40,8 @@ pub struct RunContext {
     pub plan: Vec<PlanItem>,
     /// What earlier attempts did.
     pub steps: Vec<StepRecord>,
+    /// What earlier attempts have heard from the user.
+    pub steering: Vec<SteeringMessage>,
     /// The latest that users and tools brought into the dialog.
     pub trusted_urls: Vec<String>,
     /// The running time of earlier attempts.

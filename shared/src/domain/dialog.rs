@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::command::{ActionSchema, Input};
 use super::ids::{DialogId, MessageId, RunId};
+use super::pending::{PendingCommand, SteeringMark, SteeringMessage, WithdrawnCommand};
 use super::run::{Run, RunStatus};
 use crate::json::abridge;
 
@@ -39,6 +40,10 @@ pub struct Dialog {
     #[serde(flatten)]
     pub summary: DialogSummary,
     pub active_run: Option<Run>,
+    /// The user's commands that wait, oldest first.
+    pub pending: Vec<PendingCommand>,
+    /// Those that Stop or a refusal has withdrawn since the user's last command, oldest first.
+    pub withdrawn: Vec<WithdrawnCommand>,
     pub surfaces: Vec<SurfaceRevision>,
     /// Rebuilds the stored surfaces in an empty renderer.
     pub a2ui: Vec<Value>,
@@ -67,6 +72,7 @@ pub struct Message {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MessageContent)]
 pub struct Content {
+    /// It must stay the first field, which is where the database looks for it.
     pub role: Role,
     /// Empty for an action.
     pub text: String,
@@ -81,6 +87,9 @@ pub struct Content {
     /// Whether a direct action answered, with no agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub direct: bool,
+    /// Present if the user said this while the run was under way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steering: Option<SteeringMark>,
 }
 
 impl Content {
@@ -90,13 +99,34 @@ impl Content {
             Input::Action { action, .. } => (String::new(), Some(action.clone())),
         };
         let surface_ids = action.iter().map(|action| action.surface_id.clone()).collect();
-        Self { role: Role::User, text, action, surface_ids, links: Vec::new(), direct: false }
+        Self {
+            role: Role::User,
+            text,
+            action,
+            surface_ids,
+            links: Vec::new(),
+            direct: false,
+            steering: None,
+        }
     }
 
     /// Prose alone.
     pub fn of_answer(text: String) -> Self {
         let (surface_ids, links) = Default::default();
-        Self { role: Role::Agent, text, action: None, surface_ids, links, direct: false }
+        Self {
+            role: Role::Agent,
+            text,
+            action: None,
+            surface_ids,
+            links,
+            direct: false,
+            steering: None,
+        }
+    }
+
+    pub fn as_steering(&self, after_steps: usize) -> Option<SteeringMessage> {
+        let denied_step = self.steering.as_ref()?.approval_id;
+        Some(SteeringMessage { text: self.text.clone(), after_steps, denied_step })
     }
 
     /// The title that a dialog gets from this message, if it has none yet.

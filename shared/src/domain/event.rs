@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use super::command::Input;
 use super::dialog::SurfaceRevision;
 use super::ids::{MessageId, RunId};
+use super::pending::{WhenBusy, Withdrawal};
 use super::run::RunError;
 use super::step::{Approval, PlanItem, Step};
 
@@ -14,7 +15,9 @@ use super::step::{Approval, PlanItem, Step};
 pub struct NumberedEvent {
     /// Counts from 1 in each dialog, without gaps.
     pub seq: i64,
-    pub run_id: RunId,
+    /// Null for an event that belongs to no run.
+    #[schema(required)]
+    pub run_id: Option<RunId>,
     #[serde(flatten)]
     pub event: Event,
 }
@@ -32,6 +35,17 @@ pub struct NumberedEvent {
 #[serde(tag = "type")]
 #[schema(as = EventBody)]
 pub enum Event {
+    /// A command waits. Its end is `command.withdrawn`, `command.merged`, or its own `run.queued`.
+    #[serde(rename = "command.pending")]
+    #[strum(serialize = "command.pending")]
+    CommandPending { pending_run_id: RunId, input: Input, when_busy: WhenBusy },
+    #[serde(rename = "command.withdrawn")]
+    #[strum(serialize = "command.withdrawn")]
+    CommandWithdrawn { pending_run_id: RunId, input: Input, reason: Withdrawal },
+    /// A message has joined the run under way, and is now in the history.
+    #[serde(rename = "command.merged")]
+    #[strum(serialize = "command.merged")]
+    CommandMerged { pending_run_id: RunId, input: Input, into_run_id: RunId, message_id: MessageId },
     #[serde(rename = "run.queued")]
     #[strum(serialize = "run.queued")]
     RunQueued {

@@ -1,6 +1,7 @@
 //! A dialog's earlier turns, as an agent is reminded of them.
 
 use super::dialog::Content;
+use super::pending::SteeringMessage;
 use super::preview::Preview;
 use super::run::{RunError, RunStatus};
 use super::step::Step;
@@ -13,6 +14,8 @@ pub struct PastTurn {
     pub asked: Content,
     /// Its own in order, and then the writes of the runs that it delegated to. Retention deletes them.
     pub steps: Vec<PastStep>,
+    /// What the user added while it ran.
+    pub steering: Vec<SteeringMessage>,
     pub answer: Option<Content>,
     pub status: RunStatus,
     pub error: Option<RunError>,

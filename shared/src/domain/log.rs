@@ -42,6 +42,16 @@ impl StoredEvent {
         matches!(self.kind.as_str(), "run.completed" | "run.failed" | "run.cancelled")
     }
 
+    /// Whether it says that this waiting command will have no run.
+    pub fn ends_command(&self, id: RunId) -> bool {
+        #[derive(Deserialize)]
+        struct Ended {
+            pending_run_id: RunId,
+        }
+        matches!(self.kind.as_str(), "command.withdrawn" | "command.merged")
+            && self.read::<Ended>().is_ok_and(|ended| ended.pending_run_id == id)
+    }
+
     pub fn asks_approval(&self) -> bool {
         self.kind == "approval.requested"
     }

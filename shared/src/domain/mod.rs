@@ -16,6 +16,7 @@ mod log;
 mod owner;
 mod page;
 mod passwords;
+mod pending;
 mod preview;
 mod quota;
 mod run;
@@ -42,6 +43,10 @@ pub use log::{KeptEvents, LogHead, StoredEvent};
 pub use owner::{Identity, Owner};
 pub use page::{Page, PageRequest};
 pub use passwords::Passwords;
+pub use pending::{
+    PendingCommand, SteeringMark, SteeringMessage, WhenBusy, Withdrawal, WithdrawalCode,
+    WithdrawnCommand,
+};
 pub use preview::Preview;
 pub use quota::{CommandCount, QuotaLimits, QuotaUse};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};

@@ -6,6 +6,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::ids::{DialogId, RunId};
+use super::pending::Withdrawal;
 use super::step::{Approval, PlanItem, Step};
 
 /// The work on one command.
@@ -21,6 +22,12 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partial_text: Option<String>,
     pub error: Option<RunError>,
+    /// With the status `merged`: the run that its message joined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged_into: Option<RunId>,
+    /// Why it was cancelled while it was still `pending`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdrawal: Option<Withdrawal>,
     pub plan: Vec<PlanItem>,
     pub steps: Vec<Step>,
     /// The approval that the run, or one that it has delegated to, waits for.
@@ -47,6 +54,8 @@ impl Run {
             result: None,
             partial_text: None,
             error: None,
+            merged_into: None,
+            withdrawal: None,
             plan: Vec::new(),
             steps: Vec::new(),
             approval: None,
@@ -61,6 +70,8 @@ impl Run {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
+    /// Its command waits for the run before it.
+    Pending,
     Queued,
     Running,
     WaitingApproval,
@@ -68,11 +79,13 @@ pub enum RunStatus {
     Completed,
     Failed,
     Cancelled,
+    /// Its message has joined another run.
+    Merged,
 }
 
 impl RunStatus {
     pub fn is_finished(self) -> bool {
-        matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
+        matches!(self, Self::Completed | Self::Failed | Self::Cancelled | Self::Merged)
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Accepted {
     pub fresh_at: Option<i64>,
 }
 
-enum Plan {
+pub(super) enum Plan {
     Start(Box<(LogEdit, Queued)>),
     Repeat(RunId),
     /// The thread's name belongs to this dialog.
@@ -95,7 +95,12 @@ impl Engine {
         Ok(tx)
     }
 
-    async fn plan(&self, db: &mut Db, candidate: Candidate<'_>, target: &Target) -> Result<Plan> {
+    pub(super) async fn plan(
+        &self,
+        db: &mut Db,
+        candidate: Candidate<'_>,
+        target: &Target,
+    ) -> Result<Plan> {
         let (owner, key) = (&candidate.who.owner, candidate.key);
         let dialog_id = if let Target::Dialog(id) = target { Some(*id) } else { None };
         let mut standing = admission::read(db, owner, dialog_id, key).await?;
@@ -137,7 +142,7 @@ impl Engine {
     }
 
     /// Says whether it was stored. In a transaction, it always is.
-    async fn save_queued(
+    pub(super) async fn save_queued(
         &self,
         tx: Option<Transaction>,
         edit: LogEdit,

@@ -1,6 +1,6 @@
 //! Whether a dialog takes a command now. This only reads, so a refusal costs little.
 
-use surfaced_catalog::{Surfaces, holds_password, urls_from_user, urls_in_value};
+use surfaced_catalog::{Surfaces, urls_from_user, urls_in_value};
 
 use super::core::Engine;
 use super::leftovers::agent_announcement;
@@ -58,8 +58,7 @@ impl Engine {
         }
         new.renderer_errors = dialog.renderer_errors;
 
-        let mut models = command.data_model.iter().flat_map(|models| models.values());
-        let has_password = !new.passwords.is_empty() || models.any(holds_password);
+        let has_password = !new.passwords.is_empty() || command.has_typed_password();
         let mut edit = LogEdit::new(dialog.id, dialog.head);
         edit.dialog(&who.owner).admission = Some(Admission {
             quota_version,

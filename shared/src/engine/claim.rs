@@ -67,6 +67,7 @@ impl Engine {
             } else {
                 Vec::new()
             },
+            steering: stored.steering,
             trusted_urls: stored.trusted_urls,
             ran_for: run.state.ran_for,
             background: Background::default(),

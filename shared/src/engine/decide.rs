@@ -3,7 +3,9 @@
 use super::core::Engine;
 use super::transaction::Transaction;
 use crate::domain::life::RunInput;
-use crate::domain::{ApprovalAnswer, Error, Identity, Owner, Result, Run, RunId, StepId};
+use crate::domain::{
+    ApprovalAnswer, Error, Identity, Owner, Result, Run, RunId, StepId, Withdrawal,
+};
 use crate::store::run_states::{self, LoadedRun};
 use crate::store::{runs, sign_ins, steps};
 
@@ -34,10 +36,16 @@ impl Engine {
     }
 
     /// Ends the run here and now. The worker is told afterwards, and whatever it still writes is
-    /// refused. A finished run is returned unchanged.
+    /// refused. A finished run is returned unchanged, and a command that still waits is withdrawn.
     pub async fn cancel(&self, owner: &Owner, id: RunId) -> Result<Run> {
-        let (tx, run) = self.lock_own_run(owner, id).await?;
-        self.advance_and_commit(tx, run, RunInput::Cancel, None).await?;
+        let dialog_id = runs::span(&mut self.db(), owner, id).await?.dialog_id;
+        let mut tx = self.lock_log(dialog_id).await?;
+        if let Some(run) = run_states::load(&mut tx.db, id).await? {
+            self.advance_and_commit(tx, run, RunInput::Cancel, None).await?;
+        } else {
+            self.withdraw(&mut tx, dialog_id, Some(id), &Withdrawal::cancelled()).await?;
+            tx.commit().await?;
+        }
         runs::get(&mut self.db(), owner, id).await
     }
 

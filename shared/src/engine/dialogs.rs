@@ -45,7 +45,15 @@ impl Engine {
             created_at: now,
             active_at: now,
         };
-        Ok(Dialog { summary, active_run: None, surfaces: Vec::new(), a2ui: Vec::new(), cursor: 0 })
+        Ok(Dialog {
+            summary,
+            active_run: None,
+            pending: Vec::new(),
+            withdrawn: Vec::new(),
+            surfaces: Vec::new(),
+            a2ui: Vec::new(),
+            cursor: 0,
+        })
     }
 
     pub async fn rename_dialog(&self, owner: &Owner, id: DialogId, title: &str) -> Result<Dialog> {

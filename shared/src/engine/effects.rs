@@ -152,6 +152,8 @@ impl<'a> Staged<'a> {
             RunEffect::Complete(completion) => self.complete(completion)?,
             RunEffect::EndAttempt(end) => self.end_attempt(end),
             RunEffect::KeepRejection { .. }
+            | RunEffect::MergeSteering
+            | RunEffect::WithdrawWaiting
             | RunEffect::StartChild { .. }
             | RunEffect::CancelChild(_)
             | RunEffect::AdoptUrlsOf(_)

@@ -62,9 +62,13 @@ impl LogEdit {
         Ok(())
     }
 
-    pub(super) fn emit(&mut self, run_id: RunId, event: Event) -> Result<NumberedEvent> {
-        let event = NumberedEvent { seq: self.next_seq(), run_id, event };
-        self.append(event.event.kind(), Some(run_id), &event).map(|()| event)
+    pub(super) fn emit(
+        &mut self,
+        run_id: impl Into<Option<RunId>>,
+        event: Event,
+    ) -> Result<NumberedEvent> {
+        let event = NumberedEvent { seq: self.next_seq(), run_id: run_id.into(), event };
+        self.append(event.event.kind(), event.run_id, &event).map(|()| event)
     }
 
     pub(super) fn dialog(&mut self, Owner { tenant, user }: &Owner) -> &mut DialogChange {

@@ -11,6 +11,7 @@
 mod accept;
 mod admission;
 mod backlog;
+mod busy;
 mod catalogs;
 mod claim;
 mod core;
@@ -22,6 +23,7 @@ mod group_commit;
 mod leftovers;
 mod log_edit;
 mod new_run;
+mod pending;
 mod personal_data;
 mod retention;
 mod storage;

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use serde_json::{Value, json};
-use surfaced_catalog::{ButtonCall, PROTOCOL_VERSION, urls_in_text, urls_in_value};
+use serde_json::Value;
+use surfaced_catalog::{ButtonCall, PROTOCOL_VERSION};
 
 use super::feature::RunChange;
 use super::log_edit::LogEdit;
 use crate::domain::life::RunState;
 use crate::domain::{
-    Command, Content, Event, Input, MessageId, NumberedEvent, Passwords, Request, Result, Source,
+    Command, Content, Event, MessageId, NumberedEvent, Passwords, Request, Result, Source,
     StoredSurface,
 };
 use crate::store::changes::{NewDialogRow, NewJob, NewMessage, NewRunRow, NewUrls, SurfaceUpdate};
@@ -55,10 +55,6 @@ impl Queued {
 impl NewRun {
     /// For a command with nothing typed into a surface.
     pub fn plain(run: RunState, command: &Command, now: DateTime<Utc>) -> Self {
-        let mut urls = urls_in_value(&json!(command.context));
-        if let Input::Message { text } = &command.input {
-            urls.extend(urls_in_text(text));
-        }
         Self {
             run,
             command: Command {
@@ -71,7 +67,7 @@ impl NewRun {
             click_in_words: None,
             call: None,
             passwords: Passwords::default(),
-            urls,
+            urls: command.urls(),
             renderer_errors: Vec::new(),
             runs_ahead: 0,
             now,

@@ -10,7 +10,9 @@ use super::log_edit::LogEdit;
 use super::new_run::{NewRun, hidden_dialog};
 use super::transaction::Transaction;
 use crate::domain::life::{RunEffect, RunInput, RunState, advance};
-use crate::domain::{Error, Input, LogHead, Owner, Result, RunContext, RunId, Source, Usage};
+use crate::domain::{
+    DialogId, Error, Input, LogHead, Owner, Result, RunContext, RunId, Source, Usage, Withdrawal,
+};
 use crate::store::changes::NewDialogRow;
 use crate::store::run_states::{self, LoadedRun};
 use crate::store::{dialogs, locks, logs, quotas, runs, surfaces, urls};
@@ -20,7 +22,7 @@ use crate::store::{dialogs, locks, logs, quotas, runs, surfaces, urls};
 struct Agenda {
     inputs: VecDeque<(RunId, RunInput<'static>)>,
     usage: Usage,
-    has_freed_dialog: Option<crate::domain::DialogId>,
+    has_freed_dialog: Option<DialogId>,
 }
 
 impl Engine {
@@ -32,18 +34,31 @@ impl Engine {
         input: RunInput<'_>,
         context: Option<&RunContext>,
     ) -> Result<LoadedRun> {
-        let mut agenda = Agenda::default();
-        let advanced = self.advance_one(&mut tx, run, input, context, &mut agenda).await?;
-        while let Some((id, input)) = agenda.inputs.pop_front() {
-            let relative = run_states::load(&mut tx.db, id).await?.ok_or(Error::NotFound)?;
-            self.advance_one(&mut tx, relative, input, None, &mut agenda).await?;
-        }
-        // Last, since an owner is locked after any log that a feature has locked.
-        self.spend_tokens(&mut tx, &advanced.state.caller.owner, agenda.usage).await?;
-        if let Some(dialog_id) = agenda.has_freed_dialog {
+        let (advanced, freed_dialog) = self.advance_family(&mut tx, run, input, context).await?;
+        if let Some(dialog_id) = freed_dialog {
             self.start_next_command(&mut tx, dialog_id).await?;
         }
         tx.commit().await.map(|()| advanced)
+    }
+
+    /// Gives `input` to the run, and what follows to its relatives. Also returns the dialog, if that
+    /// has fallen idle.
+    pub(super) async fn advance_family(
+        &self,
+        tx: &mut Transaction,
+        run: LoadedRun,
+        input: RunInput<'_>,
+        context: Option<&RunContext>,
+    ) -> Result<(LoadedRun, Option<DialogId>)> {
+        let mut agenda = Agenda::default();
+        let advanced = self.advance_one(tx, run, input, context, &mut agenda).await?;
+        while let Some((id, input)) = agenda.inputs.pop_front() {
+            let relative = run_states::load(&mut tx.db, id).await?.ok_or(Error::NotFound)?;
+            self.advance_one(tx, relative, input, None, &mut agenda).await?;
+        }
+        // Last, since an owner is locked after any log that a feature has locked.
+        self.spend_tokens(tx, &advanced.state.caller.owner, agenda.usage).await?;
+        Ok((advanced, agenda.has_freed_dialog))
     }
 
     async fn advance_one(
@@ -106,6 +121,10 @@ impl Engine {
         match effect {
             RunEffect::KeepRejection { rejection, reply } => {
                 runs::add_rejection(&mut tx.db, run.id, rejection, reply).await?;
+            }
+            RunEffect::MergeSteering => drop(self.merge_steering(tx, run, None).await?),
+            RunEffect::WithdrawWaiting => {
+                self.withdraw(tx, run.dialog_id, None, &Withdrawal::stopped()).await?;
             }
             RunEffect::AdoptUrlsOf(child) => {
                 urls::copy(&mut tx.db, child, run.dialog_id, loaded.head.last_seq).await?

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::admission::Candidate;
 use super::core::Engine;
 use super::transaction::Transaction;
-use crate::domain::{DialogId, Error, Result};
-use crate::store::admission;
+use crate::domain::{DialogId, Error, Result, Source, Withdrawal};
 use crate::store::waiting::{self, WaitingCommand};
+use crate::store::{admission, surfaces};
 
 /// How long a command waits when only a change of config or of roles can help it.
 const CLOSED_PAUSE: Duration = Duration::from_secs(5);
@@ -40,10 +40,16 @@ impl Engine {
         dialog_id: DialogId,
     ) -> Result<bool> {
         while let Some(next) = waiting::lock_next(&mut tx.db, dialog_id).await? {
-            let run_id = next.run_id;
+            let (run_id, is_users) = (next.run_id, next.source == Source::User);
             let pause = match self.start(tx, dialog_id, next).await {
                 Ok(()) => return Ok(true),
                 Err(Error::DialogBusy(_)) => break,
+                // A person waits for it, and is told rather than kept waiting.
+                Err(error) if is_users && !error.is_unavailable() => {
+                    tracing::info!(%run_id, %error, "a waiting command was refused in its turn");
+                    self.withdraw(tx, dialog_id, Some(run_id), &Withdrawal::refused(error)).await?;
+                    continue;
+                }
                 Err(Error::QuotaExceeded { retry_after, .. }) => retry_after,
                 Err(Error::AgentForbidden(_) | Error::AgentGone(_)) => CLOSED_PAUSE,
                 Err(error) => return Err(error),
@@ -59,13 +65,23 @@ impl Engine {
         dialog_id: DialogId,
         next: WaitingCommand,
     ) -> Result<()> {
-        let WaitingCommand { run_id, who, agent, command, source } = next;
+        let WaitingCommand { run_id, mut who, agent, mut command, source, .. } = next;
+        who.sign_in = next.sign_in;
+        if let Some((whole, seq)) = next.whole_command.zip(next.seq) {
+            command = serde_json::from_slice(&whole)?;
+            let stored = surfaces::named(&mut tx.db, dialog_id, &command.surface_ids()).await?;
+            command.drop_outdated_data(&stored, seq);
+        }
         if self.0.features.iter().any(|feature| feature.holds_back(&self.config, &agent, &source)) {
             return Err(Error::AgentGone(agent));
         }
         self.lock_quotas(&mut tx.db, &who.owner).await?;
         let mut standing = admission::read(&mut tx.db, &who.owner, Some(dialog_id), None).await?;
         let dialog = standing.dialog.take().ok_or(Error::NotFound)?;
+        // A user's command was counted when it was sent.
+        if let Some(minute) = standing.quota.minute.as_mut().filter(|_| source == Source::User) {
+            minute.commands -= 1;
+        }
         let candidate = Candidate { run_id, who: &who, command: &command, source, key: None };
         let (edit, queued) = self.admit(&mut tx.db, candidate, dialog, standing).await?;
         waiting::remove(&mut tx.db, run_id).await?;

@@ -34,6 +34,12 @@ impl HeldRun {
         Self { lease: context.lease, context: Some(context), known: Some((run, Instant::now())) }
     }
 
+    /// Whether a message waited to steer the run, as of its last write. One that comes changes the
+    /// version of the log, so the next write learns of it at no cost to any other run.
+    pub fn has_steering(&self) -> bool {
+        self.known.as_ref().is_some_and(|(run, _)| run.state.has_steering)
+    }
+
     /// For a run whose context could not be read.
     pub fn unread(lease: Lease) -> Self {
         Self { lease, context: None, known: None }

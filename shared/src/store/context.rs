@@ -5,15 +5,17 @@ use serde_json::Value;
 use sqlx::types::Json;
 
 use super::database::Db;
+use super::pending::{HeardRow, heard_by_run, steering_messages};
 use super::run_states::{LoadedRun, StateRow, state_columns, state_tables};
 use super::statement::sql;
 use super::surfaces::{IndexRow, SurfaceIndex, index_of_dialog};
-use crate::domain::{MAX_URLS, PlanItem, Request, Result, RunId};
+use crate::domain::{MAX_URLS, PlanItem, Request, Result, RunId, SteeringMessage};
 
 pub struct StoredContext {
     pub run: LoadedRun,
     pub request: Request,
     pub has_steps: bool,
+    pub steering: Vec<SteeringMessage>,
     pub catalog_hash: String,
     pub is_listed: bool,
     pub turn: u32,
@@ -29,6 +31,7 @@ struct Row {
     #[sqlx(flatten)]
     state: StateRow,
     request: Json<Request>,
+    steering: Option<Json<Vec<HeardRow>>>,
     catalog_hash: String,
     listed: bool,
     turns: i32,
@@ -47,6 +50,8 @@ pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
             state_columns!(),
             ", d.catalog_hash, r.plan, d.listed, d.turns, d.task_state,
                  r.task_state AS new_task_state, ",
+            heard_by_run!(),
+            " AS steering, ",
             index_of_dialog!(),
             " AS surfaces,
                  ARRAY(SELECT url FROM surfaced.dialog_urls WHERE dialog_id = d.id AND trusted
@@ -65,6 +70,7 @@ pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
         has_steps: row.state.has_steps,
         run: row.state.complete(db, row.request.source.clone()).await?,
         request: row.request.0,
+        steering: steering_messages(row.steering),
         catalog_hash: row.catalog_hash,
         is_listed: row.listed,
         // A dialog has one unfinished run at most, so that run is its last turn.

@@ -7,6 +7,7 @@ use surfaced_catalog::Surfaces;
 use uuid::Uuid;
 
 use super::database::Db;
+use super::pending::{InLine, Offered, pending_of_dialog};
 use super::runs::{RunRow, run_columns};
 use super::statement::sql;
 use super::surfaces::surfaces_of_dialog;
@@ -36,13 +37,17 @@ struct Snapshot {
     last_seq: i64,
     surfaces: Json<Vec<StoredSurface>>,
     active_run: Option<Json<RunRow>>,
+    pending: Option<Json<Vec<InLine>>>,
+    withdrawn: Option<Json<Vec<Offered>>>,
 }
 
 /// One statement, so that surfaces, run and cursor are of the same moment.
 pub async fn get(db: &mut Db, owner: &Owner, id: DialogId) -> Result<Dialog> {
-    let Snapshot { summary, last_seq, surfaces: Json(stored), active_run } = sql!(
+    let Snapshot { summary, last_seq, surfaces: Json(stored), active_run, pending, withdrawn } = sql!(
         concat!(
             "SELECT id, title, agent, catalog_id, created_at, active_at, last_seq, ",
+            pending_of_dialog!(),
+            ", ",
             surfaces_of_dialog!(),
             " AS surfaces, (SELECT row_to_json(run) FROM (SELECT ",
             run_columns!(),
@@ -66,6 +71,8 @@ pub async fn get(db: &mut Db, owner: &Owner, id: DialogId) -> Result<Dialog> {
         // A draft lives only in events, so a reader must see the active run from its start.
         cursor: active_run.as_ref().map_or(last_seq, |run| run.first_seq - 1),
         active_run: active_run.map(Into::into),
+        pending: pending.into_iter().flat_map(|all| all.0).map(Into::into).collect(),
+        withdrawn: withdrawn.into_iter().flat_map(|all| all.0).map(Into::into).collect(),
         surfaces: stored.iter().map(revision).collect(),
         a2ui: Surfaces::from_iter(stored.into_iter().map(|stored| stored.surface)).replay(),
     })

@@ -18,6 +18,7 @@ struct MessageRow {
     status: RunStatus,
     error: Option<Json<RunError>>,
     steps: Option<Json<Vec<StepRow>>>,
+    steps_before: i64,
 }
 
 #[derive(Deserialize)]
@@ -34,6 +35,9 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
     // `pg_column_size` does not unpack a value.
     let rows: Vec<MessageRow> = sql!(
         "SELECT m.turn, m.content, coalesce(r.status, m.run_status) AS status, r.error,
+             (SELECT count(*) FROM surfaced.steps
+              WHERE m.seq > r.first_seq AND m.seq < r.final_seq AND run_id = r.id AND seq < m.seq)
+                 AS steps_before,
              CASE WHEN m.seq = r.first_seq THEN (
                  SELECT json_agg(json_build_object(
                      'step', step, 'is_own', run_id = r.id, 'has_result', result IS NOT NULL,
@@ -48,7 +52,7 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
          FROM unnest($2::bigint[]) AS wanted (turn),
              LATERAL (SELECT * FROM surfaced.messages
                       WHERE dialog_id = $1 AND turn = wanted.turn OFFSET 0) m
-             LEFT JOIN LATERAL (SELECT id, status, error, first_seq FROM surfaced.runs
+             LEFT JOIN LATERAL (SELECT id, status, error, first_seq, final_seq FROM surfaced.runs
                                 WHERE id = m.run_id OFFSET 0) r ON true
          ORDER BY m.seq",
         dialog_id,
@@ -58,13 +62,17 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
     .await?;
 
     let mut turns: Vec<PastTurn> = Vec::new();
-    for MessageRow { turn, content: Json(content), status, error, steps } in rows {
+    for MessageRow { turn, content: Json(content), status, error, steps, steps_before } in rows {
         match turns.last_mut() {
             Some(last) if content.role == Role::Agent => last.answer = Some(content),
+            Some(last) if content.steering.is_some() => {
+                last.steering.extend(content.as_steering(steps_before.try_into().unwrap_or(0)));
+            }
             _ => turns.push(PastTurn {
                 number: turn.unsigned_abs(),
                 asked: content,
                 steps: (1..).zip(steps.unwrap_or_default().0).map(past_step).collect(),
+                steering: Vec::new(),
                 answer: None,
                 status,
                 error: error.map(|error| error.0),

@@ -20,6 +20,7 @@ pub mod locks;
 pub mod logs;
 pub mod messages;
 pub mod outbox;
+pub mod pending;
 pub mod personal_data;
 pub mod quotas;
 pub mod retention;

@@ -94,7 +94,12 @@ pub const DIALOGS: &[PersonalTable] = &[
         "dialog_id, encode(url, 'escape') AS url",
         "dialog_id, seq",
     ),
-    PersonalTable::of_dialogs("waiting_commands", "*", "position"),
+    PersonalTable::of_dialogs(
+        "waiting_commands",
+        "run_id, position, dialog_id, sender_id, roles, command, source, steers, created_at, due_at",
+        "position",
+    ),
+    PersonalTable::of_dialogs("ended_commands", "*", "dialog_id, seq"),
     PersonalTable::of_dialogs("outbox", "*", "id"),
 ];
 

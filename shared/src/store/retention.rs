@@ -111,6 +111,7 @@ pub async fn delete_old_turns(db: &mut Db, due: &Due) -> Result<()> {
          pruned AS (UPDATE surfaced.logs SET pruned_seq = $3 WHERE id = $1),
          old_runs AS (DELETE FROM surfaced.runs WHERE dialog_id = $1 AND first_seq <= $2
                       RETURNING status, first_seq, final_seq, finished_at),
+         old_commands AS (DELETE FROM surfaced.ended_commands WHERE dialog_id = $1 AND seq <= $2),
          history AS (UPDATE surfaced.messages SET run_status = r.status FROM old_runs r
                      WHERE dialog_id = $1 AND seq BETWEEN r.first_seq AND r.final_seq)
          UPDATE surfaced.dialogs

@@ -32,7 +32,9 @@ macro_rules! state_columns {
          extract(epoch FROM r.ran_for)::float8 AS ran_for, r.relayed_approval,
          l.last_seq, l.version, clock_timestamp() AS now,
          CASE WHEN r.status = 'running' THEN l.writes ELSE r.writes END AS writes,
-         EXISTS (SELECT FROM surfaced.steps WHERE run_id = r.id) AS has_steps"
+         EXISTS (SELECT FROM surfaced.steps WHERE run_id = r.id) AS has_steps,
+         EXISTS (SELECT FROM surfaced.waiting_commands WHERE dialog_id = r.dialog_id AND steers)
+             AS has_steering"
     };
 }
 pub(super) use state_columns;
@@ -65,6 +67,7 @@ pub(super) struct StateRow {
     head: LogHead,
     now: DateTime<Utc>,
     pub has_steps: bool,
+    has_steering: bool,
 }
 
 impl StateRow {
@@ -94,6 +97,7 @@ impl StateRow {
             open_steps,
             relayed_approval: self.relayed_approval.map(|approval| approval.0),
             write_made,
+            has_steering: self.has_steering,
         };
         Ok(LoadedRun { state, head: self.head, now: self.now })
     }

@@ -5,11 +5,12 @@ use serde::Deserialize;
 use sqlx::types::Json;
 
 use super::database::Db;
+use super::pending;
 use super::statement::sql;
 use super::types::json;
 use crate::domain::{
-    Approval, Content, DialogId, KeptEvents, Owner, Page, PageRequest, PlanItem, Rejection, Result,
-    Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus, Usage,
+    Approval, Content, DialogId, Error, KeptEvents, Owner, Page, PageRequest, PlanItem, Rejection,
+    Result, Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus, Usage,
 };
 
 /// The columns of a [`RunRow`], from `runs r`.
@@ -19,7 +20,8 @@ macro_rules! run_columns {
          r.input_tokens, r.cached_input_tokens, r.output_tokens, r.expires_at, r.created_at,
          r.finished_at, r.relayed_approval,
          (SELECT content FROM surfaced.messages WHERE r.status <> 'completed'
-            AND dialog_id = r.dialog_id AND seq > r.first_seq AND seq <= r.final_seq) AS kept,
+            AND dialog_id = r.dialog_id AND seq > r.first_seq AND seq <= r.final_seq
+            AND starts_with(content::text, '{\"role\":\"agent\"')) AS kept,
          (SELECT json_agg(step ORDER BY seq) FROM surfaced.steps WHERE run_id = r.id) AS steps,
          (SELECT json_agg(rejection ORDER BY created_at) FROM surfaced.rejected_replies
           WHERE run_id = r.id) AS rejections"
@@ -63,6 +65,8 @@ impl From<RunRow> for Run {
             result: row.result.map(|result| result.0),
             partial_text: row.kept.map(|content| content.0.text),
             error: row.error.map(|error| error.0),
+            merged_into: None,
+            withdrawal: None,
             plan: row.plan.unwrap_or_default().0,
             approval: own.or(row.relayed_approval.map(|approval| approval.0)),
             steps: steps.into_iter().map(Step::for_clients).collect(),
@@ -78,7 +82,19 @@ impl From<RunRow> for Run {
     }
 }
 
+/// Also of a command that waits, or that has ended without a run.
 pub async fn get(db: &mut Db, owner: &Owner, id: RunId) -> Result<Run> {
+    match get_begun(db, owner, id).await {
+        Err(Error::NotFound) => match pending::find(db, owner, id).await? {
+            Some(command) => Ok(command.into()),
+            // Its turn may have come between the two reads.
+            None => get_begun(db, owner, id).await,
+        },
+        found => found,
+    }
+}
+
+async fn get_begun(db: &mut Db, owner: &Owner, id: RunId) -> Result<Run> {
     sql!(
         concat!(
             "SELECT ",
@@ -135,9 +151,34 @@ pub struct RunSpan {
     pub final_seq: Option<i64>,
     #[sqlx(flatten)]
     pub kept: KeptEvents,
+    /// Set for a command that has no run. Its next event is then at `first_seq` or later.
+    #[sqlx(skip)]
+    pub pending_id: Option<RunId>,
 }
 
+/// Finds what [`get`] finds.
 pub async fn span(db: &mut Db, owner: &Owner, id: RunId) -> Result<RunSpan> {
+    match span_of_begun(db, owner, id).await {
+        Err(Error::NotFound) => match pending::find(db, owner, id).await? {
+            Some(command) => Ok(RunSpan {
+                dialog_id: command.dialog_id,
+                status: command.status(),
+                first_seq: if command.status().is_finished() {
+                    command.seq
+                } else {
+                    command.kept.last_seq + 1
+                },
+                final_seq: command.status().is_finished().then_some(command.seq),
+                kept: command.kept,
+                pending_id: Some(id),
+            }),
+            None => span_of_begun(db, owner, id).await,
+        },
+        found => found,
+    }
+}
+
+async fn span_of_begun(db: &mut Db, owner: &Owner, id: RunId) -> Result<RunSpan> {
     sql!(
         "SELECT r.dialog_id, r.status, r.first_seq, r.final_seq, l.pruned_seq, l.last_seq
          FROM surfaced.runs r JOIN surfaced.logs l ON l.id = r.dialog_id

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::database::Db;
 use super::statement::sql;
 use super::types::json;
-use crate::domain::{Command, DialogId, Identity, Result, RunId, Source};
+use crate::domain::{Command, DialogId, Identity, Result, RunId, SignInId, Source};
 
 /// A dialog that a command is to wait for.
 pub struct Destination {
@@ -32,6 +32,10 @@ pub struct WaitingCommand {
     pub command: Command,
     #[sqlx(json)]
     pub source: Source,
+    /// These are set only for a user's own. `seq` is the number of its `command.pending`.
+    pub seq: Option<i64>,
+    pub sign_in: Option<SignInId>,
+    pub whole_command: Option<Vec<u8>>,
 }
 
 /// Whether `w` is due, and the first of its sender's.
@@ -74,7 +78,7 @@ pub async fn lock_next(db: &mut Db, dialog_id: DialogId) -> Result<Option<Waitin
     sql!(
         concat!(
             "SELECT w.run_id, d.tenant, d.user_name, w.roles, NULL AS name, d.agent,
-                 w.command, w.source
+                 w.command, w.source, w.seq, w.sign_in, w.whole_command
              FROM surfaced.waiting_commands w JOIN surfaced.dialogs d ON d.id = w.dialog_id
              WHERE w.dialog_id = $1 AND ",
             is_next!(),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::line::check_line;
 use super::outside::words;
 use crate::support::*;
 
@@ -25,12 +26,18 @@ pub struct History {
     pub statuses: BTreeMap<String, String>,
     /// The run of each call that the write tool got.
     pub writes: Vec<String>,
+    /// From Postgres, by dialog.
+    pub surfaces: HashMap<String, BTreeSet<String>>,
+    /// What the model had been told for each answer, by its voice.
+    pub prompts: HashMap<String, String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Tally {
     /// How many runs had each status, or failed with each code.
     pub outcomes: BTreeMap<String, usize>,
+    /// How many commands waited, were merged, and so on, by the type of the event that says so.
+    pub commands: BTreeMap<String, usize>,
     pub events: usize,
     pub writes: usize,
     /// Attempts that followed no approval and were not a run's first.
@@ -63,9 +70,8 @@ impl History {
             self.check_dialog(dialog, &mut tally)
                 .with_context(|| format!("dialog {}", dialog.id))?;
         }
-        let accepted = self.dialogs.iter().flat_map(|dialog| &dialog.accepted);
-        let accepted: BTreeSet<_> = accepted.map(|(_, run)| run).collect();
-        ensure!(self.statuses.keys().eq(accepted), "a run is stored that no client was told of");
+        let runs: usize = tally.outcomes.values().sum();
+        ensure!(self.statuses.len() == runs, "a run is stored that no client was told of");
         Ok(tally)
     }
 
@@ -74,17 +80,21 @@ impl History {
         for (event, seq) in stored.iter().zip(1..) {
             ensure!(event["seq"] == seq, "a gap in the numbers before {event}");
         }
-        let queued = stored.iter().filter(|event| event["type"] == "run.queued");
-        let queued = queued.map(|event| (text(&event["input"]["text"]), text(&event["run_id"])));
-        let accepted = dialog.accepted.iter().map(|(text, run)| (text.as_str(), run.as_str()));
-        ensure!(queued.eq(accepted), "the runs are not one for each accepted command");
+        check_line(stored, &dialog.accepted, &self.prompts)?;
+        let (of_commands, of_runs): (Vec<_>, Vec<_>) =
+            stored.iter().cloned().partition(|event| text(&event["type"]).starts_with("command."));
+        for event in of_commands {
+            *tally.commands.entry(text(&event["type"]).into()).or_default() += 1;
+        }
 
         let mut surfaces = BTreeSet::new();
-        for events in stored.split_inclusive(is_terminal) {
+        for events in of_runs.split_inclusive(is_terminal) {
             let run = text(&events[0]["run_id"]);
             (self.check_run(events, &mut surfaces, tally))
                 .with_context(|| format!("run {run}, with {:?}", Seen(events.to_vec()).kinds()))?;
         }
+        let kept = self.surfaces.get(&dialog.id).cloned().unwrap_or_default();
+        ensure!(surfaces == kept, "a client ends with {surfaces:?}, and Postgres with {kept:?}");
         ensure!(dialog.seen == stored, "the client saw something else than is stored");
         tally.events += stored.len();
         Ok(())
@@ -118,7 +128,8 @@ impl History {
 
         let outcome = last["error"]["code"].as_str().unwrap_or(status);
         *tally.outcomes.entry(outcome.into()).or_default() += 1;
-        tally.restarts += attempts.saturating_sub(1 + approvals);
+        let decisions = events.iter().filter(|event| event["type"] == "approval.resolved").count();
+        tally.restarts += attempts.saturating_sub(1 + decisions);
         Ok(())
     }
 }
@@ -195,7 +206,7 @@ fn the_checker_finds_each_kind_of_breach() {
             dialogs: vec![ClientRecord { id: "d".into(), accepted, seen: events.clone() }],
             events: [("d".into(), events)].into(),
             statuses: [("r".into(), "completed".into())].into(),
-            writes: Vec::new(),
+            ..History::default()
         };
         edit(&mut history);
         history.check().map_or_else(|breach| breach.root_cause().to_string(), |_| "sound".into())
@@ -217,6 +228,7 @@ fn the_checker_finds_each_kind_of_breach() {
         (told(&|h| drop(h.events.get_mut("d").unwrap().remove(2))), "a gap"),
         (told(&|h| drop(h.dialogs[0].seen.remove(2))), "saw something else"),
         (told(&|h| drop(h.statuses.insert("x".into(), "queued".into()))), "no client was told"),
+        (told(&|h| drop(h.surfaces.insert("d".into(), ["s".into()].into()))), "Postgres with"),
         (told(&|h| h.writes = vec!["r".into()]), "without approval"),
         (told(&|h| h.writes = vec!["r".into(); 2]), "ran 2 times"),
     ] {

@@ -1,6 +1,7 @@
 //! A client as the manual asks for: it repeats a command under one key until it has an answer,
 //! and resumes its stream at any API. It keeps all that it was told, for the checker.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ pub struct Client {
     random: StdRng,
     /// The last is the one in use.
     dialogs: Vec<ClientRecord>,
+    /// The accepted commands whose end it has not seen.
+    open: HashSet<String>,
     stream: Option<BoxStream<'static, String>>,
     /// One that a test steers reads when the test lets it, which says nothing of the server.
     reads_at_once: bool,
@@ -47,8 +50,15 @@ pub struct Client {
 impl Client {
     pub async fn new(user: User, clients: Arc<Clients>, seed: u64) -> Self {
         let random = StdRng::seed_from_u64(seed);
-        let mut client =
-            Self { user, clients, random, dialogs: Vec::new(), stream: None, reads_at_once: false };
+        let mut client = Self {
+            user,
+            clients,
+            random,
+            dialogs: Vec::new(),
+            open: HashSet::new(),
+            stream: None,
+            reads_at_once: false,
+        };
         client.open_dialog().await;
         client
     }
@@ -60,14 +70,7 @@ impl Client {
             if self.dialog().accepted.len() >= RUNS_PER_DIALOG {
                 self.open_dialog().await;
             }
-            let behaviours = [
-                Behaviour::Chat,
-                Behaviour::Chat,
-                Behaviour::Type,
-                Behaviour::Read,
-                Behaviour::Write,
-            ];
-            let behaviour = *behaviours.choose(&mut self.random).unwrap();
+            let behaviour = self.any_behaviour();
             let run = self.ask(behaviour).await.unwrap();
             match self.random.random_range(0..20) {
                 0 => {
@@ -76,11 +79,32 @@ impl Client {
                 }
                 1 => drop(self.ask(Behaviour::Chat).await),
                 2 => self.stream = None,
+                3..=8 => self.talk_over(run).await,
                 _ => {}
             }
             self.follow().await;
         }
         self.dialogs
+    }
+
+    fn any_behaviour(&mut self) -> Behaviour {
+        use Behaviour::{Chat, Read, Type, Write};
+        *[Chat, Chat, Type, Read, Write].choose(&mut self.random).unwrap()
+    }
+
+    /// Sends more while the agent answers, and may withdraw one of those or stop the run.
+    async fn talk_over(&mut self, first: String) {
+        let mut sent = vec![first];
+        for _ in 0..self.random.random_range(1..4) {
+            let ways = ["queue", "queue", "steer", "steer", "steer", "interrupt"];
+            let (way, behaviour) = (*ways.choose(&mut self.random).unwrap(), self.any_behaviour());
+            sent.push(self.send(behaviour, json!({ "when_busy": way })).await.unwrap());
+            sleep(Duration::from_millis(self.random.random_range(0..60))).await;
+        }
+        if self.random.random_ratio(1, 3) {
+            let run = sent.choose(&mut self.random).unwrap();
+            self.cancel(run).await;
+        }
     }
 
     pub fn into_dialogs(self) -> Vec<ClientRecord> {
@@ -89,10 +113,15 @@ impl Client {
 
     /// Returns the run's id, or `None` if the dialog was busy.
     pub async fn ask(&mut self, behaviour: Behaviour) -> Option<String> {
+        self.send(behaviour, json!({})).await
+    }
+
+    /// `command` has the fields beside its type and its text.
+    async fn send(&mut self, behaviour: Behaviour, mut command: Value) -> Option<String> {
         let key = Uuid::now_v7().to_string();
         let (path, text) =
             (format!("/v1/dialogs/{}/commands", self.dialog().id), behaviour.message(&key));
-        let command = json!({ "type": "message", "text": text });
+        (command["type"], command["text"]) = ("message".into(), text.as_str().into());
         let (status, run) = self.post(&path, &key, &command).await;
         if run["code"] == "dialog_busy" {
             return None;
@@ -104,6 +133,7 @@ impl Client {
         }
         let id = run["id"].as_str().unwrap().to_owned();
         self.dialog().accepted.push((text, id.clone()));
+        self.open.insert(id.clone());
         Some(id)
     }
 
@@ -112,12 +142,11 @@ impl Client {
         assert_eq!(status, 200, "{reply}");
     }
 
-    /// Reads and approves until its last command has ended, and returns the terminal event.
+    /// Reads and approves until all its commands have ended, and returns the last event.
     pub async fn follow(&mut self) -> Value {
-        let last_run = self.dialog().accepted.last().unwrap().1.clone();
         loop {
             let event = self.next_event().await;
-            let run = event["run_id"].as_str().unwrap();
+            let run = event["run_id"].as_str().or(event["pending_run_id"].as_str()).unwrap();
             if event["type"] == "approval.requested" {
                 let approval = event["approval"]["id"].as_str().unwrap();
                 let path = format!("/v1/runs/{run}/approvals/{approval}");
@@ -126,9 +155,12 @@ impl Client {
                 assert!(status == 200 || reply["code"] == "approval_closed", "{reply}");
             } else if is_terminal(&event) {
                 self.clients.runs_ended.send_modify(|count| *count += 1);
-                if run == last_run {
-                    return event;
-                }
+            }
+            let is_end = is_terminal(&event)
+                || event["type"] == "command.merged"
+                || event["type"] == "command.withdrawn";
+            if is_end && self.open.remove(run) && self.open.is_empty() {
+                return event;
             }
         }
     }

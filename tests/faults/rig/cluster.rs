@@ -194,7 +194,12 @@ impl Cluster {
         let dialogs =
             dialogs.unwrap().into_iter().chain(others.into_iter().map(Client::into_dialogs));
         let dialogs = dialogs.flatten().collect();
-        let mut history = History { dialogs, writes: self.outside.writes(), ..History::default() };
+        let mut history = History {
+            dialogs,
+            writes: self.outside.writes(),
+            prompts: self.outside.prompts(),
+            ..History::default()
+        };
 
         let mut postgres = self.connect().await;
         let mut pairs = async |sql: &'static str| -> Vec<(String, String)> {
@@ -205,17 +210,27 @@ impl Cluster {
         {
             history.events.entry(dialog).or_default().push(serde_json::from_str(&event).unwrap());
         }
+        for (dialog, id) in
+            pairs("SELECT dialog_id::text, encode(id, 'escape') FROM surfaces").await
+        {
+            history.surfaces.entry(dialog).or_default().insert(id);
+        }
         history.statuses = pairs("SELECT id::text, status FROM runs").await.into_iter().collect();
         let tally = history.check().unwrap_or_else(|breach| panic!("{breach:#}"));
 
         assert_eq!(self.number("SELECT count(*) FROM apalis.jobs").await, 0, "jobs are left");
+        assert_eq!(
+            self.number("SELECT count(*) FROM waiting_commands").await,
+            0,
+            "commands are left"
+        );
         for process in self.apis.iter_mut().chain(self.workers.values_mut()) {
             assert!(process.is_running(), "a process has exited:\n{}", process.log());
         }
-        let (Tally { outcomes, events, writes, restarts }, lost) =
+        let (Tally { outcomes, events, writes, restarts, commands }, lost) =
             (&tally, self.leases_lost().await);
         report(format!(
-            "{outcomes:?}, {events} events, {writes} writes, {restarts} restarts, {lost} leases lost"
+            "{outcomes:?}, {commands:?}, {events} events, {writes} writes, {restarts} restarts, {lost} leases lost"
         ));
         tally
     }

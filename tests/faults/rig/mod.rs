@@ -3,6 +3,7 @@
 mod checker;
 mod client;
 mod cluster;
+mod line;
 mod outside;
 
 use std::io::Write;

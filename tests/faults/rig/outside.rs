@@ -3,6 +3,7 @@
 //! Each answer has a voice of its own, which every word of it carries. So the checker can tell
 //! which attempt a stored word came from.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -67,6 +68,7 @@ struct Shared {
     gate: Mutex<Option<CancellationToken>>,
     answers: watch::Sender<Vec<Answer>>,
     writes: Mutex<Vec<String>>,
+    prompts: Mutex<HashMap<String, String>>,
 }
 
 pub struct Outside {
@@ -121,6 +123,11 @@ impl Outside {
         in_time(what, answers.wait_for(|open| wanted(open))).await.unwrap().clone()
     }
 
+    /// What the model had been told for each answer, by its voice.
+    pub fn prompts(&self) -> HashMap<String, String> {
+        self.shared.prompts.lock().unwrap().clone()
+    }
+
     /// The run of each call that the write tool got.
     pub fn writes(&self) -> Vec<String> {
         self.shared.writes.lock().unwrap().clone()
@@ -162,6 +169,7 @@ async fn respond(
     };
     let (more_words, pause) = if behaviour == "Type" { (50, KEYSTROKE) } else { (2, BREATH) };
     let voice = shared.voices.fetch_add(1, Ordering::Relaxed);
+    shared.prompts.lock().unwrap().insert(format!("v{voice}"), conversation.clone());
     let answer = Answer { worker, message: message.into(), is_held: gate.is_some(), voice };
 
     let chunk = |delta: Value, end: Option<&str>| {

@@ -14,6 +14,7 @@ mod prompt;
 mod provider;
 mod refusal;
 mod scripted;
+mod steering;
 mod writer;
 
 use std::sync::Arc;
@@ -31,10 +32,12 @@ pub(crate) use adapters::built_in;
 pub use error::{AgentError, ErrorKind, Overflow};
 pub use prompt::{Passage, Prompt, Reader, Repair};
 pub use scripted::Scripted;
+pub use steering::{Steering, SteeringMessage};
 pub use surfaced_shared::domain::Picture;
 
 pub(crate) use button::Button;
 pub(crate) use direct::Direct;
+pub(crate) use steering::NoSteering;
 
 /// Answers commands. It never sees the store.
 #[async_trait]
@@ -82,6 +85,8 @@ pub struct Turn {
     /// Gives `tools` to a child process.
     pub mcp: McpEndpoint,
     pub reply: Arc<dyn Reply>,
+    /// An agent that runs a model's loop can ask it before each request.
+    pub steering: Arc<dyn Steering>,
 }
 
 /// Where an agent's answer goes. It is checked as it arrives, and streamed to the user.

@@ -2,6 +2,7 @@ use std::fmt::Write;
 
 use surfaced_shared::domain::{Picture, Role, StepRecord};
 
+use super::steering::{SteeringMessage, in_words};
 use crate::tools::Observation;
 
 /// What an agent reads, stable parts first so that providers can cache them.
@@ -17,6 +18,8 @@ pub struct Prompt {
     pub pictures: Vec<Picture>,
     /// The tool calls that this run has already made, all finished, with what the agent was told.
     pub steps: Vec<(StepRecord, Observation)>,
+    /// What the user has added since the request, as far as this run has heard it.
+    pub steering: Vec<SteeringMessage>,
     /// Whether an earlier attempt's reply was cut short and taken back.
     pub resumed: bool,
     pub repair: Option<Repair>,
@@ -81,6 +84,7 @@ impl Prompt {
         }
         parts.push(self.request.clone());
         parts.extend(self.steps_text());
+        parts.extend(self.steering.iter().map(in_words));
         parts.extend(self.resumed.then(|| Self::RESUMED.to_owned()));
         if let Some(Repair { reply, errors }) = &self.repair {
             parts.push(format!("# Your refused reply\n{reply}\n\n# Why it was refused\n{errors}"));

@@ -104,7 +104,8 @@ impl<'a> Present<'a> {
 
     /// The tokens of what is never cut: the rules, the tools and the command.
     pub fn fixed_tokens(&self) -> (usize, usize) {
-        (self.stable_tokens, estimate(&command(self.context).1))
+        let added = self.progress.added_messages().map(|message| estimate(&message.text));
+        (self.stable_tokens, estimate(&command(self.context).1) + added.sum::<usize>())
     }
 
     /// The request, steps and repair in their longest form that fits, or else in their shortest.
@@ -155,6 +156,7 @@ impl<'a> Present<'a> {
             request: request.write(bytes),
             pictures: context.background.pictures.clone(),
             steps: steps.collect(),
+            steering: progress.added_messages().cloned().collect(),
             repair,
             ..Prompt::default()
         }
@@ -175,11 +177,12 @@ fn with_short_arguments(record: &StepRecord, room: ResultRoom) -> StepRecord {
     record
 }
 
-fn tokens_of(Prompt { request, pictures, steps, repair, .. }: &Prompt) -> usize {
+fn tokens_of(Prompt { request, pictures, steps, steering, repair, .. }: &Prompt) -> usize {
     let steps = steps.iter().map(|(StepRecord { step, .. }, observation)| {
         let json = [&step.arguments, &observation.json].map(|json| estimate(&json.to_string()));
         json.iter().sum::<usize>() + observation.pictures.len() * PICTURE + 20
     });
     let repair = repair.iter().map(|repair| estimate(&repair.reply) + estimate(&repair.errors));
-    estimate(request) + pictures.len() * PICTURE + steps.chain(repair).sum::<usize>()
+    let added = steering.iter().map(|message| estimate(&message.text) + 12);
+    estimate(request) + pictures.len() * PICTURE + steps.chain(repair).chain(added).sum::<usize>()
 }

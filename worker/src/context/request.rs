@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use serde_json::{Value, json};
-use surfaced_shared::domain::{Input, PlanItem, RunContext, Source, StepRecord};
+use surfaced_shared::domain::{Input, PlanItem, RunContext, Source, SteeringMessage, StepRecord};
 
 use super::text::json_within;
 
@@ -11,9 +11,19 @@ use super::text::json_within;
 pub(crate) struct Progress {
     /// The finished ones, each with its number.
     pub steps: Vec<(u64, StepRecord)>,
+    pub steering: Vec<SteeringMessage>,
     pub plan: Vec<PlanItem>,
     /// What this run has set in place of the dialog's.
     pub task_state: Option<Value>,
+}
+
+impl Progress {
+    /// The user's added messages, but for those that the agent reads as a denial's reason.
+    pub(super) fn added_messages(&self) -> impl Iterator<Item = &SteeringMessage> {
+        self.steering.iter().filter(|message| {
+            self.steps.iter().all(|(_, record)| Some(record.step.id) != message.denied_step)
+        })
+    }
 }
 
 pub(super) struct Request<'a> {

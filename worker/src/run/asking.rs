@@ -111,6 +111,7 @@ impl Attempt<'_> {
             tools: Arc::new(self.tools.clone()),
             mcp: self.worker.mcp.clone(),
             reply: earlier.clone(),
+            steering: self.tools.steering(),
         };
         if let Some(observe) = &self.worker.agents.observer {
             observe(&turn);

@@ -25,6 +25,7 @@ use tracing::Instrument;
 use super::earlier_results::EarlierResults;
 use super::recorder::Recorder;
 use super::reply::CheckedReply;
+use super::steering::RunSteering;
 use super::step_tracker::StepTracker;
 use crate::context::Progress;
 use crate::leases::Slot;
@@ -56,6 +57,7 @@ struct Shared {
     recorder: Recorder,
     reply: Arc<CheckedReply>,
     earlier: Arc<EarlierResults>,
+    steering: Arc<RunSteering>,
     /// A click's values are the user's, and must not pass for references.
     is_direct: bool,
     memory: Arc<ResultMemory>,
@@ -99,6 +101,7 @@ impl Executor {
             sign_ins: worker.sign_ins.clone(),
             first_run: *context.request.source.ancestors().first().unwrap_or(&context.lease.run_id),
             depth: context.request.source.ancestors().len(),
+            steering: Arc::new(RunSteering::new(&worker.engine, context, &recorder, &reply)),
             recorder,
             reply,
             earlier: Arc::new(earlier),
@@ -136,6 +139,10 @@ impl Executor {
         &self.0.earlier
     }
 
+    pub fn steering(&self) -> Arc<RunSteering> {
+        self.0.steering.clone()
+    }
+
     pub fn begin_answer(&self, result_room: ResultRoom) -> Progress {
         *self.0.result_room.lock() = result_room;
         self.0.tracker.lock().begin_answer();
@@ -147,6 +154,7 @@ impl Executor {
         let numbered = (1..).zip(tracker.records.iter().cloned());
         Progress {
             steps: numbered.filter(|(_, record)| record.step.status.is_finished()).collect(),
+            steering: self.0.steering.heard(),
             plan: tracker.plan.clone(),
             task_state: tracker.task_state.clone(),
         }

@@ -9,6 +9,7 @@ mod prompt;
 mod recorder;
 mod reply;
 mod retry;
+mod steering;
 mod step_tracker;
 mod surfaces;
 

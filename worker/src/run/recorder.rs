@@ -1,5 +1,6 @@
 //! Everything an attempt stores goes through one queue, so it is stored in the order it happened.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -38,6 +39,8 @@ struct Shared {
     unstored: Mutex<Usage>,
     /// Between ticks the writer wakes only for this, and not for each word.
     has_change: Notify,
+    /// See [`HeldRun::has_steering`].
+    has_steering: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -59,6 +62,7 @@ impl Recorder {
         retry: DatabaseRetry,
     ) -> (Self, Writer) {
         let ((entries, pending), shared) = (mpsc::unbounded_channel(), Arc::<Shared>::default());
+        shared.has_steering.store(run.has_steering(), Ordering::Relaxed);
         let recorder = Self { entries, shared: shared.clone(), retry: retry.clone() };
         (
             recorder,
@@ -74,6 +78,10 @@ impl Recorder {
 
     pub fn count(&self, usage: Usage) {
         *self.shared.unstored.lock() += usage;
+    }
+
+    pub fn has_steering(&self) -> bool {
+        self.shared.has_steering.load(Ordering::Relaxed)
     }
 
     /// Queues a change without waiting for it.
@@ -151,6 +159,7 @@ impl Writer {
                 }
                 return;
             }
+            self.shared.has_steering.store(self.run.has_steering(), Ordering::Relaxed);
             done.into_iter().for_each(|done| done.send(()).unwrap_or_default());
             if !has_shown_ui && write.pieces.iter().any(|piece| matches!(piece, Piece::Ui(_))) {
                 has_shown_ui = true;

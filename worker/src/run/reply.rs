@@ -162,6 +162,13 @@ impl CheckedReply {
         }
     }
 
+    /// Lets the reply show URLs that the user has just given.
+    pub(super) fn trust(&self, given: Vec<String>) {
+        let State { urls, draft, .. } = &mut *self.state.lock();
+        draft.iter_mut().for_each(|draft| draft.trust(given.clone()));
+        urls.trust(given);
+    }
+
     /// Lets the reply use a result of an earlier turn.
     pub(super) fn allow(&self, step: StepRef, data: RawJson) {
         let State { shorthand, draft, .. } = &mut *self.state.lock();

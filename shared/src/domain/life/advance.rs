@@ -134,6 +134,10 @@ impl<'a> Transition<'a> {
         self.keep_prose();
         self.emit(Event::RunCancelled);
         self.finish(Cancelled, None);
+        // Whoever stops an answer has not asked for the next one.
+        if self.run.parent().is_none() {
+            self.effects.push(RunEffect::WithdrawWaiting);
+        }
     }
 
     fn finish(&mut self, status: RunStatus, outcome: Option<Result<String, RunError>>) {
@@ -178,6 +182,10 @@ impl<'a> Transition<'a> {
             Change::Cause(cause) => self.effects.push(RunEffect::KeepCause(cause)),
             Change::Plan(plan) => self.emit(Event::PlanUpdated { plan: plan.clone() }),
             Change::TaskState(state) => self.effects.push(RunEffect::KeepTaskState(state)),
+            Change::HearSteering => {
+                self.run.has_steering = false;
+                self.effects.push(RunEffect::MergeSteering);
+            }
             Change::StartStep(step) => self.start_step(step.clone()),
             Change::ResumeStep(step) => self.update_step(step.clone()),
             Change::FinishStep(record, urls) => {

@@ -39,6 +39,10 @@ pub enum RunEffect<'a> {
     KeepCause(&'a str),
     KeepTaskState(&'a Value),
     CountUsage(Usage),
+    /// Moves the messages that wait to steer into the history, each with `command.merged`.
+    MergeSteering,
+    /// Withdraws all of the user's waiting commands, each with `command.withdrawn`.
+    WithdrawWaiting,
     /// Stores the surfaces and the agent's message, and emits `run.completed`.
     Complete(&'a Completion),
     EndAttempt(AttemptEnd),

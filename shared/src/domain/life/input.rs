@@ -67,6 +67,8 @@ pub enum Change {
     Cause(String),
     Plan(Vec<PlanItem>),
     TaskState(Value),
+    /// The model is about to be asked, so the messages that wait to steer join the run.
+    HearSteering,
     StartStep(Step),
     /// An approved step is about to be sent.
     ResumeStep(Step),

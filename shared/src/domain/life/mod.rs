@@ -9,6 +9,7 @@
 //! `cancelled` and `failed` can follow any unfinished state.
 
 mod advance;
+mod busy;
 mod effect;
 mod input;
 mod state;
@@ -16,6 +17,7 @@ mod state;
 mod tests;
 
 pub use advance::{Transition, advance};
+pub use busy::BusyAction;
 pub use effect::{AttemptEnd, RunEffect};
 pub use input::{Change, ChildNews, Completion, RunInput, Write};
 pub use state::{MAX_LOST_LEASES, RunState, Timeouts};

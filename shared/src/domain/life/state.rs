@@ -53,6 +53,8 @@ pub struct RunState {
     pub relayed_approval: Option<Approval>,
     /// The first write that may have changed something elsewhere, here or in a run below.
     pub write_made: Option<Step>,
+    /// Whether a message waits to join it.
+    pub has_steering: bool,
 }
 
 impl RunState {
@@ -80,6 +82,7 @@ impl RunState {
             open_steps: Vec::new(),
             relayed_approval: None,
             write_made: None,
+            has_steering: false,
         }
     }
 

@@ -13,9 +13,10 @@ impl Agent for Codex {
         false
     }
 
-    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
-        let answer =
-            self.run(&self.provider, &turn.mcp, turn.tools, &turn.prompt, turn.reply).await;
+    async fn answer(&self, mut turn: Turn) -> Result<(), AgentError> {
+        turn.prompt.steering.extend(turn.steering.hear().await);
+        let Turn { mcp, tools, prompt, reply, steering, .. } = turn;
+        let answer = self.run(&self.provider, &mcp, tools, &prompt, reply, steering).await;
         answer.map_err(|error| AgentError {
             cause: error.cause.map(|cause| self.provider.redact(cause)),
             ..error

@@ -22,7 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Codex, TESTED_VERSION};
 use crate::agents::provider::Provider;
-use crate::agents::{Prompt, Reply};
+use crate::agents::{NoSteering, Prompt, Reply};
 use crate::mcp::McpEndpoint;
 use crate::tools::{Observation, ToolOffer, Toolbox};
 
@@ -75,7 +75,9 @@ async fn try_out(codex: &Codex) -> anyhow::Result<()> {
     let provider = Provider::keyless(format!("http://{address}/v1"));
     let prompt =
         Prompt { system: "This is a check.".into(), request: "Go.".into(), ..Prompt::default() };
-    let ended = codex.run(&provider, &mcp, stage.clone(), &prompt, stage.clone()).await;
+    let ended = codex
+        .run(&provider, &mcp, stage.clone(), &prompt, stage.clone(), Arc::new(NoSteering))
+        .await;
 
     let Seen { requests, answer, usage } = stage.with(std::mem::take);
     for request in &requests {

@@ -8,21 +8,23 @@ mod home;
 mod process;
 mod progress;
 mod rpc;
+mod steered_tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, Limits};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, mpsc};
 
 use super::provider::{OPENAI, Provider, most_requests};
-use super::{AgentError, Prompt, Reply};
+use super::{AgentError, Prompt, Reply, Steering};
 use crate::mcp::McpEndpoint;
 use crate::tools::Toolbox;
 use held_writes::HeldWrites;
 use progress::Progress;
 use rpc::Connection;
+use steered_tools::SteeredTools;
 
 const TESTED_VERSION: &str = "0.177.4";
 
@@ -76,15 +78,28 @@ impl Codex {
         tools: Arc<dyn Toolbox>,
         prompt: &Prompt,
         reply: Arc<dyn Reply>,
+        steering: Arc<dyn Steering>,
     ) -> Result<(), AgentError> {
         let broken =
             |error| AgentError::transient("The agent stopped unexpectedly.").because(error);
         let mut progress = Progress::new(reply, most_requests(&self.limits));
+        let (steers, mut to_steer) = mpsc::unbounded_channel();
+        let tools = Arc::new(SteeredTools { tools, steering, steers });
         let grant = mcp.grant(Arc::new(HeldWrites::new(tools, progress.counted_calls())));
         let process = self.start(provider, &grant, &prompt.system).await.map_err(broken)?;
         let mut codex = Connection::start_turn(process, prompt).await.map_err(broken)?;
         progress.begin(prompt);
-        while progress.follow(&codex.receive().await.map_err(broken)?)?.is_continue() {}
-        Ok(())
+        loop {
+            tokio::select! {
+                // Codex has named its turn before it calls a tool, so its lines come first.
+                biased;
+                message = codex.receive() => {
+                    if progress.follow(&message.map_err(broken)?)?.is_break() {
+                        return Ok(());
+                    }
+                }
+                Some(steer) = to_steer.recv() => codex.steer(steer).await.map_err(broken)?,
+            }
+        }
     }
 }

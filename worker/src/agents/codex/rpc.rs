@@ -1,6 +1,6 @@
 //! The JSON lines of `codex app-server`.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -9,11 +9,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::ReaderStream;
 
 use super::process::{Process, ProcessGuard};
+use super::steered_tools::Steer;
 use crate::agents::{Picture, Prompt};
 
 /// A line can hold a whole prompt, tool result or answer, escaped.
@@ -25,6 +27,10 @@ pub(super) struct Connection {
     output: FramedRead<ChildStdout, LinesCodec>,
     stderr: Option<Stderr>,
     requests: u64,
+    /// The parameters of `turn/started`.
+    turn: Value,
+    /// Whoever waits for the reply to a `turn/steer`, by the request's id.
+    steering: HashMap<u64, oneshot::Sender<()>>,
     _guard: ProcessGuard,
 }
 
@@ -47,6 +53,8 @@ impl Connection {
             output: FramedRead::new(process.stdout, LinesCodec::new_with_max_length(LINE_BYTES)),
             stderr: Some(Stderr::collect(process.stderr)),
             requests: 0,
+            turn: Value::Null,
+            steering: HashMap::new(),
             _guard: process.guard,
         };
         let client = json!({ "name": "surfaced", "version": env!("CARGO_PKG_VERSION") });
@@ -71,6 +79,17 @@ impl Connection {
         Ok(codex)
     }
 
+    /// Adds to the turn. Codex gives it to the model with its next request.
+    pub async fn steer(&mut self, (texts, done): Steer) -> anyhow::Result<()> {
+        let input =
+            Value::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text })));
+        let (thread, turn) = (&self.turn["threadId"], &self.turn["turn"]["id"]);
+        let params = json!({ "threadId": thread, "expectedTurnId": turn, "input": input });
+        self.request("turn/steer", params).await?;
+        self.steering.insert(self.requests, done);
+        Ok(())
+    }
+
     pub async fn receive(&mut self) -> anyhow::Result<Message> {
         let Some(line) = self.output.next().await else {
             return Err(self.exited().await);
@@ -82,6 +101,12 @@ impl Connection {
         }
         if message.id.is_some() && !message.method.is_empty() {
             bail!("Codex asked for `{}`, which its config rules out", message.method);
+        }
+        if message.method == "turn/started" {
+            self.turn = message.params.clone();
+        }
+        if let Some(id) = message.id.as_ref().and_then(Value::as_u64) {
+            self.steering.remove(&id);
         }
         Ok(message)
     }

@@ -88,6 +88,8 @@ impl Model {
                 "reasoning",
                 "encrypted",
                 "extra_content",
+                // Mistral lets no user speak right after a tool, as one who steers does.
+                "after role 'tool'",
             ])
         {
             // Newer Claude models tie their thinking to the exact prompt, which an approval changes.

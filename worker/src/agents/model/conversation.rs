@@ -7,6 +7,7 @@ use super::api::Api;
 use super::call::{Call, CallState, Exchange};
 use super::message::{CallResult, Message, NativeCall, Part};
 use super::{text_calls, tool_schema};
+use crate::agents::steering::{SteeringMessage, in_words};
 use crate::agents::{Passage, Picture, Prompt, Repair};
 use crate::tokens::{PICTURE, estimate};
 use crate::tools::ToolOffer;
@@ -154,6 +155,10 @@ impl Conversation {
         }
     }
 
+    pub fn steer(&mut self, message: &SteeringMessage) {
+        self.say(Role::User, &in_words(message));
+    }
+
     pub fn correct(&mut self, breach: &str) {
         self.say(Role::User, &text_calls::correction(breach));
     }
@@ -199,10 +204,19 @@ impl Conversation {
         if prompt.resumed || !made.is_empty() {
             self.say(Role::User, Prompt::RESUMED);
         }
+        let mut added = prompt.steering.iter().peekable();
         if is_native {
             let response = |it: &Exchange| it.call.state.as_ref().map(|state| state.response);
-            all.chunk_by_mut(|a, b| response(a) == response(b)).for_each(|it| self.replay(it));
+            let mut replayed = 0;
+            for exchanges in all.chunk_by_mut(|a, b| response(a) == response(b)) {
+                while let Some(message) = added.next_if(|it| it.after_steps <= replayed) {
+                    self.steer(message);
+                }
+                self.replay(exchanges);
+                replayed += exchanges.len();
+            }
         }
+        added.for_each(|message| self.steer(message));
     }
 
     /// Adds the calls of one response as if the model had just made them, and their results.

@@ -60,14 +60,19 @@ impl ModelAgent {
     async fn converse(
         &self,
         model: &Model,
-        turn: &Turn,
+        turn: &mut Turn,
         writer: &mut Writer,
         made: &mut Vec<Exchange>,
     ) -> Result<(), Failure> {
-        let Turn { prompt, tools, reply, .. } = turn;
+        let Turn { prompt, tools, reply, steering, .. } = turn;
         let mut conversation = Conversation::open(model.dialect(), prompt, tools.offers(), made);
         let (mut breaches, mut owes_answer, mut was_reminded) = (0, false, false);
         for _ in 0..self.most_requests {
+            for message in steering.hear().await {
+                conversation.steer(&message);
+                // Kept for a conversation that is opened again.
+                prompt.steering.push(message);
+            }
             let heard = match model.ask(&conversation, writer, reply).await {
                 Ok(heard) => heard,
                 Err(failure) => {
@@ -132,15 +137,15 @@ impl Agent for ModelAgent {
         false
     }
 
-    async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+    async fn answer(&self, mut turn: Turn) -> Result<(), AgentError> {
         let mut writer = Writer::new(turn.reply.clone());
         let mut made = Vec::new();
-        let first = self.converse(&self.model, &turn, &mut writer, &mut made).await;
+        let first = self.converse(&self.model, &mut turn, &mut writer, &mut made).await;
         match (first, &self.fallback) {
             (Err(failure), Some(fallback)) if failure.calls_for_fallback() => {
                 tracing::warn!(model = self.model.name(), cause = failure.cause, "falling back");
                 writer.take_back_all();
-                let second = self.converse(fallback, &turn, &mut writer, &mut made).await;
+                let second = self.converse(fallback, &mut turn, &mut writer, &mut made).await;
                 second.map_err(|failure| AgentError::from(failure).of_fallback())
             }
             (first, _) => Ok(first?),

@@ -1,5 +1,6 @@
 //! These need no database.
 
+mod busy;
 mod properties;
 mod table;
 
@@ -21,6 +22,8 @@ struct Life {
     now: DateTime<Utc>,
     events: Vec<Event>,
     news: Vec<ChildNews>,
+    /// What it has asked to be done with the commands that wait.
+    for_the_line: Vec<RunEffect<'static>>,
 }
 
 impl Life {
@@ -30,7 +33,7 @@ impl Life {
             expires_at: TIMEOUTS.end_of_queueing(&source, now),
             ..RunState::queued(RunId::generate(), DialogId::generate(), "a".into(), caller, source)
         };
-        Self { run, now, events: Vec::new(), news: Vec::new() }
+        Self { run, now, events: Vec::new(), news: Vec::new(), for_the_line: Vec::new() }
     }
 
     /// Returns the kinds of the events that the engine would store.
@@ -53,6 +56,14 @@ impl Life {
                 },
                 RunEffect::TellParent(news) => {
                     self.news.push(news);
+                    continue;
+                }
+                RunEffect::MergeSteering => {
+                    self.for_the_line.push(RunEffect::MergeSteering);
+                    continue;
+                }
+                RunEffect::WithdrawWaiting => {
+                    self.for_the_line.push(RunEffect::WithdrawWaiting);
                     continue;
                 }
                 _ => continue,

@@ -12,7 +12,7 @@ const LIVES: u64 = 3000;
 const INPUTS: usize = 40;
 
 /// Most inputs are ones that keep a run going, so that lives grow long.
-fn something_happens(life: &mut Life, random: &mut StdRng) -> Result<Vec<&'static str>> {
+pub(super) fn something_happens(life: &mut Life, random: &mut StdRng) -> Result<Vec<&'static str>> {
     let open = life.run.open_steps.choose(random).cloned();
     let effect = if random.random_bool(0.3) { Effect::Write } else { Effect::Read };
     match (random.random_range(0..50), open) {
@@ -36,7 +36,8 @@ fn something_happens(life: &mut Life, random: &mut StdRng) -> Result<Vec<&'stati
             life.change(Change::ResumeStep(Step { status: StepStatus::Running, ..step }))
         }
         (28..=36, Some(step)) => life.change(answered(step, Outcome::Data)),
-        (28..=41, _) => life.type_a_word(),
+        (41, _) => life.change(Change::HearSteering),
+        (28..=40, _) => life.type_a_word(),
         _ => life.give(RunInput::Claim),
     }
 }
@@ -148,7 +149,7 @@ fn what_holds_after_every_input() {
 fn every_event_reads_back_as_it_was_written() {
     for (Life { run, events, .. }, seq) in whole_lives().take(300).zip(1..) {
         for event in events {
-            let written = NumberedEvent { seq, run_id: run.id, event };
+            let written = NumberedEvent { seq, run_id: Some(run.id), event };
             let json = serde_json::to_value(&written).unwrap();
             assert_eq!(json["type"], written.event.kind());
             assert_eq!(serde_json::from_str::<NumberedEvent>(&json.to_string()).unwrap(), written);

@@ -73,6 +73,7 @@ fn each_input_in_each_status() {
                 (_, Completed) => "C",
                 (_, Failed) => "F",
                 (_, Cancelled) => "X",
+                (_, Pending | Merged) => unreachable!("only a command that has no run is so"),
             }
         });
         assert_eq!(found.join(" "), expected, "{name}");
