@@ -212,7 +212,7 @@ export class LiveDialog extends Observable<DialogState> {
     this.#cursor = event.seq;
     if ("a2ui" in event) this.#draw(event.a2ui ?? []);
     const surfaces = event.type === "run.completed" ? event.surfaces : this.state.surfaces;
-    if (event.type === "run.queued") this.#place(event.run_id);
+    if (event.type === "run.queued" && event.run_id) this.#place(event.run_id);
     this.#update({ turns: applyEvent(this.state.turns, event, this.#unplaced), surfaces });
   }
 

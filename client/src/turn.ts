@@ -52,7 +52,7 @@ export function applyEvent(
 ): readonly Turn[] {
   const index = turns.findLastIndex((turn) => turn.runId === event.run_id);
   const turn = turns[index];
-  if (event.type === "run.queued") {
+  if (event.type === "run.queued" && event.run_id) {
     // History is read after the stream's cursor, so it may hold this turn already. Start it over.
     const queued = newTurn(event.run_id, event.input);
     if (turn) return turns.with(index, queued);
