@@ -12,6 +12,7 @@ import { speed } from "./trials/speed.mjs";
 import { streams } from "./trials/streams.mjs";
 import { surfaces } from "./trials/surfaces.mjs";
 import { typing } from "./trials/typing.mjs";
+import { usage } from "./trials/usage.mjs";
 import { views } from "./trials/views.mjs";
 import { workers } from "./trials/workers.mjs";
 
@@ -29,6 +30,7 @@ export const TRIALS = {
   workers,
   fairness,
   size,
+  usage,
   floor: postgresAlone,
   memory,
 };

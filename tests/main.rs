@@ -19,4 +19,5 @@ mod teams;
 mod tools;
 mod ui;
 mod upgrade;
+mod usage;
 mod workspace;

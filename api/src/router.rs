@@ -59,6 +59,7 @@ impl Api {
         let no_method =
             async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
         let mut v1 = Router::from(routes::v1().merge(protocols::v1()));
+        v1 = v1.merge(routes::for_console(access));
         for feature in &features {
             v1 = v1.merge(feature.start(&app)?);
         }

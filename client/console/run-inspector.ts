@@ -19,6 +19,16 @@ async function familyOf(id: string): Promise<Family> {
   return { run, children };
 }
 
+async function promptsOf(id: string): Promise<string[]> {
+  const reply = await fetch(`/v1/runs/${id}/timeline`);
+  const { timeline = [] } = (await reply.json()) as {
+    timeline?: { type: string; prompt?: { system: string; conversation: string } }[];
+  };
+  return timeline.flatMap(({ type, prompt }) =>
+    type === "context" && prompt ? [`${prompt.system}\n\n${prompt.conversation}`] : [],
+  );
+}
+
 /** All that is known of one run. */
 @customElement("run-inspector")
 export class RunInspector extends View {
@@ -45,8 +55,7 @@ export class RunInspector extends View {
     for await (const event of client.runEvents(id, { signal })) {
       this.events = [...this.events, event];
       if (event.type.endsWith(".delta")) continue;
-      const asked = await fetch(`/console/prompts/${id}`);
-      const [family, prompts] = [await familyOf(id), await asked.json()];
+      const [family, prompts] = [await familyOf(id), await promptsOf(id)];
       if (!signal.aborted) [this.family, this.prompts] = [family, prompts];
     }
   }
@@ -77,7 +86,7 @@ export class RunInspector extends View {
       <h2>Events</h2>
       ${this.events.map(event)}
       <h2>Prompt</h2>
-      ${this.prompts.length ? this.prompts.map(prompt) : quiet("None since this server started.")}
+      ${this.prompts.length ? this.prompts.map(prompt) : quiet("None is kept.")}
     `;
   }
 }

@@ -133,6 +133,17 @@ export interface components {
             supported_catalog_ids?: string[] | null;
             title?: string | null;
         };
+        /** @description What one user has spent on one day, with one agent and one model. */
+        DailyUsage: components["schemas"]["UsageTotals"] & {
+            agent: string;
+            /**
+             * Format: date
+             * @description In UTC.
+             */
+            day: string;
+            /** @description Empty for the runs of release 0.1.0, which did not record it. */
+            model: string;
+        };
         Decide: {
             /** @description New values for editable arguments, nested as in the approval's own. Null removes one. */
             arguments?: Record<string, unknown> | null;
@@ -392,6 +403,11 @@ export interface components {
         };
         /** Format: uuid */
         MessageId: string;
+        /**
+         * Format: double
+         * @description An amount that is not negative. It is a number in JSON and in the config.
+         */
+        Money: number;
         NewNode: {
             /** @enum {string} */
             kind: "user";
@@ -468,6 +484,21 @@ export interface components {
                 document: unknown;
                 id: string;
             }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_DailyUsage: {
+            items: (components["schemas"]["UsageTotals"] & {
+                agent: string;
+                /**
+                 * Format: date
+                 * @description In UTC.
+                 */
+                day: string;
+                /** @description Empty for the runs of release 0.1.0, which did not record it. */
+                model: string;
+            })[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
@@ -861,6 +892,25 @@ export interface components {
             input_tokens: number;
             /** Format: int32 */
             output_tokens: number;
+        };
+        UsageTotals: {
+            /**
+             * Format: int64
+             * @description Those of the input tokens that the provider read from its cache.
+             */
+            cached_input_tokens: number;
+            cost?: components["schemas"]["Money"] | null;
+            /** @description Whether these are estimates, for requests that were cut off or brought no count. */
+            estimated: boolean;
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            /**
+             * Format: int64
+             * @description The tokens that `cost` leaves out, if only some had a price.
+             */
+            unpriced_tokens?: number | null;
         };
         Verification: {
             /** @description What the check saw. */

@@ -15,7 +15,9 @@ mod serve;
 mod spaces;
 mod table;
 mod tasks;
+mod timeline;
 mod token;
+mod usage;
 mod user;
 mod validate;
 
@@ -93,6 +95,8 @@ enum Command {
     /// Find, read and cancel any user's runs
     #[command(subcommand)]
     Runs(runs::Command),
+    /// Sum tokens and cost
+    Usage(usage::Options),
     /// Apply the database migrations
     Migrate,
     /// Manage bearer tokens
@@ -195,6 +199,9 @@ async fn run(project: Surfaced, file: &ConfigFile, command: Command) -> Result<(
         }
         Command::Runs(command) => {
             runs::run(&engine(&file.load_or_default()?).await?, command).await
+        }
+        Command::Usage(options) => {
+            usage::run(&engine(&file.load_or_default()?).await?, options).await
         }
         Command::Migrate => {
             let engine = open_engine(&file.load_or_default()?, &required("DATABASE_URL")?, None)?;

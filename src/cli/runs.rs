@@ -1,6 +1,5 @@
 //! `surfaced runs`: any user's runs, for the operator.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -9,12 +8,13 @@ use serde_json::json;
 use surfaced_shared::domain::{Error, RequestId, RunId, RunStatus};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::word;
-use surfaced_shared::store::inspect::{self, RunFilter, RunReport, RunSummary};
+use surfaced_shared::store::inspect::{self, RunFilter, RunSummary};
 use surfaced_shared::store::runs;
 
 use super::eval::from_run;
 use super::output::print;
-use super::table::{Format, inert, time};
+use super::table::{Format, time};
+use super::timeline::describe;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -27,11 +27,14 @@ pub(super) enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Show the newest run that matches: attempts, steps, rejected replies, errors and trace id
+    /// Show the newest run that matches: its model requests, steps, refused replies and errors
     #[command(group(some_choice()))]
     Show {
         #[command(flatten)]
         which: Which,
+        /// Also print the prompts that were kept, and all of each tool's result
+        #[arg(long)]
+        full: bool,
         #[command(flatten)]
         format: Format,
     },
@@ -105,12 +108,10 @@ pub(super) async fn run(engine: &Engine, command: Command) -> Result<()> {
         Command::List { which, limit, format } => {
             list(&inspect::find_runs(&mut engine.db(), &which.into(), limit).await?, format)
         }
-        Command::Show { which, format } => {
+        Command::Show { which, full, format } => {
             let found = inspect::find_runs(&mut engine.db(), &which.into(), 1).await?;
-            let report =
-                inspect::report_run(&mut engine.db(), found.first().context("no run matches")?.id)
-                    .await?;
-            print(if format.json { format!("{:#}", json!(report)) } else { describe(&report) })
+            let run = engine.inspect_run(found.first().context("no run matches")?.id).await?;
+            print(if format.json { format!("{:#}", json!(run)) } else { describe(&run, full) })
         }
         Command::Case(which) => {
             let mut db = engine.db();
@@ -158,47 +159,4 @@ async fn cancel(engine: &Engine, filter: RunFilter) -> Result<()> {
     }
     engine.bus.flush().await;
     Ok(())
-}
-
-fn describe(report: &RunReport) -> String {
-    let mut text = String::new();
-    let mut field = |name: &str, value: &dyn std::fmt::Display| {
-        for (index, line) in value.to_string().lines().enumerate() {
-            let _ = writeln!(text, "{:15} {}", if index == 0 { name } else { "" }, inert(line));
-        }
-    };
-    let run = &report.run;
-    field("run", &run.id);
-    field("status", &word(&run.status));
-    field("user", &format!("{}/{}", report.tenant, report.user));
-    field("agent", &report.agent);
-    field("dialog", &run.dialog_id);
-    field("created", &time(run.created_at));
-    field("request id", &report.request_id.map(|id| id.to_string()).unwrap_or_default());
-    field("trace id", &report.trace_id.as_deref().unwrap_or_default());
-    field("tokens", &format!("{} in, {} out", run.usage.input_tokens, run.usage.output_tokens));
-    for (attempt, number) in report.attempts.iter().zip(1..) {
-        let ending = match attempt.ended_as.as_ref().zip(attempt.ended_at) {
-            Some((how, at)) => {
-                format!("{how} after {:.3} s", (at - attempt.started_at).as_seconds_f64())
-            }
-            None => "under way".into(),
-        };
-        let started = time(attempt.started_at);
-        field(&format!("attempt {number}"), &format!("{started} on {}: {ending}", attempt.worker));
-    }
-    for step in &run.steps {
-        let (status, detail) = (word(&step.status), step.detail.as_deref().unwrap_or_default());
-        field("step", &format!("{} {status}: {} {}\n{detail}", step.id, step.tool, step.arguments));
-    }
-    for (rejection, reply) in run.rejections.iter().zip(&report.rejected_replies) {
-        let (code, problems) = (word(&rejection.code), rejection.problems.join("\n"));
-        field("rejected", &format!("{code} in attempt {}\n{problems}", rejection.attempt));
-        field("  its text", reply);
-    }
-    if let Some(error) = &run.error {
-        field("error", &format!("{}: {}", word(&error.code), error.message));
-    }
-    field("provider error", &report.provider_error.as_deref().unwrap_or_default());
-    text.trim_end().into()
 }

@@ -24,15 +24,19 @@ impl Format {
         if self.json {
             return print(format!("{json:#}"));
         }
-        let rows = rows.into_iter().map(|row| row.map(|cell| inert(&cell)));
-        let rows: Vec<_> = std::iter::once(header.map(String::from)).chain(rows).collect();
-        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-        let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-        rows.iter().try_for_each(|row| {
-            let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
-            print(cells.collect::<Vec<_>>().join("  ").trim_end())
-        })
+        print_columns(std::iter::once(header.map(String::from)).chain(rows).map(Vec::from))
     }
+}
+
+/// Prints rows of the same length, with their cells lined up.
+pub(super) fn print_columns(rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
+    let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.iter().map(|cell| inert(cell)))));
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths = Vec::from_iter((0..rows.first().map_or(0, Vec::len)).filter_map(width));
+    rows.iter().try_for_each(|row| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}"));
+        print(cells.collect::<Vec<_>>().join("  ").trim_end())
+    })
 }
 
 /// Users and agents wrote some of this text, and it must not steer the operator's terminal.

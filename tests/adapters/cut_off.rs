@@ -58,7 +58,7 @@ async fn an_answer_that_is_cancelled_or_deleted_just_before_its_end_is_counted()
         nearly_answered(&dialog, scene.model).await;
         dialog.request("DELETE", "").send().await.expect(204);
         let spent =
-            format!("quotas WHERE user_name = 'deletes-{:?}' AND tokens > 1500", scene.wire);
+            format!("usage WHERE user_name = 'deletes-{:?}' AND estimated AND input_tokens + output_tokens > 1500", scene.wire);
         eventually("a count", async || scene.project.database.count(&spent).await == 1).await;
         is_over_quota(&dialog.user).await;
     })

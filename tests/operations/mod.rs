@@ -14,7 +14,7 @@ mod traces;
 use crate::support::*;
 
 /// What an operator's command prints with `--json`.
-async fn printed(project: &Project, arguments: &[&str]) -> Value {
+pub async fn printed(project: &Project, arguments: &[&str]) -> Value {
     let text = project.run(&[arguments, &["--json"]].concat()).await.succeeded();
     serde_json::from_str(&text).unwrap()
 }

@@ -29,7 +29,7 @@ async fn show_tells_the_whole_story_of_a_failed_request() {
         &shown,
         &[&run.id, "attempt 1", &worker, "failed after", r#"search {"for":"lamps"}"#],
     );
-    assert_mentions(&shown, &["invalid_json in attempt 1", "{oops}", "org-7"]);
+    assert_mentions(&shown, &["rejected        invalid_json", "{oops}", "org-7"]);
     assert!(!shown.contains('\u{1b}'), "an agent's text steers the terminal");
     assert_eq!(seen_by_user["rejections"][0]["code"], "invalid_json");
     assert!(!seen_by_user.to_string().contains("org-7"));

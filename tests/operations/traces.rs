@@ -117,6 +117,13 @@ async fn one_trace_leads_from_the_request_through_the_queue_to_model_tool_and_va
         attribute(&spans.iter().find(|(_, s)| s.name == name).unwrap().1.attributes, key)
     };
     assert_eq!(of("chat double", "gen_ai.usage.input_tokens"), "9");
+    assert_eq!(of("chat double", "server.address"), "127.0.0.1");
+    assert!(of("chat double", "gen_ai.response.id").starts_with('v'));
+    assert_eq!(of("execute_tool look", "gen_ai.tool.description"), "A tool.");
+    for name in ["chat double", "execute_tool look"] {
+        let key = "gen_ai.conversation.id";
+        assert_eq!(of(name, key), of("invoke_agent clerk", key));
+    }
     assert_eq!(of("invoke_agent clerk", "surfaced.run.id"), observed.run.id);
     assert!(!observed.has_private_words());
     assert_eq!(
@@ -143,6 +150,18 @@ async fn message_text_is_exported_only_on_request_and_nothing_is_when_disabled()
     );
 
     assert!(asked.has_private_words());
+    let chats =
+        Vec::from_iter(asked.spans().into_iter().filter(|(_, it)| it.name == "chat double"));
+    let of = |request: usize, key| -> Value {
+        serde_json::from_str(&attribute(&chats[request].1.attributes, key)).unwrap()
+    };
+    let call = json!({ "type": "tool_call", "id": "call", "name": "look", "arguments": {} });
+    let output = json!([{ "role": "assistant", "parts": [call], "finish_reason": "tool_call" }]);
+    assert_eq!(of(0, "gen_ai.output.messages"), output);
+    assert_eq!(of(0, "gen_ai.system_instructions")[0]["type"], "text");
+    assert_mentions(of(0, "gen_ai.tool.definitions"), &[r#""name":"look""#]);
+    let input = of(1, "gen_ai.input.messages");
+    assert_eq!((&input[1]["parts"][0], &input[2]["role"]), (&call, &json!("tool")));
     assert!(disabled.exports.is_empty());
 }
 

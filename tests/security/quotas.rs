@@ -113,7 +113,8 @@ async fn a_days_tokens_stay_spent_when_the_dialog_is_deleted() {
 
     assert!(over_quota(&command(&ada, "third").send().await, "100 model tokens") <= 86_400);
     app.user("bob").await.generate("Hi").await;
-    app.database.execute("UPDATE quotas SET day = day - interval '1 day'").await;
+    eventually("the sums", async || app.database.count("new_usage").await == 0).await;
+    app.database.execute("UPDATE usage_days SET day = day - 1").await;
     ada.generate("Hi").await;
 }
 
@@ -172,7 +173,8 @@ async fn a_refusal_takes_no_lock_and_writes_nothing() {
         let (busy, idle) = (ada.dialog().await, ada.dialog().await);
         let first = || busy.message("Hi").header("idempotency-key", "first").send();
         let run = ada.accepted(first().await);
-        let spend = "UPDATE quotas SET tokens = 1, day = date_trunc('day', now(), 'UTC')";
+        let spend = "INSERT INTO usage_days
+            VALUES ('default', 'ada', (now() AT TIME ZONE 'UTC')::date, 'a', 'm', false, 1, 0, 0, NULL, 1)";
         project.database.execute(spend).await;
 
         // While this is held, whatever writes to these tables, or locks a row of theirs, waits.

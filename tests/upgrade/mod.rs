@@ -77,6 +77,9 @@ async fn all_that_0_1_0_stored_is_read_back_and_its_unfinished_work_is_finished(
     let words = Vec::from_iter(each("exported").keys().map(|table| word("exported", table)));
     assert_mentions(export.succeeded(), &words);
 
+    let usage = crate::operations::printed(&project, &["usage", "--by", "model"]).await;
+    assert_keeps(&usage, &json!([{ "input_tokens": 12_000, "output_tokens": 340 }]), "usage");
+
     // With no worker yet, nothing moves.
     let api = project.api().await;
     let holder = |name| User::new(&api.url, Some(word("credentials", name).into()));

@@ -4,16 +4,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use backon::{ConstantBuilder, Retryable};
 use parking_lot::Mutex;
 use serde_json::Value;
-use surfaced_shared::domain::{DialogId, Input, Outcome, Owner, Result, RunId, Usage};
+use surfaced_shared::domain::{
+    DialogId, Error, Input, Outcome, Owner, PricedModel, Purpose, Record, RecordDetail, Result,
+    RunId, Usage,
+};
 use surfaced_shared::engine::Engine;
+use surfaced_shared::json::word;
+use surfaced_shared::telemetry::Span;
 
 use crate::agents::{Agent, AgentError, NoSteering, Prompt, Reply, Turn};
 use crate::mcp::McpEndpoint;
+use crate::spans;
 use crate::tools::{Observation, ToolOffer, Toolbox};
 
 const TIME_TO_STORE: Duration = Duration::from_secs(15);
+const PAUSES: ConstantBuilder =
+    ConstantBuilder::new().with_delay(Duration::from_secs(1)).with_max_times(12);
 
 #[derive(Clone)]
 pub(crate) struct Aside {
@@ -29,7 +38,7 @@ pub(crate) struct Question<'a> {
     pub dialog_id: DialogId,
     /// The run that led to it.
     pub run_id: RunId,
-    pub counts_toward_run: bool,
+    pub purpose: Purpose,
     pub system: String,
     pub text: String,
 }
@@ -42,8 +51,14 @@ impl Aside {
 
     /// Returns what the agent wrote, and how its answer ended.
     pub async fn ask(&self, question: Question<'_>) -> Result<(String, Result<(), AgentError>)> {
-        let Question { owner, dialog_id, run_id, counts_toward_run, system, text } = question;
-        let answer = Arc::new(Answer::default());
+        let Question { owner, dialog_id, run_id, purpose, system, text } = question;
+        let config = &self.engine.config;
+        let answer = Arc::new(Answer {
+            purpose,
+            model: config.agents.get(&self.agent).map(|it| it.priced_model()).unwrap_or_default(),
+            keeps_prompts: config.prompts.are_kept(),
+            ..Answer::default()
+        });
         let turn = Turn {
             prompt: Prompt { system, request: text.clone(), is_aside: true, ..Prompt::default() },
             command: Input::Message { text }.into(),
@@ -58,30 +73,52 @@ impl Aside {
             reply: answer.clone(),
             steering: Arc::new(NoSteering),
         };
-        let time_limit = self.engine.config.limits.run_seconds.duration();
-        let ending = tokio::time::timeout(time_limit, self.adapter.answer(turn)).await;
-        let (text, usage) = std::mem::take(&mut *answer.0.lock());
-        let run = counts_toward_run.then_some((dialog_id, run_id));
-        self.engine.count_tokens(owner, &self.agent, run, usage).await?;
+        let span = spans::invoke_agent(&Span::current(), &self.agent, dialog_id, run_id);
+        span.set("surfaced.purpose", word(&purpose));
+        let answering = span.around(self.adapter.answer(turn));
+        let ending = tokio::time::timeout(config.limits.run_seconds.duration(), answering).await;
+        span.end();
+        let records = std::mem::take(&mut *answer.records.lock());
+        let save =
+            || self.engine.save_late_records(owner, &self.agent, (dialog_id, run_id), &records);
+        save.retry(PAUSES).when(Error::is_unavailable).await?;
+        let text = std::mem::take(&mut *answer.text.lock());
         Ok((text, ending.unwrap_or_else(|_| Err(AgentError::transient("No answer came in time.")))))
     }
 }
 
 /// Takes an answer, and has no tools.
 #[derive(Default)]
-struct Answer(Mutex<(String, Usage)>);
+struct Answer {
+    purpose: Purpose,
+    model: PricedModel,
+    keeps_prompts: bool,
+    text: Mutex<String>,
+    records: Mutex<Vec<Record>>,
+}
 
 impl Reply for Answer {
     fn write(&self, text: &str) {
-        self.0.lock().0.push_str(text);
+        self.text.lock().push_str(text);
     }
 
     fn restart(&self) {
-        self.0.lock().0.clear();
+        self.text.lock().clear();
     }
 
     fn count(&self, usage: Usage) {
-        self.0.lock().1 += usage;
+        self.record(self.model.record(usage));
+    }
+
+    fn record(&self, mut record: Record) {
+        if let RecordDetail::ModelRequest(request) = &mut record.detail {
+            request.purpose = self.purpose;
+        }
+        self.records.lock().push(record);
+    }
+
+    fn keeps_prompts(&self) -> bool {
+        self.keeps_prompts
     }
 }
 

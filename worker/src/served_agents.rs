@@ -11,7 +11,7 @@ use surfaced_shared::domain::{Error, Input, Request};
 use surfaced_shared::engine::Engine;
 use tokio::sync::Notify;
 
-use crate::agents::{self, Agent, Button, Direct, Reader, Turn};
+use crate::agents::{self, Agent, Button, Direct, Reader};
 use crate::aside::Aside;
 use crate::builtins;
 use crate::context::{self, Summariser, Window};
@@ -28,17 +28,13 @@ pub struct Extensions {
     pub tools: Vec<Arc<dyn Tool>>,
     /// Gives what is called in place of each of the project's tools.
     pub stand_in: Option<Arc<StandIn>>,
-    /// Shown each request before its agent is.
-    pub observer: Option<Arc<Observer>>,
 }
 
 type StandIn = dyn Fn(Arc<dyn Tool>) -> Arc<dyn Tool> + Send + Sync;
-type Observer = dyn Fn(&Turn) + Send + Sync;
 
 pub struct ServedAgents {
     by_name: BTreeMap<String, ServedAgent>,
     features: Vec<Box<dyn Feature>>,
-    pub(crate) observer: Option<Arc<Observer>>,
 }
 
 pub(crate) struct ServedAgent {
@@ -143,7 +139,7 @@ impl ServedAgents {
         let by_name =
             config.served_agents().map(|(name, agent)| Ok((name.clone(), assemble(name, agent)?)));
         let by_name: BTreeMap<_, _> = by_name.collect::<Result<_, _>>()?;
-        Ok(Self { features, observer: extensions.observer.clone(), by_name })
+        Ok(Self { features, by_name })
     }
 
     /// Asks each agent whether it can work.

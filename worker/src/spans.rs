@@ -3,10 +3,13 @@
 use std::time::Instant;
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use surfaced_catalog::{Accepted, Rejection};
 use surfaced_shared::domain::life::Change;
-use surfaced_shared::domain::{Input, Step, StepRecord, StepStatus, Usage};
+use surfaced_shared::domain::{
+    DialogId, Input, ModelRequest, Record, RecordDetail, RequestEnd, RunId, Step, StepRecord,
+    StepStatus,
+};
 use surfaced_shared::json::word;
 use surfaced_shared::store::jobs::Claim;
 use surfaced_shared::telemetry::{KeyValue, METRICS, Span, SpanKind, agent_label};
@@ -18,15 +21,21 @@ pub(crate) fn attempt(claim: &Claim) -> Span {
     let Claim { lease, agent, waited, origin, .. } = claim;
     METRICS.queue_wait.record(waited.as_secs_f64(), &[agent_label(agent)]);
     let request = origin.span();
-    request.elapsed(format!("queued {agent}"), *waited);
+    request.elapsed(format!("queued {agent}"), SpanKind::Internal, [], *waited);
+    let span = invoke_agent(&request, agent, lease.dialog_id, lease.run_id);
+    span.set("surfaced.run.attempt", i64::from(lease.attempt));
+    span
+}
+
+pub(crate) fn invoke_agent(parent: &Span, agent: &str, dialog_id: DialogId, run_id: RunId) -> Span {
     let attributes = [
         KeyValue::new(OPERATION, "invoke_agent"),
-        KeyValue::new("gen_ai.agent.name", agent.clone()),
-        KeyValue::new("gen_ai.conversation.id", lease.dialog_id.to_string()),
-        KeyValue::new("surfaced.run.id", lease.run_id.to_string()),
-        KeyValue::new("surfaced.run.attempt", i64::from(lease.attempt)),
+        KeyValue::new("gen_ai.agent.name", agent.to_owned()),
+        KeyValue::new("surfaced.run.id", run_id.to_string()),
     ];
-    request.child(format!("invoke_agent {agent}"), SpanKind::Consumer, attributes)
+    let parent =
+        parent.handing_down(KeyValue::new("gen_ai.conversation.id", dialog_id.to_string()));
+    parent.child(format!("invoke_agent {agent}"), SpanKind::Internal, attributes)
 }
 
 /// Notes on the attempt's span what it was asked, and how it ended.
@@ -47,7 +56,7 @@ pub(crate) fn conclude(input: &Input, ending: Option<&Change>) {
     }
 }
 
-fn message(role: &str, text: impl Serialize) -> serde_json::Value {
+fn message(role: &str, text: impl Serialize) -> Value {
     json!([{ "role": role, "parts": [{ "type": "text", "content": text }] }])
 }
 
@@ -59,13 +68,17 @@ pub(crate) fn validate(
     check().inspect_err(|(_, rejection)| span.fail(word(&rejection.kind)))
 }
 
+/// Also returns the record of how long it took.
 pub(crate) async fn tool_call<F: Future<Output = StepRecord>>(
     step: Step,
+    description: &str,
     perform: impl FnOnce(Step) -> F,
-) -> StepRecord {
+) -> (StepRecord, Record) {
     let attributes = [
         KeyValue::new(OPERATION, "execute_tool"),
         KeyValue::new("gen_ai.tool.name", step.tool.clone()),
+        KeyValue::new("gen_ai.tool.type", "function"),
+        KeyValue::new("gen_ai.tool.description", description.to_owned()),
         KeyValue::new("gen_ai.tool.call.id", step.id.to_string()),
     ];
     let name = format!("execute_tool {}", step.tool);
@@ -75,21 +88,26 @@ pub(crate) async fn tool_call<F: Future<Output = StepRecord>>(
 
     let StepRecord { step, result } = &record;
     span.set_content("gen_ai.tool.call.arguments", || step.arguments.clone());
-    span.set_content("gen_ai.tool.call.result", || json!(result));
     if matches!(step.status, StepStatus::Failed | StepStatus::OutcomeUnknown) {
         span.fail(word(&step.status));
+    } else {
+        span.set_content("gen_ai.tool.call.result", || json!(result));
     }
     let labels =
         [KeyValue::new("tool", step.tool.clone()), KeyValue::new("status", word(&step.status))];
-    METRICS.tool_duration.record(began.elapsed().as_secs_f64(), &labels);
-    record
+    let seconds = began.elapsed().as_secs_f64();
+    METRICS.tool_duration.record(seconds, &labels);
+    let time = Record::new(RecordDetail::ToolTime { step_id: step.id, seconds });
+    (record, time)
 }
 
-/// One request to a model. If the run is cancelled meanwhile, its span ends without a result.
+/// One request to a model.
 pub(crate) struct ModelCall {
     span: Span,
     labels: Vec<KeyValue>,
     began: Instant,
+    /// In the words of the conventions.
+    pub finish_reason: &'static str,
 }
 
 impl ModelCall {
@@ -100,21 +118,52 @@ impl ModelCall {
             KeyValue::new("gen_ai.request.model", model.to_owned()),
         ];
         let span = Span::current().child(format!("chat {model}"), SpanKind::Client, labels.clone());
-        Self { span, labels, began: Instant::now() }
+        span.set("gen_ai.request.stream", true);
+        Self { span, labels, began: Instant::now(), finish_reason: "stop" }
     }
 
-    pub fn end(mut self, outcome: Result<Usage, impl std::fmt::Debug>) {
-        match outcome {
-            Ok(usage) => {
-                self.span.set("gen_ai.usage.input_tokens", i64::from(usage.input_tokens));
-                self.span.set("gen_ai.usage.output_tokens", i64::from(usage.output_tokens));
-            }
-            Err(kind) => {
-                let kind = format!("{kind:?}").to_lowercase();
-                self.span.fail(kind.clone());
-                self.labels.push(KeyValue::new("error.type", kind));
-            }
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
+    pub fn fail(&mut self, kind: String) {
+        self.span.fail(kind.clone());
+        self.labels.push(KeyValue::new("error.type", kind));
+        if matches!(self.finish_reason, "stop" | "tool_call") {
+            self.finish_reason = "error";
         }
-        METRICS.model_duration.record(self.began.elapsed().as_secs_f64(), &self.labels);
+    }
+
+    pub fn end(&mut self, request: &ModelRequest, cache_writes: u32) {
+        if request.ended_as == RequestEnd::CutOff {
+            self.fail("cut_off".into());
+        }
+        let (span, usage) = (&self.span, request.usage);
+        span.set_list("gen_ai.response.finish_reasons", self.finish_reason);
+        span.set_some("gen_ai.response.id", request.response_id.clone());
+        span.set_some("gen_ai.response.time_to_first_chunk", request.first_output_seconds);
+        span.set_some("http.response.status_code", request.status.map(i64::from));
+        span.set_some("surfaced.usage.estimated", request.estimated.then_some(true));
+        // The conventions have no name for it yet. This is the one that Langfuse reads.
+        span.set_some("gen_ai.usage.cost", request.cost.map(f64::from));
+        for (key, tokens) in [
+            ("gen_ai.usage.input_tokens", usage.input_tokens),
+            ("gen_ai.usage.cache_read.input_tokens", usage.cached_input_tokens),
+            ("gen_ai.usage.cache_write.input_tokens", cache_writes),
+            ("gen_ai.usage.output_tokens", usage.output_tokens),
+        ] {
+            span.set_some(key, (tokens > 0).then_some(i64::from(tokens)));
+        }
+        METRICS.model_duration.record(request.seconds, &self.labels);
+    }
+
+    pub fn set_output(&self, parts: impl FnOnce() -> Value) {
+        self.span.set_content("gen_ai.output.messages", || {
+            json!([{ "role": "assistant", "parts": parts(), "finish_reason": self.finish_reason }])
+        });
     }
 }

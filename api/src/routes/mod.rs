@@ -4,6 +4,8 @@ mod dialogs;
 mod events;
 mod me;
 mod runs;
+mod timeline;
+mod usage;
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -15,10 +17,12 @@ pub(crate) use commands::{LONGEST_WAIT, check_sizes, is_settled, wait};
 pub(crate) use dialogs::LARGEST_REPORT;
 pub(crate) use events::{After, AfterQuery};
 pub(crate) use runs::LONGEST_REASON;
+pub(crate) use timeline::for_console;
 
 pub(crate) fn v1() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(me::get_me))
+        .routes(routes!(usage::list_usage))
         .routes(routes!(agents::list_agents))
         .routes(routes!(agents::list_catalogs))
         .routes(routes!(dialogs::create_dialog, dialogs::list_dialogs))

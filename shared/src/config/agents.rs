@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Allow, BASIC, Builtin, ConfigError, RICH, Seconds};
+use crate::domain::{Price, PricedModel};
 
 /// An `[agents.NAME]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -56,6 +57,8 @@ pub struct AgentConfig {
     pub actions: BTreeMap<String, DirectAction>,
 
     pub model: Option<String>,
+    /// For a million tokens. Without it, the ledger has tokens and no cost.
+    pub price: Option<Price>,
     /// A model's, with its `/v1`; or the address of an `ag-ui` or `a2a` agent.
     pub base_url: Option<String>,
     /// The name of the variable that holds the key.
@@ -130,6 +133,7 @@ pub struct DirectAction {
 pub struct ModelConfig {
     pub adapter: Option<String>,
     pub model: String,
+    pub price: Option<Price>,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
     pub tool_calling: Option<ToolCalling>,
@@ -195,10 +199,17 @@ impl AgentConfig {
         })
     }
 
+    /// What the tokens that its adapter reports are counted under.
+    pub fn priced_model(&self) -> PricedModel {
+        let name = self.model.as_ref().unwrap_or(&self.adapter).clone();
+        PricedModel { name, price: self.price }
+    }
+
     pub fn first_model(&self, name: &str) -> Result<ModelConfig, ConfigError> {
         Ok(ModelConfig {
             adapter: Some(self.adapter.clone()),
             model: self.model(name)?.into(),
+            price: self.price,
             base_url: self.base_url.clone(),
             api_key_env: self.api_key_env.clone(),
             tool_calling: self.tool_calling,

@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::domain::QuotaLimits;
 use crate::domain::life::Timeouts;
+use crate::domain::{CostLimits, QuotaLimits};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,6 +43,7 @@ pub struct Limits {
     pub delegation_depth: usize,
     /// Model tokens, in and out, for one user in a UTC day. A run under way is left to finish.
     pub tokens_per_day: Option<u64>,
+    pub cost: CostLimits,
     /// For one user on one API process.
     pub streams_per_user: u32,
     pub ui: surfaced_catalog::Limits,
@@ -70,6 +71,7 @@ impl Default for Limits {
             delegations: 8,
             delegation_depth: 3,
             tokens_per_day: None,
+            cost: CostLimits::default(),
             streams_per_user: 64,
             ui: surfaced_catalog::Limits::default(),
             memory: MemoryLimits::default(),
@@ -89,6 +91,7 @@ impl Limits {
         QuotaLimits {
             commands_per_minute: self.commands_per_minute,
             tokens_per_day: self.tokens_per_day,
+            cost: self.cost,
             unfinished_runs_per_user: self.unfinished_runs_per_user,
             unfinished_runs_per_tenant: self.unfinished_runs_per_tenant,
         }

@@ -12,6 +12,7 @@ mod mistakes;
 mod rest_apis;
 mod retention;
 mod tools;
+mod usage;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -32,6 +33,7 @@ pub use limits::*;
 pub use rest_apis::*;
 pub use retention::*;
 pub use tools::*;
+pub use usage::PromptsConfig;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -57,6 +59,7 @@ pub struct Config {
     pub api: ApiConfig,
     pub auth: AuthConfig,
     pub retention: Retention,
+    pub prompts: PromptsConfig,
     pub worker: WorkerConfig,
     pub database: DatabaseConfig,
     /// The config file. Its paths are relative to it.
@@ -210,6 +213,7 @@ impl Config {
             .try_for_each(|name| self.agent("worker.agents", name).map(drop))?;
         for (name, agent) in &self.agents {
             self.check_catalogs(name, agent)?;
+            usage::check_prices(name, agent, &self.limits.cost)?;
             for delegate in &agent.delegates {
                 self.agent(&format!("agents.{name}.delegates"), delegate)?;
             }

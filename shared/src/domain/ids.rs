@@ -1,6 +1,7 @@
 //! A type for each kind of id, so that one cannot be passed for another.
 
-use uuid::Uuid;
+use chrono::{DateTime, Utc};
+use uuid::{NoContext, Timestamp, Uuid};
 
 /// Declares an id. It is a UUID in JSON, in a path and in Postgres.
 macro_rules! id {
@@ -52,6 +53,21 @@ id!(
     /// Names a log of events. It is the id of the dialog or space that the log belongs to.
     LogId
 );
+
+id!(RecordId);
+
+impl RecordId {
+    /// A new id for something that began then.
+    pub fn at(time: DateTime<Utc>) -> Self {
+        let (seconds, nanos) = (time.timestamp().unsigned_abs(), time.timestamp_subsec_nanos());
+        Self(Uuid::new_v7(Timestamp::from_unix(NoContext, seconds, nanos)))
+    }
+}
+
+/// When one of our ids was made, to the millisecond.
+pub fn time_of(id: Uuid) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis((id.as_u64_pair().0 >> 16) as i64).unwrap_or_default()
+}
 
 impl From<DialogId> for LogId {
     fn from(id: DialogId) -> Self {

@@ -13,12 +13,14 @@ mod history;
 mod idempotency;
 mod ids;
 mod log;
+mod money;
 mod owner;
 mod page;
 mod passwords;
 mod pending;
 mod preview;
 mod quota;
+mod record;
 mod run;
 mod sign_in;
 mod step;
@@ -39,7 +41,9 @@ pub use ids::{
     DialogId, LogId, MessageId, OutboxId, PeerMessageId, ProcessId, RequestId, RunId, SignInId,
     StepId, TokenId,
 };
+pub use ids::{RecordId, time_of};
 pub use log::{KeptEvents, LogHead, StoredEvent};
+pub use money::{Money, Price};
 pub use owner::{Identity, Owner};
 pub use page::{Page, PageRequest};
 pub use passwords::Passwords;
@@ -48,7 +52,11 @@ pub use pending::{
     WithdrawnCommand,
 };
 pub use preview::Preview;
-pub use quota::{CommandCount, QuotaLimits, QuotaUse};
+pub use quota::{CommandCount, CostLimits, QuotaLimits, QuotaUse, Spent};
+pub use record::{
+    ContextReport, Embedding, ModelRequest, PricedModel, Purpose, Record, RecordDetail,
+    RefusedReply, RequestEnd,
+};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use sign_in::{Grant, Refresh, SignIn};
 pub use step::{

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use chrono::{DateTime, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
+use serde::Deserialize;
 
 use super::error::{Error, Result};
+use super::money::Money;
 
 const MINUTE: TimeDelta = TimeDelta::minutes(1);
 
@@ -12,15 +14,52 @@ const MINUTE: TimeDelta = TimeDelta::minutes(1);
 pub struct QuotaLimits {
     pub commands_per_minute: u32,
     pub tokens_per_day: Option<u64>,
+    pub cost: CostLimits,
     pub unfinished_runs_per_user: u32,
     pub unfinished_runs_per_tenant: Option<u32>,
+}
+
+/// The `[limits.cost]` table. Days and months are UTC's. A run under way is left to finish.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CostLimits {
+    pub user_per_day: Option<Money>,
+    pub user_per_month: Option<Money>,
+    pub tenant_per_day: Option<Money>,
+    pub tenant_per_month: Option<Money>,
+}
+
+impl CostLimits {
+    pub fn is_any_set(&self) -> bool {
+        self.user_per_day
+            .or(self.user_per_month)
+            .or(self.tenant_per_day)
+            .or(self.tenant_per_month)
+            .is_some()
+    }
+}
+
+impl QuotaLimits {
+    pub fn needs_the_ledger(&self) -> bool {
+        self.tokens_per_day.is_some() || self.cost.is_any_set()
+    }
+}
+
+/// What the ledger says of a user and their tenant.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spent {
+    pub tokens_today: u64,
+    pub user_today: Money,
+    pub user_this_month: Money,
+    pub tenant_today: Money,
+    pub tenant_this_month: Money,
 }
 
 /// What a user has spent so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct QuotaUse {
     pub minute: Option<CommandCount>,
-    pub tokens_today: u64,
+    pub spent: Spent,
     pub unfinished_runs: u32,
     pub unfinished_runs_of_tenant: u32,
 }
@@ -44,8 +83,24 @@ impl QuotaUse {
             None => CommandCount { since: now, commands: 1 },
         };
 
-        if let Some(most) = limits.tokens_per_day.filter(|most| self.tokens_today >= *most) {
-            let midnight = now.date_naive().and_time(NaiveTime::MIN).and_utc() + TimeDelta::days(1);
+        let (spent, cost) = (self.spent, limits.cost);
+        let midnight = now.date_naive().and_time(NaiveTime::MIN).and_utc() + TimeDelta::days(1);
+        let days_left = i64::from(now.num_days_in_month()) - i64::from(now.day());
+        let (day, month) =
+            (("today", midnight), ("this month", midnight + TimeDelta::days(days_left)));
+        let (user, tenant) = ("You have reached your", "Your organisation has reached its");
+        // The longest wait is said first.
+        for (who, (period, end), most, so_far) in [
+            (user, month, cost.user_per_month, spent.user_this_month),
+            (tenant, month, cost.tenant_per_month, spent.tenant_this_month),
+            (user, day, cost.user_per_day, spent.user_today),
+            (tenant, day, cost.tenant_per_day, spent.tenant_today),
+        ] {
+            if let Some(most) = most.filter(|most| so_far >= *most) {
+                return refuse(format!("{who} spending limit of {most} for {period} (UTC)."), end);
+            }
+        }
+        if let Some(most) = limits.tokens_per_day.filter(|most| spent.tokens_today >= *most) {
             return refuse(
                 format!("You have used your {most} model tokens for today (UTC)."),
                 midnight,
@@ -78,6 +133,12 @@ mod tests {
     const LIMITS: QuotaLimits = QuotaLimits {
         commands_per_minute: 3,
         tokens_per_day: Some(100),
+        cost: CostLimits {
+            user_per_day: None,
+            user_per_month: None,
+            tenant_per_day: None,
+            tenant_per_month: None,
+        },
         unfinished_runs_per_user: 2,
         unfinished_runs_per_tenant: Some(5),
     };
@@ -96,8 +157,8 @@ mod tests {
             (sent(2, 20), Ok(3)),
             (sent(3, 20), Err(40)),
             (sent(3, 60), Ok(1)),
-            (QuotaUse { tokens_today: 99, ..none }, Ok(1)),
-            (QuotaUse { tokens_today: 100, ..none }, Err(120)),
+            (QuotaUse { spent: Spent { tokens_today: 99, ..none.spent }, ..none }, Ok(1)),
+            (QuotaUse { spent: Spent { tokens_today: 100, ..none.spent }, ..none }, Err(120)),
             (QuotaUse { unfinished_runs: 1, ..none }, Ok(1)),
             (QuotaUse { unfinished_runs: 2, ..none }, Err(1)),
             (QuotaUse { unfinished_runs_of_tenant: 4, ..none }, Ok(1)),

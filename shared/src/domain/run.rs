@@ -1,3 +1,4 @@
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use chrono::{DateTime, Utc};
@@ -161,6 +162,14 @@ pub struct Usage {
     #[schema(required)]
     pub cached_input_tokens: u32,
     pub output_tokens: u32,
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        let mut total = Self::default();
+        all.for_each(|usage| total += usage);
+        total
+    }
 }
 
 impl AddAssign for Usage {

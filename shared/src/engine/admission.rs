@@ -12,7 +12,7 @@ use crate::domain::{
 };
 use crate::store::admission::{OpenDialog, Standing};
 use crate::store::changes::Admission;
-use crate::store::{Db, announcements, locks, quotas, surfaces};
+use crate::store::{Db, announcements, locks, quotas, surfaces, usage};
 
 /// A command that asks to become a run.
 pub(super) struct Candidate<'a> {
@@ -42,6 +42,9 @@ impl Engine {
         if self.counts_tenants() {
             quota.unfinished_runs_of_tenant =
                 quotas::unfinished_runs_of_tenant(db, &who.owner.tenant).await?;
+        }
+        if limits.quotas().needs_the_ledger() {
+            quota.spent = usage::spent(db, &who.owner, now.date_naive()).await?;
         }
         let count = quota.admit(&limits.quotas(), now)?;
 

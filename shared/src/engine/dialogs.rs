@@ -12,7 +12,7 @@ use crate::domain::{
     Dialog, DialogId, DialogSummary, Error, IdempotencyKey, LogHead, NewDialog, Owner, Result,
 };
 use crate::store::changes::NewDialogRow;
-use crate::store::dialogs;
+use crate::store::{dialogs, records};
 
 /// The agent reads this many of the latest reports. A broken renderer can send very many.
 const RENDERER_ERRORS_KEPT: usize = 8;
@@ -86,7 +86,7 @@ impl Engine {
         tx.commit().await
     }
 
-    /// Keeps a renderer's report for the agent's next turn.
+    /// Keeps a renderer's report for the agent's next turn, and for the timeline of a run.
     pub async fn report_renderer_error(
         &self,
         owner: &Owner,
@@ -94,6 +94,7 @@ impl Engine {
         error: Value,
     ) -> Result<()> {
         let (mut tx, dialog) = self.lock_dialog(owner, id).await?;
+        records::add_renderer_error(&mut tx.db, id, &error).await?;
         let mut errors = dialog.renderer_errors.0;
         errors.retain(|earlier| *earlier != error);
         errors.push(error);

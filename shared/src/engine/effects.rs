@@ -10,11 +10,13 @@ use super::log_edit::{LogEdit, RunMeasures};
 use super::new_run::{job_for, new_urls};
 use crate::domain::life::{AttemptEnd, Completion, RunEffect, RunState, Transition};
 use crate::domain::{
-    Content, Decision, Effect, Event, MessageId, NumberedEvent, Preview, Result, RunStatus, Step,
-    SurfaceRevision, Usage, place_surfaces,
+    Content, Decision, Effect, Event, MessageId, NumberedEvent, Preview, Record, Result, RunStatus,
+    Step, SurfaceRevision, place_surfaces,
 };
 use crate::json::word;
-use crate::store::changes::{DialogChange, NewMessage, RunUpdate, StepUpdate, SurfaceUpdate};
+use crate::store::changes::{
+    DialogChange, NewMessage, RecordBatch, RunUpdate, StepUpdate, SurfaceUpdate,
+};
 use crate::store::run_states::LoadedRun;
 use crate::store::{JsonText, json};
 
@@ -23,7 +25,6 @@ pub(super) struct Staged<'a> {
     /// As it is afterwards.
     pub run: RunState,
     pub events: Vec<NumberedEvent>,
-    pub usage: Usage,
     pub completion: Option<&'a Completion>,
     /// The effects that no edit can hold. They need a transaction.
     pub follow_ups: Vec<RunEffect<'a>>,
@@ -68,7 +69,6 @@ pub(super) fn stage<'a>(
         edit: LogEdit::new(run.dialog_id, before.head),
         run,
         events: Vec::new(),
-        usage: Usage::default(),
         completion: None,
         follow_ups: Vec::new(),
     };
@@ -148,7 +148,7 @@ impl<'a> Staged<'a> {
             }
             RunEffect::KeepCause(cause) => self.set(json(&cause)?, |run| &mut run.cause),
             RunEffect::KeepTaskState(state) => self.set(json(state)?, |run| &mut run.task_state),
-            RunEffect::CountUsage(usage) => self.count(usage),
+            RunEffect::KeepRecords(records) => self.keep_records(records)?,
             RunEffect::Complete(completion) => self.complete(completion)?,
             RunEffect::EndAttempt(end) => self.end_attempt(end),
             RunEffect::KeepRejection { .. }
@@ -191,16 +191,20 @@ impl<'a> Staged<'a> {
         self.set(word(&end), |run| &mut run.attempt_ended_as);
     }
 
-    fn count(&mut self, usage: Usage) {
-        self.usage = usage;
+    fn keep_records(&mut self, records: &[Record]) -> Result<()> {
+        let RunState { id, caller, agent, .. } = &self.run;
+        self.edit.change.records =
+            Some(RecordBatch::new(Some(*id), &caller.owner, agent, records)?);
+        if let Some(measures) = &mut self.edit.measures {
+            measures.requests = RunMeasures::of_requests(agent, records).requests;
+        }
+        let usage = Record::usage_of_run(records);
         if let Some(run) = &mut self.dialog().run {
             run.input_tokens = usage.input_tokens.into();
             run.cached_input_tokens = usage.cached_input_tokens.into();
             run.output_tokens = usage.output_tokens.into();
         }
-        if let Some(measures) = &mut self.edit.measures {
-            measures.usage = usage;
-        }
+        Ok(())
     }
 
     fn complete(&mut self, completion: &'a Completion) -> Result<()> {

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::bus::Signal;
 use crate::domain::{
-    Event, LogHead, LogId, NumberedEvent, Owner, Result, RunId, RunStatus, StoredEvent, Usage,
+    Event, LogHead, LogId, ModelRequest, NumberedEvent, Owner, Record, Result, RunId, RunStatus,
+    StoredEvent, Usage,
 };
 use crate::store::changes::{DialogChange, LogChange, NewEvent};
 use crate::store::json;
@@ -24,7 +25,7 @@ pub struct LogEdit {
 #[derive(Default)]
 pub(super) struct RunMeasures {
     pub agent: String,
-    pub usage: Usage,
+    pub requests: Vec<ModelRequest>,
     pub has_lost_lease: bool,
     /// Its outcome and its running time, if it has ended.
     pub end: Option<(String, Duration)>,
@@ -34,7 +35,15 @@ impl LogEdit {
     pub fn new(id: impl Into<LogId>, LogHead { last_seq, version, writes }: LogHead) -> Self {
         let (id, events) = (id.into(), Vec::new());
         Self {
-            change: LogChange { id, version, last_seq, writes, events, dialog: None },
+            change: LogChange {
+                id,
+                version,
+                last_seq,
+                writes,
+                events,
+                dialog: None,
+                records: None,
+            },
             measures: None,
         }
     }
@@ -110,17 +119,26 @@ impl LogEdit {
 }
 
 impl RunMeasures {
+    pub fn of_requests<'r>(agent: &str, records: impl IntoIterator<Item = &'r Record>) -> Self {
+        let requests = records.into_iter().filter_map(Record::request).cloned().collect();
+        Self { agent: agent.into(), requests, ..Self::default() }
+    }
+
     pub fn record(self) {
         let agent = || agent_label(&self.agent);
-        for (kind, tokens) in
-            [("input", self.usage.input_tokens), ("output", self.usage.output_tokens)]
-        {
+        for ModelRequest { model, cost, .. } in &self.requests {
+            if let Some(cost) = *cost {
+                METRICS.cost.add(cost.into(), &[agent(), KeyValue::new("model", model.clone())]);
+            }
+        }
+        let usage: Usage = self.requests.iter().map(|request| request.usage).sum();
+        for (kind, tokens) in [("input", usage.input_tokens), ("output", usage.output_tokens)] {
             if tokens > 0 {
                 METRICS.tokens.add(tokens.into(), &[agent(), KeyValue::new("type", kind)]);
             }
         }
-        if self.usage.cached_input_tokens > 0 {
-            METRICS.cached_tokens.add(self.usage.cached_input_tokens.into(), &[agent()]);
+        if usage.cached_input_tokens > 0 {
+            METRICS.cached_tokens.add(usage.cached_input_tokens.into(), &[agent()]);
         }
         if self.has_lost_lease {
             METRICS.lost_leases.add(1, &[agent()]);

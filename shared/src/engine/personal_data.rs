@@ -2,14 +2,23 @@
 
 use super::core::Engine;
 use crate::domain::{Owner, Result};
-use crate::store::dialogs;
-use crate::store::personal_data::{COUNTERS, CREDENTIALS, DIALOGS, PersonalTable, begin_snapshot};
+use crate::store::personal_data::{
+    COUNTERS, CREDENTIALS, DIALOGS, LEDGER, PersonalTable, begin_snapshot,
+};
+use crate::store::{dialogs, usage};
 
 impl Engine {
     /// The tables that an export reads.
     pub fn personal_tables(&self) -> Vec<PersonalTable> {
         let of_features = self.0.features.iter().flat_map(|feature| feature.personal_tables());
-        CREDENTIALS.iter().chain(DIALOGS).chain(of_features).chain(COUNTERS).copied().collect()
+        CREDENTIALS
+            .iter()
+            .chain(DIALOGS)
+            .chain(of_features)
+            .chain(COUNTERS)
+            .chain(LEDGER)
+            .copied()
+            .collect()
     }
 
     /// Hands `write` one JSON object a row, `{"table", "row"}`, all as of one moment.
@@ -52,6 +61,9 @@ impl Engine {
         for table in COUNTERS {
             table.delete(&mut self.db(), owner).await?;
         }
-        Ok(())
+        // Last: a request that is counted from now on finds no quotas, and so goes without the name.
+        let mut tx = self.begin().await?;
+        usage::remove_name(&mut tx.db, owner).await?;
+        tx.commit().await
     }
 }

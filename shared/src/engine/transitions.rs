@@ -11,17 +11,16 @@ use super::new_run::{NewRun, hidden_dialog};
 use super::transaction::Transaction;
 use crate::domain::life::{RunEffect, RunInput, RunState, advance};
 use crate::domain::{
-    DialogId, Error, Input, LogHead, Owner, Result, RunContext, RunId, Source, Usage, Withdrawal,
+    DialogId, Error, Input, LogHead, Result, RunContext, RunId, Source, Withdrawal,
 };
 use crate::store::changes::NewDialogRow;
 use crate::store::run_states::{self, LoadedRun};
-use crate::store::{dialogs, locks, logs, quotas, runs, surfaces, urls};
+use crate::store::{dialogs, logs, runs, surfaces, urls};
 
 /// What a family of runs has still to do in a transaction.
 #[derive(Default)]
 struct Agenda {
     inputs: VecDeque<(RunId, RunInput<'static>)>,
-    usage: Usage,
     has_freed_dialog: Option<DialogId>,
 }
 
@@ -56,8 +55,6 @@ impl Engine {
             let relative = run_states::load(&mut tx.db, id).await?.ok_or(Error::NotFound)?;
             self.advance_one(tx, relative, input, None, &mut agenda).await?;
         }
-        // Last, since an owner is locked after any log that a feature has locked.
-        self.spend_tokens(tx, &advanced.state.caller.owner, agenda.usage).await?;
         Ok((advanced, agenda.has_freed_dialog))
     }
 
@@ -87,7 +84,7 @@ impl Engine {
         if keeps_prose(&transition) {
             stored.prose = logs::draft_text(&mut tx.db, before.state.id).await?;
         }
-        let Staged { mut edit, run, events, usage, completion, follow_ups } =
+        let Staged { mut edit, run, events, completion, follow_ups } =
             stage(&before, transition, &stored)?;
         edit.change.writes = write_number.unwrap_or(before.head.writes);
         let after = LoadedRun { state: run, head: edit.head_after(), now };
@@ -103,7 +100,6 @@ impl Engine {
         };
         self.tell_features(tx, &change).await?;
 
-        agenda.usage += usage;
         if after.state.status.is_finished() && after.state.parent().is_none() {
             agenda.has_freed_dialog = Some(dialog_id);
         }
@@ -141,7 +137,7 @@ impl Engine {
         Ok(())
     }
 
-    /// A child has a hidden dialog, and counts toward no quota but that of tokens.
+    /// A child has a hidden dialog, and counts toward no quota but those of tokens and cost.
     async fn start_child(
         &self,
         tx: &mut Transaction,
@@ -168,22 +164,5 @@ impl Engine {
         let queued = NewRun::plain(child, &command, *now).add_to(&mut edit)?;
         tx.save(edit).await?;
         self.tell_features(tx, &queued.as_change()).await
-    }
-
-    pub(super) fn has_tokens_to_spend(&self, usage: Usage) -> bool {
-        usage != Usage::default() && self.config.limits.tokens_per_day.is_some()
-    }
-
-    pub(super) async fn spend_tokens(
-        &self,
-        tx: &mut Transaction,
-        owner: &Owner,
-        usage: Usage,
-    ) -> Result<()> {
-        if self.has_tokens_to_spend(usage) {
-            locks::lock_owner(&mut tx.db, owner).await?;
-            quotas::spend_tokens(&mut tx.db, owner, usage).await?;
-        }
-        Ok(())
     }
 }

@@ -9,11 +9,16 @@ use tokio::time::{Instant, sleep};
 use super::core::Engine;
 use super::leftovers::Leftover;
 use crate::domain::{ProcessId, Result};
-use crate::store::{announcements, credentials, fleet, keys, retention, sign_ins, within};
+use crate::store::{
+    announcements, credentials, fleet, keys, records, retention, sign_ins, usage, within,
+};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
 /// Seldom, since an expired one is never read.
 const DELETE_SIGN_INS_EVERY: Duration = Duration::from_secs(60);
+/// Readers add what is not summed yet, so this only bounds their work.
+const SUM_USAGE_EVERY: Duration = Duration::from_secs(2);
+const DELETE_OLD_RECORDS_EVERY: Duration = Duration::from_secs(10);
 const START_DUE_COMMANDS_EVERY: Duration = Duration::from_millis(200);
 const ANNOUNCE_EVERY: Duration = Duration::from_secs(2);
 const ANNOUNCED_FOR: Duration = Duration::from_secs(10);
@@ -68,6 +73,16 @@ impl Upkeep {
                 let agents =
                     Vec::from_iter(engine.config.served_agents().map(|(name, _)| name.clone()));
                 engine.start_due_commands(&agents).await
+            });
+            upkeep.every(SUM_USAGE_EVERY, "summing usage", async |engine| {
+                usage::sum_new(&mut engine.db()).await
+            });
+            upkeep.every(DELETE_OLD_RECORDS_EVERY, "forgetting counted requests", async |engine| {
+                usage::forget_old_requests(&mut engine.db()).await
+            });
+            upkeep.every(DELETE_OLD_RECORDS_EVERY, "deleting old prompts", async |engine| {
+                records::delete_old_prompts(&mut engine.db(), engine.config.prompts.days.get())
+                    .await
             });
             let policy = &config.retention;
             if let Some(period) = policy.every_seconds.filter(|_| !policy.keeps_everything()) {

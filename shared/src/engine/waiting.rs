@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::admission::Candidate;
 use super::core::Engine;
 use super::transaction::Transaction;
-use crate::domain::{DialogId, Error, Result, Source, Withdrawal};
+use crate::domain::{DialogId, Error, Record, RecordDetail, Result, Source, Withdrawal};
+use crate::store::changes::RecordBatch;
 use crate::store::waiting::{self, WaitingCommand};
 use crate::store::{admission, surfaces};
 
@@ -41,7 +42,7 @@ impl Engine {
     ) -> Result<bool> {
         while let Some(next) = waiting::lock_next(&mut tx.db, dialog_id).await? {
             let (run_id, is_users) = (next.run_id, next.source == Source::User);
-            let pause = match self.start(tx, dialog_id, next).await {
+            let (pause, quota_refusal) = match self.start(tx, dialog_id, next).await {
                 Ok(()) => return Ok(true),
                 Err(Error::DialogBusy(_)) => break,
                 // A person waits for it, and is told rather than kept waiting.
@@ -50,11 +51,11 @@ impl Engine {
                     self.withdraw(tx, dialog_id, Some(run_id), &Withdrawal::refused(error)).await?;
                     continue;
                 }
-                Err(Error::QuotaExceeded { retry_after, .. }) => retry_after,
-                Err(Error::AgentForbidden(_) | Error::AgentGone(_)) => CLOSED_PAUSE,
+                Err(Error::QuotaExceeded { retry_after, detail }) => (retry_after, Some(detail)),
+                Err(Error::AgentForbidden(_) | Error::AgentGone(_)) => (CLOSED_PAUSE, None),
                 Err(error) => return Err(error),
             };
-            waiting::postpone(&mut tx.db, run_id, pause).await?;
+            waiting::postpone(&mut tx.db, run_id, pause, quota_refusal.as_deref()).await?;
         }
         Ok(false)
     }
@@ -83,7 +84,12 @@ impl Engine {
             minute.commands -= 1;
         }
         let candidate = Candidate { run_id, who: &who, command: &command, source, key: None };
-        let (edit, queued) = self.admit(&mut tx.db, candidate, dialog, standing).await?;
+        let (mut edit, queued) = self.admit(&mut tx.db, candidate, dialog, standing).await?;
+        if let Some(detail) = next.quota_refusal {
+            let refusal = [Record::new(RecordDetail::QuotaRefusal { detail })];
+            edit.change.records =
+                Some(RecordBatch::new(Some(run_id), &who.owner, &agent, &refusal)?);
+        }
         waiting::remove(&mut tx.db, run_id).await?;
         tx.save(edit).await?;
         self.0.backlog.add_one();

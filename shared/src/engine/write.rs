@@ -7,11 +7,9 @@ use tokio::time::Instant;
 use super::core::Engine;
 use super::effects::{Staged, Stored, keeps_prose, stage, surfaces_to_restore};
 use super::feature::RunChange;
-use super::log_edit::RunMeasures;
 use crate::domain::life::{RunInput, Write, advance};
-use crate::domain::{DialogId, Error, Lease, Owner, Result, RunContext, RunId, Usage};
+use crate::domain::{Error, Lease, Result, RunContext};
 use crate::store::run_states::{self, LoadedRun};
-use crate::store::runs;
 
 /// A run as its worker last saw it. Whatever else changes the run also changes the version of its
 /// log, so a write that is made from this is stored only if it is still true.
@@ -78,11 +76,11 @@ impl Engine {
         if transition.run.expires_at.is_some() || needs_reads {
             return Ok(None);
         }
-        let Staged { mut edit, run, events, usage, completion, follow_ups } =
+        let Staged { mut edit, run, events, completion, follow_ups } =
             stage(&before, transition, &Stored::default())?;
         let completion = held.context.as_deref().zip(completion);
         let change = RunChange { run: &run, events: &events, completion, now };
-        if !follow_ups.is_empty() || self.has_tokens_to_spend(usage) || self.is_watched(&change) {
+        if !follow_ups.is_empty() || self.is_watched(&change) {
             return Ok(None);
         }
         drop(events);
@@ -109,28 +107,5 @@ impl Engine {
             held.context.as_deref(),
         )
         .await
-    }
-
-    /// Counts tokens that no write of a run has carried. The run may have ended, passed to another
-    /// attempt, or been deleted with its dialog.
-    pub async fn count_tokens(
-        &self,
-        owner: &Owner,
-        agent: &str,
-        run: Option<(DialogId, RunId)>,
-        usage: Usage,
-    ) -> Result<()> {
-        let mut tx = match run {
-            Some((dialog_id, run_id)) => {
-                let mut tx = self.lock_log(dialog_id).await?;
-                runs::add_usage(&mut tx.db, run_id, usage).await?;
-                tx
-            }
-            None => self.begin().await?,
-        };
-        self.spend_tokens(&mut tx, owner, usage).await?;
-        tx.commit().await?;
-        RunMeasures { agent: agent.into(), usage, ..RunMeasures::default() }.record();
-        Ok(())
     }
 }

@@ -43,7 +43,6 @@ struct Row {
     quota_version: i64,
     since: Option<DateTime<Utc>>,
     commands: Option<i64>,
-    tokens_today: i64,
     unfinished_runs: i64,
     fingerprint: Option<Vec<u8>>,
     made: Option<Uuid>,
@@ -58,8 +57,6 @@ pub async fn read(
     let row: Row = sql!(
         "SELECT clock_timestamp() AS now, d.agent, d.catalog_hash, d.renderer_errors,
              l.last_seq, l.version, coalesce(q.version, 0) AS quota_version, q.since, q.commands,
-             CASE WHEN q.day = date_trunc('day', now(), 'UTC') THEN q.tokens ELSE 0 END
-                 AS tokens_today,
              (SELECT id FROM surfaced.runs WHERE dialog_id = $3 AND finished_at IS NULL)
                  AS active_run,
              (SELECT count(*) FROM surfaced.runs WHERE tenant = $1 AND user_name = $2
@@ -96,7 +93,7 @@ pub async fn read(
                 .since
                 .zip(row.commands)
                 .map(|(since, commands)| CommandCount { since, commands }),
-            tokens_today: row.tokens_today.unsigned_abs(),
+            spent: Default::default(),
             unfinished_runs: row.unfinished_runs.try_into().unwrap_or(u32::MAX),
             unfinished_runs_of_tenant: 0,
         },

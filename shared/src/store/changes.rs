@@ -15,6 +15,7 @@ use super::database::Db;
 use super::statement::sql;
 use super::types::JsonText;
 use crate::domain::{Decision, LogId, MessageId, RequestId, Result, RunId, RunStatus, StepId};
+use crate::domain::{Money, RecordId};
 
 /// Stores each change whose log is not locked by another transaction, and still has the version
 /// that the change was made from. Says of each whether it did.
@@ -61,6 +62,34 @@ composites! {
         writes: i32,
         events: Vec<NewEvent>,
         dialog: Option<DialogChange>,
+        records: Option<RecordBatch>,
+    }
+
+    RecordBatch as "record_batch" {
+        /// Without a run, only `usage` is stored.
+        run_id: Option<RunId>,
+        tenant: String,
+        user_name: String,
+        agent: String,
+        records: Vec<NewRecord>,
+        usage: Vec<UsageEntry>,
+    }
+
+    NewRecord as "new_record" {
+        id: RecordId,
+        kind: String,
+        record: JsonText,
+        prompt: Option<JsonText>,
+    }
+
+    UsageEntry as "usage_entry" {
+        id: RecordId,
+        model: String,
+        estimated: bool,
+        input_tokens: i64,
+        cached_input_tokens: i64,
+        output_tokens: i64,
+        cost: Option<Money>,
     }
 
     NewEvent as "new_event" {
@@ -213,6 +242,8 @@ impl LogChange {
     pub fn size(&self) -> usize {
         let events = self.events.iter().map(|event| &event.data);
         let json = events.chain(self.dialog.iter().flat_map(DialogChange::large_values));
+        let records = self.records.iter().flat_map(|batch| &batch.records);
+        let json = json.chain(records.flat_map(|record| &record.prompt));
         let urls = self.dialog.iter().flat_map(|dialog| &dialog.urls).flat_map(|new| &new.urls);
         json.map(|json| json.0.get().len()).chain(urls.map(Vec::len)).sum()
     }

@@ -1,4 +1,5 @@
-//! Runs as an operator finds and reads them. These calls know no owner, so no route may make them.
+//! Runs as an operator finds and reads them. These calls know no owner, so only `dev` has a
+//! route that makes them.
 
 use std::time::Duration;
 
@@ -10,7 +11,9 @@ use uuid::{Builder, Uuid};
 use super::database::Db;
 use super::runs::{RunRow, run_columns};
 use super::statement::sql;
-use crate::domain::{Owner, RequestId, Result, Run, RunError, RunId, RunStatus};
+use crate::domain::{
+    Owner, RecordId, Rejection, RequestId, Result, Run, RunError, RunId, RunStatus,
+};
 use crate::telemetry::Origin;
 
 /// Longer than any request takes to make its run.
@@ -156,4 +159,22 @@ pub async fn report_run(db: &mut Db, id: RunId) -> Result<RunReport> {
         rejected_replies: row.replies.unwrap_or_default().0,
         provider_error: row.cause.map(|cause| cause.0),
     })
+}
+
+#[derive(sqlx::FromRow)]
+pub struct RefusedReplyRow {
+    pub id: Option<RecordId>,
+    pub created_at: DateTime<Utc>,
+    pub rejection: Json<Rejection>,
+    pub reply: Json<String>,
+    pub faults: Option<serde_json::Value>,
+}
+
+pub async fn refused_replies(db: &mut Db, run_id: RunId) -> Result<Vec<RefusedReplyRow>> {
+    sql!(
+        "SELECT id, created_at, rejection, reply, faults FROM surfaced.rejected_replies WHERE run_id = $1",
+        run_id
+    )
+    .all(db)
+    .await
 }

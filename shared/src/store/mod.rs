@@ -23,6 +23,7 @@ pub mod outbox;
 pub mod pending;
 pub mod personal_data;
 pub mod quotas;
+pub mod records;
 pub mod retention;
 pub mod run_states;
 pub mod runs;
@@ -35,6 +36,7 @@ pub mod surfaces;
 pub mod threads;
 pub mod transcript;
 pub mod urls;
+pub mod usage;
 pub mod waiting;
 
 mod database;

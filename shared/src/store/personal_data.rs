@@ -83,6 +83,8 @@ pub const DIALOGS: &[PersonalTable] = &[
     PersonalTable::owned("runs", "*", "id"),
     PersonalTable::of_runs("steps", "run_id, seq"),
     PersonalTable::of_runs("rejected_replies", "run_id, created_at"),
+    PersonalTable::of_runs("run_records", "run_id, id"),
+    PersonalTable::of_runs("prompts", "run_id, id"),
     PersonalTable {
         name: "events",
         columns: "log_id AS dialog_id, seq, run_id, kind, data",
@@ -106,6 +108,12 @@ pub const DIALOGS: &[PersonalTable] = &[
 pub const COUNTERS: &[PersonalTable] = &[
     PersonalTable::owned("idempotency_keys", "key, made, created_at", "created_at"),
     PersonalTable::owned("quotas", "*", "since"),
+];
+
+/// Erasure keeps these sums, without the name.
+pub const LEDGER: &[PersonalTable] = &[
+    PersonalTable::owned("usage_days", "*", "day"),
+    PersonalTable::owned("new_usage", "*", "day"),
 ];
 
 /// A transaction that sees one moment. Its reader may be slow, and it locks nothing.

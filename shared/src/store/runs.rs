@@ -9,8 +9,9 @@ use super::pending;
 use super::statement::sql;
 use super::types::json;
 use crate::domain::{
-    Approval, Content, DialogId, Error, KeptEvents, Owner, Page, PageRequest, PlanItem, Rejection,
-    Result, Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus, Usage,
+    Approval, Content, DialogId, Error, KeptEvents, Owner, Page, PageRequest, PlanItem,
+    RefusedReply, Rejection, Result, Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus,
+    Usage,
 };
 
 /// The columns of a [`RunRow`], from `runs r`.
@@ -205,18 +206,20 @@ pub async fn add_usage(db: &mut Db, id: RunId, usage: Usage) -> Result<()> {
     .await
 }
 
-/// `reply` is the text that was refused.
 pub async fn add_rejection(
     db: &mut Db,
     id: RunId,
     rejection: &Rejection,
-    reply: &str,
+    reply: &RefusedReply,
 ) -> Result<()> {
     sql!(
-        "INSERT INTO surfaced.rejected_replies (run_id, rejection, reply) VALUES ($1, $2, $3)",
+        "INSERT INTO surfaced.rejected_replies (run_id, rejection, reply, id, faults)
+         VALUES ($1, $2, $3, $4, $5)",
         id,
         json(rejection)?,
-        json(&reply)?,
+        json(&reply.text)?,
+        reply.id,
+        json(&reply.faults)?,
     )
     .execute(db)
     .await

@@ -12,6 +12,7 @@ use crate::domain::{
     Decision, DialogId, Identity, KeptEvents, LogHead, LogId, MessageId, OutboxId, Owner,
     PeerMessageId, ProcessId, RequestId, Result, Role, RunId, RunStatus, SignInId, StepId, TokenId,
 };
+use crate::domain::{Money, RecordId};
 use crate::telemetry::Origin;
 
 /// A value of the type `json`. sqlx's own `Json` travels as `jsonb`, which refuses NUL.
@@ -94,6 +95,9 @@ pub(crate) use stored_as_text;
 
 stored_as_uuid!(DialogId, LogId, MessageId, RunId, StepId);
 stored_as_uuid!(OutboxId, PeerMessageId, ProcessId, RequestId, SignInId, TokenId);
+stored_as_uuid!(RecordId);
+// A statement casts it from and to `numeric`.
+stored_as!(Money, String, Money::to_string, |digits: String| digits.parse::<Money>());
 stored_as_text!(Decision, Role, RunStatus);
 
 impl FromRow<'_, PgRow> for Owner {

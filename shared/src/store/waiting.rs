@@ -36,6 +36,8 @@ pub struct WaitingCommand {
     pub seq: Option<i64>,
     pub sign_in: Option<SignInId>,
     pub whole_command: Option<Vec<u8>>,
+    /// The quota that last kept it from starting.
+    pub quota_refusal: Option<String>,
 }
 
 /// Whether `w` is due, and the first of its sender's.
@@ -78,7 +80,7 @@ pub async fn lock_next(db: &mut Db, dialog_id: DialogId) -> Result<Option<Waitin
     sql!(
         concat!(
             "SELECT w.run_id, d.tenant, d.user_name, w.roles, NULL AS name, d.agent,
-                 w.command, w.source, w.seq, w.sign_in, w.whole_command
+                 w.command, w.source, w.seq, w.sign_in, w.whole_command, w.quota_refusal
              FROM surfaced.waiting_commands w JOIN surfaced.dialogs d ON d.id = w.dialog_id
              WHERE w.dialog_id = $1 AND ",
             is_next!(),
@@ -107,8 +109,14 @@ pub async fn idle_dialogs(db: &mut Db, agents: &[String]) -> Result<Vec<DialogId
     .await
 }
 
-pub async fn postpone(db: &mut Db, run_id: RunId, by: Duration) -> Result<()> {
-    sql!("UPDATE surfaced.waiting_commands SET due_at = now() + $2 WHERE run_id = $1", run_id, by)
+pub async fn postpone(
+    db: &mut Db,
+    run_id: RunId,
+    by: Duration,
+    quota_refusal: Option<&str>,
+) -> Result<()> {
+    sql!("UPDATE surfaced.waiting_commands SET due_at = now() + $2, quota_refusal = coalesce($3, quota_refusal)
+         WHERE run_id = $1", run_id, by, quota_refusal)
         .execute(db)
         .await
 }

@@ -21,6 +21,7 @@ pub struct Metrics {
     pub repairs: Counter<u64>,
     pub tokens: Counter<u64>,
     pub cached_tokens: Counter<u64>,
+    pub cost: Counter<f64>,
     pub planning: Histogram<f64>,
     pub model_duration: Histogram<f64>,
     pub tool_duration: Histogram<f64>,
@@ -56,6 +57,9 @@ impl Metrics {
             repairs: count("surfaced.repairs", "Invalid replies sent back to the agent"),
             tokens: count("surfaced.tokens", "Model tokens, as the provider counted them"),
             cached_tokens: count("surfaced.tokens.cached", "Input tokens read from a cache"),
+            cost: (meter.f64_counter("surfaced.cost"))
+                .with_description("What model requests cost, by the configured prices")
+                .build(),
             planning: time("surfaced.context.planning", "Fitting a dialog into a model's window"),
             model_duration: time("gen_ai.client.operation.duration", "One request to a model"),
             tool_duration: time("surfaced.tool.duration", "One tool call, with its check"),

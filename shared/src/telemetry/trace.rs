@@ -7,7 +7,7 @@ use opentelemetry::context::{FutureExt, WithContext};
 use opentelemetry::global::{self, BoxedTracer};
 use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{SpanBuilder, SpanKind, Status, TraceContextExt};
-use opentelemetry::{Context, KeyValue, Value};
+use opentelemetry::{Context, KeyValue, StringValue, Value};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 
 use crate::domain::RequestId;
@@ -52,6 +52,9 @@ impl Origin {
     }
 }
 
+/// An attribute that all spans below one are given.
+struct Inherited(KeyValue);
+
 /// Ends when its last clone is dropped, unless it was ended before.
 #[derive(Clone)]
 pub struct Span(Context);
@@ -71,13 +74,28 @@ impl Span {
     }
 
     /// Records a child that has lasted `duration`, and ends now.
-    pub fn elapsed(&self, name: String, duration: Duration) {
+    pub fn elapsed(
+        &self,
+        name: String,
+        kind: SpanKind,
+        attributes: impl IntoIterator<Item = KeyValue>,
+        duration: Duration,
+    ) {
         let now = SystemTime::now();
         let began = now.checked_sub(duration).unwrap_or(now);
-        self.start(SpanBuilder::from_name(name).with_start_time(began)).end();
+        let span = SpanBuilder::from_name(name).with_kind(kind).with_attributes(attributes);
+        self.start(span.with_start_time(began)).end();
     }
 
-    fn start(&self, span: SpanBuilder) -> Self {
+    /// Gives this attribute to all spans that begin below it.
+    pub fn handing_down(&self, attribute: KeyValue) -> Self {
+        Self(self.0.with_value(Inherited(attribute)))
+    }
+
+    fn start(&self, mut span: SpanBuilder) -> Self {
+        if let Some(Inherited(attribute)) = self.0.get() {
+            span.attributes.get_or_insert_default().push(attribute.clone());
+        }
         Self(self.0.with_span(span.start_with_context(&*TRACER, &self.0)))
     }
 
@@ -88,6 +106,14 @@ impl Span {
 
     pub fn set(&self, key: &'static str, value: impl Into<Value>) {
         self.0.span().set_attribute(KeyValue::new(key, value));
+    }
+
+    pub fn set_some(&self, key: &'static str, value: Option<impl Into<Value>>) {
+        value.into_iter().for_each(|value| self.set(key, value));
+    }
+
+    pub fn set_list(&self, key: &'static str, only_item: &'static str) {
+        self.set(key, Value::Array(vec![StringValue::from(only_item)].into()));
     }
 
     /// Sets an attribute that holds someone's text, if the operator has asked for those.

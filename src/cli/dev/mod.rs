@@ -122,7 +122,7 @@ impl Dev {
         }
         let status = self.status.subscribe();
         let report = get(async move || Json(status.borrow().clone()));
-        let project = console::add_to(self.project.clone(), &config);
+        let project = console::add_to(self.project.clone(), &mut config);
         Ok((project.routes(Router::new().route("/console/status", report)), config))
     }
 

@@ -16,6 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::checker::{ClientRecord, History, Tally};
 use super::client::{Client, Clients};
+use super::ledger::Ledger;
 use super::outside::{Answer, Outside};
 use super::report;
 use crate::support::*;
@@ -232,7 +233,19 @@ impl Cluster {
         report(format!(
             "{outcomes:?}, {commands:?}, {events} events, {writes} writes, {restarts} restarts, {lost} leases lost"
         ));
+        self.judge_ledger().await;
         tally
+    }
+
+    /// A worker that has lost a run counts its last request a moment later.
+    async fn judge_ledger(&self) {
+        eventually("the ledger to match what the model served", async || {
+            let served = self.outside.served().into_iter();
+            let served = served.map(|(id, worker)| (id, self.workers.contains_key(&worker)));
+            let verdict = Ledger::read(&mut self.connect().await, served.collect()).await.check();
+            verdict.map(report).inspect_err(|breach| eprintln!("{breach:#}")).is_ok()
+        })
+        .await;
     }
 }
 

@@ -3,6 +3,7 @@
 mod checker;
 mod client;
 mod cluster;
+mod ledger;
 mod line;
 mod outside;
 

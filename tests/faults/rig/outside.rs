@@ -23,6 +23,10 @@ use crate::support::*;
 const BREATH: Duration = Duration::from_millis(60);
 const KEYSTROKE: Duration = Duration::from_millis(20);
 
+/// Of each response.
+pub const INPUT_TOKENS: i64 = 9;
+pub const OUTPUT_TOKENS: i64 = 4;
+
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// What the model does before it answers.
@@ -69,6 +73,7 @@ struct Shared {
     answers: watch::Sender<Vec<Answer>>,
     writes: Mutex<Vec<String>>,
     prompts: Mutex<HashMap<String, String>>,
+    served: Mutex<Vec<(String, usize)>>,
 }
 
 pub struct Outside {
@@ -98,6 +103,7 @@ impl Outside {
         };
         format!(
             "[agents.clerk]\nadapter = 'openai'\nmodel = 'double'\nbase_url = '{}'\n\
+             price = {{ input = 1, output = 2 }}\n\
              tools = ['look', 'pay']\n{}{}",
             self.base_url(0),
             tool("look", "read"),
@@ -126,6 +132,11 @@ impl Outside {
     /// What the model had been told for each answer, by its voice.
     pub fn prompts(&self) -> HashMap<String, String> {
         self.shared.prompts.lock().unwrap().clone()
+    }
+
+    /// The id and the worker of each response that was sent to its end.
+    pub fn served(&self) -> Vec<(String, usize)> {
+        self.shared.served.lock().unwrap().clone()
     }
 
     /// The run of each call that the write tool got.
@@ -172,8 +183,9 @@ async fn respond(
     shared.prompts.lock().unwrap().insert(format!("v{voice}"), conversation.clone());
     let answer = Answer { worker, message: message.into(), is_held: gate.is_some(), voice };
 
-    let chunk = |delta: Value, end: Option<&str>| {
-        json!({ "choices": [{ "index": 0, "delta": delta, "finish_reason": end }] }).to_string()
+    let chunk = move |delta: Value, end: Option<&str>| {
+        let choice = json!({ "index": 0, "delta": delta, "finish_reason": end });
+        json!({ "id": format!("v{voice}"), "choices": [choice] }).to_string()
     };
     let say = move |text: String| chunk(json!({ "content": text }), None);
     let word = move || say(format!(" v{voice}@{} ", EPOCH.elapsed().as_millis()));
@@ -185,7 +197,7 @@ async fn respond(
             yield chunk(json!({}), Some("tool_calls"));
         } else {
             shared.answers.send_modify(|open| open.push(answer));
-            let _listed = Listed(shared, voice);
+            let _listed = Listed(shared.clone(), voice);
             yield word();
             yield say(a2ui::note(&format!("v{voice}"), "A note"));
             if let Some(gate) = gate {
@@ -197,7 +209,9 @@ async fn respond(
             }
             yield chunk(json!({}), Some("stop"));
         }
-        yield json!({ "choices": [], "usage": { "prompt_tokens": 9, "completion_tokens": 4 } }).to_string();
+        shared.served.lock().unwrap().push((format!("v{voice}"), worker));
+        let usage = json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS });
+        yield json!({ "choices": [], "usage": usage }).to_string();
         yield "[DONE]".into();
     };
     let frames =

@@ -1,37 +1,77 @@
-//! Counts the tokens of one model request, however it ends.
+//! Records one model request, however it ends: its tokens, its time, its span and its words.
 //!
-//! A provider reports them only at the end of a response, and bills one that is cut off too.
+//! A provider reports tokens only at the end of a response, and bills one that is cut off too.
 
 use std::sync::Arc;
 
-use surfaced_shared::domain::Usage;
+use surfaced_shared::domain::{
+    ModelRequest, PricedModel, Record, RecordDetail, RecordId, RequestEnd, Usage,
+};
+use surfaced_shared::json::abridge;
+use surfaced_shared::telemetry::may_capture_content;
 
 use super::Reply;
+use super::provider::ModelError;
+use super::transcript::Transcript;
+use crate::spans::ModelCall;
+use crate::tools::Secrets;
 
 const BYTES_PER_TOKEN: usize = 4;
 pub(super) const PICTURE_BYTES: usize = crate::tokens::PICTURE * BYTES_PER_TOKEN;
+const LONGEST_RESPONSE_ID: usize = 200;
+
+/// What all requests to one model have in common.
+#[derive(Clone)]
+pub(super) struct MeteredModel {
+    /// As OpenTelemetry names it.
+    pub provider: &'static str,
+    pub model: PricedModel,
+    /// Kept out of what is recorded.
+    pub secrets: Secrets,
+}
 
 /// A request under way. Dropped, it counts an estimate from the bytes sent and received.
-pub(super) struct UsageMeter {
-    /// `None` if there is nothing to count.
-    reply: Option<Arc<dyn Reply>>,
+pub(super) struct RequestMeter {
+    id: RecordId,
+    reply: Arc<dyn Reply>,
+    model: Arc<MeteredModel>,
+    pub span: ModelCall,
+    /// `None` unless prompts are kept, or spans may hold them.
+    pub transcript: Option<Transcript>,
+    request: ModelRequest,
     sent: usize,
     received: usize,
     reported: Usage,
+    cache_writes: u32,
+    is_waived: bool,
 }
 
-impl UsageMeter {
-    pub fn start(reply: &Arc<dyn Reply>, sent_bytes: usize) -> Self {
+impl RequestMeter {
+    pub fn start(reply: &Arc<dyn Reply>, model: &Arc<MeteredModel>, sent_bytes: usize) -> Self {
         Self {
-            reply: Some(reply.clone()),
+            id: RecordId::generate(),
+            reply: reply.clone(),
+            model: model.clone(),
+            span: ModelCall::begin(model.provider, &model.model.name),
+            transcript: (reply.keeps_prompts() || may_capture_content()).then(Transcript::default),
+            request: ModelRequest { ended_as: RequestEnd::CutOff, ..ModelRequest::default() },
             sent: sent_bytes,
             received: 0,
             reported: Usage::default(),
+            cache_writes: 0,
+            is_waived: false,
         }
     }
 
-    pub fn for_tokens(reply: &Arc<dyn Reply>, sent_tokens: usize) -> Self {
-        Self::start(reply, sent_tokens * BYTES_PER_TOKEN)
+    pub fn for_tokens(
+        reply: &Arc<dyn Reply>,
+        model: &Arc<MeteredModel>,
+        sent_tokens: usize,
+        retry: u32,
+    ) -> Self {
+        let mut meter = Self::start(reply, model, sent_tokens * BYTES_PER_TOKEN);
+        meter.request.retry = retry;
+        meter
     }
 
     /// What these tokens add to a later request.
@@ -39,7 +79,23 @@ impl UsageMeter {
         (usage.input_tokens as usize + usage.output_tokens as usize) * BYTES_PER_TOKEN
     }
 
+    /// The first stands, since an error inside a stream has a status of its own.
+    pub fn set_status(&mut self, status: Option<u16>) {
+        self.request.status = self.request.status.or(status);
+    }
+
+    pub fn is_identified(&self) -> bool {
+        self.request.response_id.is_some()
+    }
+
+    pub fn identify(&mut self, response_id: &str) {
+        self.request.response_id = Some(abridge(response_id, LONGEST_RESPONSE_ID));
+    }
+
     pub fn receive(&mut self, bytes: usize) {
+        if self.received == 0 && bytes > 0 {
+            self.request.first_output_seconds = Some(self.span.seconds());
+        }
         self.received += bytes;
     }
 
@@ -48,29 +104,57 @@ impl UsageMeter {
     }
 
     /// The provider's own count. What it leaves out is still estimated.
-    pub fn report(&mut self, usage: Usage) {
-        self.reported = usage;
+    pub fn report(&mut self, usage: Usage, cache_writes: u32) {
+        (self.reported, self.cache_writes) = (usage, cache_writes);
+        self.request.ended_as = RequestEnd::Answered;
+    }
+
+    pub fn fail(&mut self, kind: ModelError, cause: &str) {
+        self.span.fail(format!("{kind:?}").to_lowercase());
+        self.request.ended_as = RequestEnd::Failed;
+        self.request.error = Some(self.model.secrets.redact(cause));
     }
 
     /// A request that was turned away before any output costs nothing.
     pub fn waive_if_unanswered(&mut self) {
-        if self.received == 0 && self.reported == Usage::default() {
-            self.reply = None;
+        self.is_waived = self.received == 0 && self.reported == Usage::default();
+    }
+
+    fn usage(&self) -> Usage {
+        let or_estimate = |reported: u32, bytes: usize| match reported {
+            0 if !self.is_waived => bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX),
+            _ => reported,
+        };
+        Usage {
+            input_tokens: or_estimate(self.reported.input_tokens, self.sent),
+            cached_input_tokens: self.reported.cached_input_tokens,
+            output_tokens: or_estimate(self.reported.output_tokens, self.received),
         }
     }
 }
 
-impl Drop for UsageMeter {
+impl Drop for RequestMeter {
     fn drop(&mut self) {
-        let Some(reply) = &self.reply else { return };
-        let or_estimate = |reported: u32, bytes: usize| match reported {
-            0 => bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX),
-            _ => reported,
-        };
-        reply.count(Usage {
-            input_tokens: or_estimate(self.reported.input_tokens, self.sent),
-            cached_input_tokens: self.reported.cached_input_tokens,
-            output_tokens: or_estimate(self.reported.output_tokens, self.received),
+        let usage = self.usage();
+        // Codex does not say when a request begins, so one that we expected may never have been made.
+        if self.is_waived && self.request.ended_as == RequestEnd::CutOff {
+            return;
+        }
+        let ModelRequest { model, cost, .. } = self.model.model.request(usage, self.cache_writes);
+        let (seconds, estimated) = (self.span.seconds(), usage != self.reported);
+        let so_far = std::mem::take(&mut self.request);
+        let request = ModelRequest { model, cost, usage, seconds, estimated, ..so_far };
+        let (transcript, secrets) = (self.transcript.take(), &self.model.secrets);
+        self.span.end(&request, self.cache_writes);
+        if let Some(transcript) = &transcript {
+            self.span.set_output(|| secrets.without(transcript.output_parts()));
+        }
+        let kept = transcript.filter(|_| self.reply.keeps_prompts());
+        let prompt = kept.map(|transcript| secrets.without(serde_json::json!(transcript)));
+        self.reply.record(Record {
+            id: self.id,
+            detail: RecordDetail::ModelRequest(request),
+            prompt,
         });
     }
 }

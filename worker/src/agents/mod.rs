@@ -15,6 +15,7 @@ mod provider;
 mod refusal;
 mod scripted;
 mod steering;
+mod transcript;
 mod writer;
 
 use std::sync::Arc;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::Value;
 use surfaced_catalog::Surfaces;
-use surfaced_shared::domain::{Command, Owner, Usage};
+use surfaced_shared::domain::{Command, Owner, Record, Usage};
 use uuid::Uuid;
 
 use crate::mcp::McpEndpoint;
@@ -97,4 +98,16 @@ pub trait Reply: Send + Sync {
     fn restart(&self);
     /// Adds to the run's token count. Call it from `Drop` for a request that is cut off.
     fn count(&self, usage: Usage);
+
+    /// What the built-in adapters call in place of `count`, with all that they know of a request.
+    #[doc(hidden)]
+    fn record(&self, record: Record) {
+        self.count(Record::usage_of_run([&record]));
+    }
+
+    /// Whether a record should hold what was sent and received.
+    #[doc(hidden)]
+    fn keeps_prompts(&self) -> bool {
+        false
+    }
 }

@@ -49,6 +49,8 @@ pub(super) struct Shown {
     pub hidden_through: u32,
     /// Those of them that no summary covers.
     pub missing: Option<RangeInclusive<u32>>,
+    /// The turns that have lost their middle.
+    pub shortened: Vec<u32>,
 }
 
 impl History {
@@ -155,7 +157,12 @@ impl History {
         }
         let first_missing = if summary.is_some() { covered + 1 } else { 1 };
         let missing = Some(first_missing..=hidden_through).filter(|turns| !turns.is_empty());
-        Shown::of(summary.into_iter().chain(kept.into_iter().rev()), hidden_through, missing)
+        let pairs = kept.iter().zip(turns.iter().rev());
+        let shortened = pairs.filter(|(shown, whole)| shown.bytes() != whole.bytes());
+        let mut shortened = Vec::from_iter(shortened.map(|(shown, _)| shown.turn));
+        shortened.reverse();
+        let entries = summary.into_iter().chain(kept.into_iter().rev());
+        Shown { shortened, ..Shown::of(entries, hidden_through, missing) }
     }
 
     fn after(&self, turn: u32) -> &[Entry] {
@@ -201,7 +208,13 @@ impl Shown {
         hidden_through: u32,
         missing: Option<RangeInclusive<u32>>,
     ) -> Self {
-        let mut shown = Self { passages: Vec::new(), tokens: 0, hidden_through, missing };
+        let mut shown = Self {
+            passages: Vec::new(),
+            tokens: 0,
+            hidden_through,
+            missing,
+            shortened: Vec::new(),
+        };
         for Entry { user, agent, tokens, .. } in entries {
             shown.tokens += tokens;
             shown.passages.push(Passage { role: Role::User, text: user });

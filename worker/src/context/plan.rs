@@ -1,10 +1,12 @@
 //! Fits a dialog into a budget of tokens. It does no I/O.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use surfaced_catalog::RawJson;
-use surfaced_shared::domain::{Preview, RunContext, StepRecord};
+use surfaced_shared::domain::{
+    ContextReport, Preview, Record, RecordDetail, RunContext, StepRecord,
+};
 
-use super::history::{History, Room};
+use super::history::{History, Room, Shown};
 use super::request::{Progress, Request, command};
 use super::text::without_middle;
 use super::window::{Budget, LEAST_BYTES};
@@ -39,12 +41,28 @@ pub(crate) struct Plan {
     pub has_gap: bool,
     /// The last turn that a new summary should cover, if one is due.
     pub summary_due: Option<u32>,
+    report: ContextReport,
+}
+
+impl Plan {
+    /// For the run's timeline.
+    pub fn record(&self, offers: &[ToolOffer], keeps_prompt: bool) -> Record {
+        let report = ContextReport { summary_due: self.summary_due, ..self.report.clone() };
+        let tools = offers.iter().map(|ToolOffer { name, description, input_schema, .. }| {
+            json!({ "name": name, "description": description, "input_schema": input_schema })
+        });
+        let prompt = keeps_prompt.then(|| {
+            let (system, conversation) = (&self.prompt.system, self.prompt.conversation_text());
+            json!({ "system": system, "conversation": conversation, "tools": Value::from_iter(tools) })
+        });
+        Record { prompt, ..Record::new(RecordDetail::Context(report)) }
+    }
 }
 
 pub(crate) fn plan(present: &Present<'_>, history: &History, budget: Budget) -> Plan {
     let headroom = if present.has_tools { budget.headroom() } else { 0 };
     let free = budget.tokens.saturating_sub(present.stable_tokens + headroom + NOTE_TOKENS);
-    let (mut prompt, tokens) =
+    let (mut prompt, tokens, data_bytes) =
         present.fit(free.saturating_sub(history.tokens().min(free / 4)), budget);
     let room = Room {
         usual: free.saturating_sub(estimate(&present.surfaces) + budget.tokens / 16),
@@ -60,6 +78,12 @@ pub(crate) fn plan(present: &Present<'_>, history: &History, budget: Budget) -> 
     }
     let tokens = present.stable_tokens + tokens + shown.tokens + NOTE_TOKENS;
     Plan {
+        report: ContextReport {
+            tokens,
+            budget_tokens: budget.tokens,
+            data_cut_to_bytes: (data_bytes < usize::MAX).then_some(data_bytes),
+            ..present.report(&prompt, &shown)
+        },
         prompt: Prompt {
             system: present.system.clone(),
             history: shown.passages,
@@ -108,15 +132,34 @@ impl<'a> Present<'a> {
         (self.stable_tokens, estimate(&command(self.context).1) + added.sum::<usize>())
     }
 
+    fn report(&self, prompt: &Prompt, shown: &Shown) -> ContextReport {
+        let turns = |first: u32, last: u32| (first <= last).then_some(first..=last);
+        let summarised = shown.missing.as_ref().map_or(shown.hidden_through, |gap| gap.start() - 1);
+        let partial = prompt.steps.iter().filter(|(_, seen)| seen.json["partial"] == true);
+        let pictures = self.context.background.pictures.len();
+        ContextReport {
+            rules_and_tools_tokens: self.stable_tokens,
+            kept_turns: turns(shown.hidden_through + 1, self.context.turn.saturating_sub(1)),
+            summarised_turns: turns(1, summarised),
+            left_out_turns: shown.missing.clone(),
+            shortened_turns: shown.shortened.clone(),
+            shortened_steps: partial.map(|(record, _)| record.step.id).collect(),
+            left_out_pictures: pictures.saturating_sub(prompt.pictures.len()),
+            recalled: self.recalled.is_some(),
+            ..ContextReport::default()
+        }
+    }
+
     /// The request, steps and repair in their longest form that fits, or else in their shortest.
-    fn fit(&self, room: usize, budget: Budget) -> (Prompt, usize) {
+    /// With their tokens, and the bytes that each section of data was given.
+    fn fit(&self, room: usize, budget: Budget) -> (Prompt, usize, usize) {
         let (mut bytes, mut newest_bytes) = (usize::MAX, usize::MAX);
         loop {
             let mut prompt = self.write(budget.result_room(), bytes, newest_bytes);
             let tokens = tokens_of(&prompt);
             // Code has no window, and would trip over a result that is whole only at times.
             if tokens <= room || budget.reader != Reader::Model {
-                return (prompt, tokens);
+                return (prompt, tokens, bytes);
             }
             if newest_bytes == LEAST_BYTES {
                 if !std::mem::take(&mut prompt.pictures).is_empty() {
@@ -124,7 +167,7 @@ impl<'a> Present<'a> {
                     prompt.request.insert_str(0, note);
                 }
                 let tokens = tokens_of(&prompt);
-                return (prompt, tokens);
+                return (prompt, tokens, bytes);
             }
             // The agent has had no chance to read its newest result, so that shrinks last.
             let smaller = |bytes: usize| (bytes.min(budget.bytes(2)) / 2).max(LEAST_BYTES);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use serde_json::json;
+use surfaced_shared::domain::Purpose;
 use surfaced_shared::domain::Summary;
 use surfaced_shared::store::outbox::OutboxEntry;
 use surfaced_shared::store::summaries::{self, SummaryRequest};
@@ -99,7 +100,7 @@ impl Summariser {
             let sent_tokens = estimate(&system) + estimate(&text);
             let (dialog_id, run_id) = (*dialog_id, *run_id);
             let question =
-                Question { owner, dialog_id, run_id, counts_toward_run: true, system, text };
+                Question { owner, dialog_id, run_id, purpose: Purpose::Summary, system, text };
             let (mut answer, ending) = self.aside.ask(question).await?;
             match ending.as_ref().map_err(|error| error.kind) {
                 Err(ErrorKind::PromptTooLarge(overflow)) if refusals < MOST_REFUSALS => {

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::Attempt;
 use super::planning::Planning;
 use super::surfaces::SurfaceLoader;
-use crate::agents::{Agent, AgentError, ErrorKind, Overflow, Prompt, Reply, Turn};
+use crate::agents::{Agent, AgentError, ErrorKind, Overflow, Prompt, Reader, Reply, Turn};
 use crate::context::Progress;
 
 /// Enough to get from the usual window to the smallest.
@@ -51,6 +51,9 @@ impl Attempt<'_> {
                     });
                 }
                 plan.prompt.resumed |= steps > 0 || may_have_acted;
+            }
+            if planning.budget.reader != Reader::Nobody {
+                self.recorder.record(plan.record(planning.offers, self.recorder.keeps_prompts()));
             }
             let is_bounded = plan.prompt.budget_tokens.is_some();
             let ending = self.ask_once(agent, plan.prompt, progress, planning.loader).await;
@@ -113,9 +116,6 @@ impl Attempt<'_> {
             reply: earlier.clone(),
             steering: self.tools.steering(),
         };
-        if let Some(observe) = &self.worker.agents.observer {
-            observe(&turn);
-        }
         earlier.begin();
         self.reply.begin();
         let answered = AssertUnwindSafe(agent.answer(turn)).catch_unwind();

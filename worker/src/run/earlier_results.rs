@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::Value;
 use surfaced_catalog::StepRef;
-use surfaced_shared::domain::{DialogId, RunContext, Usage};
+use surfaced_shared::domain::{DialogId, Record, RunContext, Usage};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::history;
 use tokio::sync::Notify;
@@ -155,5 +155,13 @@ impl Reply for EarlierResults {
 
     fn count(&self, usage: Usage) {
         self.reply.count(usage);
+    }
+
+    fn record(&self, record: Record) {
+        self.reply.record(record);
+    }
+
+    fn keeps_prompts(&self) -> bool {
+        self.reply.keeps_prompts()
     }
 }

@@ -408,7 +408,8 @@ impl Shared {
             self.passwords.hide_in(&mut record);
             record
         };
-        let record = spans::tool_call(step, perform).await;
+        let (record, time) = spans::tool_call(step, &tool.spec.description, perform).await;
+        self.recorder.record(time);
         match record.step.status {
             // The step is closed in the transaction that ends the run.
             StepStatus::OutcomeUnknown => {

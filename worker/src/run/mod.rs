@@ -18,6 +18,7 @@ use std::sync::Arc;
 use surfaced_catalog::{Accepted, Rejection, RejectionKind};
 use surfaced_shared::domain::life::{Change, Completion};
 use surfaced_shared::domain::{self, DiscardReason, FailureCode, RunContext, RunError, RunResult};
+use surfaced_shared::domain::{RecordId, RefusedReply};
 use surfaced_shared::engine::HeldRun;
 use surfaced_shared::json::abridge;
 use surfaced_shared::store::jobs::Claim;
@@ -182,7 +183,7 @@ impl Attempt<'_> {
             loader.load_all().await.map_err(Unanswered::Failed)?;
         }
         let reader = match agent.reader() {
-            Reader::Nobody if self.worker.agents.observer.is_some() => Reader::Code,
+            Reader::Nobody if self.recorder.keeps_prompts() => Reader::Code,
             reader => reader,
         };
         let planning = Planning {
@@ -202,7 +203,9 @@ impl Attempt<'_> {
                 code: code_of(&rejection),
                 problems: rejection.problems.iter().map(ToString::to_string).collect(),
             };
-            self.recorder.send(Change::Reject(stored, reply.clone()));
+            let (id, faults) = (RecordId::generate(), serde_json::json!(rejection.problems));
+            let refused = RefusedReply { id, text: reply.clone(), faults };
+            self.recorder.send(Change::Reject(stored, refused));
             Unanswered::Refused { reply, rejection }
         })
     }

@@ -8,7 +8,9 @@ use futures::TryFutureExt;
 use parking_lot::Mutex;
 use surfaced_catalog::Piece;
 use surfaced_shared::domain::life::{Change, Write};
-use surfaced_shared::domain::{Error, FailureCode, Owner, Result, RunError, Usage};
+use surfaced_shared::domain::{
+    Error, FailureCode, Owner, PricedModel, Record, Result, RunError, Usage,
+};
 use surfaced_shared::engine::{Engine, HeldRun, Pace};
 use surfaced_shared::store::jobs::Claim;
 use surfaced_shared::telemetry::{METRICS, agent_label};
@@ -35,8 +37,11 @@ enum Entry {
 
 #[derive(Default)]
 struct Shared {
-    /// Tokens that are not stored yet. They go with the next write, and outlast the queue.
-    unstored: Mutex<Usage>,
+    /// They go with the next write, and outlast the queue.
+    unstored: Mutex<Vec<Record>>,
+    /// The agent's own, for an adapter that reports only tokens.
+    model: PricedModel,
+    keeps_prompts: bool,
     /// Between ticks the writer wakes only for this, and not for each word.
     has_change: Notify,
     /// See [`HeldRun::has_steering`].
@@ -61,7 +66,13 @@ impl Recorder {
         run: HeldRun,
         retry: DatabaseRetry,
     ) -> (Self, Writer) {
-        let ((entries, pending), shared) = (mpsc::unbounded_channel(), Arc::<Shared>::default());
+        let (entries, pending) = mpsc::unbounded_channel();
+        let agent = engine.config.agents.get(&claim.agent);
+        let shared = Arc::new(Shared {
+            model: agent.map(|agent| agent.priced_model()).unwrap_or_default(),
+            keeps_prompts: engine.config.prompts.are_kept(),
+            ..Shared::default()
+        });
         shared.has_steering.store(run.has_steering(), Ordering::Relaxed);
         let recorder = Self { entries, shared: shared.clone(), retry: retry.clone() };
         (
@@ -77,7 +88,15 @@ impl Recorder {
     }
 
     pub fn count(&self, usage: Usage) {
-        *self.shared.unstored.lock() += usage;
+        self.record(self.shared.model.record(usage));
+    }
+
+    pub fn record(&self, record: Record) {
+        self.shared.unstored.lock().push(record);
+    }
+
+    pub fn keeps_prompts(&self) -> bool {
+        self.shared.keeps_prompts
     }
 
     pub fn has_steering(&self) -> bool {
@@ -126,17 +145,19 @@ impl Writer {
         while self.pending.try_recv().is_ok() {}
     }
 
-    /// Counts the tokens that no write could carry. Call it once the agent has been dropped.
+    /// Stores the records that no write is known to have carried. Call it once the agent has been dropped.
     pub async fn count_the_rest(self, owner: &Owner) {
-        let usage = std::mem::take(&mut *self.shared.unstored.lock());
-        if usage == Usage::default() {
+        let records = std::mem::take(&mut *self.shared.unstored.lock());
+        if records.is_empty() {
             return;
         }
         // This matters although the attempt is lost.
         let retry = DatabaseRetry { lost: CancellationToken::new(), ..self.retry };
         let Claim { agent, lease, .. } = &self.claim;
-        let run = Some((lease.dialog_id, lease.run_id));
-        if let Err(error) = retry.run(|| self.engine.count_tokens(owner, agent, run, usage)).await {
+        let run = (lease.dialog_id, lease.run_id);
+        let save = || self.engine.save_late_records(owner, agent, run, &records);
+        if let Err(error) = retry.run(save).await {
+            let usage = Record::usage_of_run(&records);
             tracing::warn!(%error, ?usage, "could not count tokens");
         }
     }
@@ -149,10 +170,10 @@ impl Writer {
             let gathering = lost.run_until_cancelled(self.gather(has_streamed));
             let Some(Some(Gathered { mut write, pace, done })) = gathering.await else { return };
             has_streamed |= !write.pieces.is_empty();
-            (write.number, write.usage) =
+            (write.number, write.records) =
                 (number, std::mem::take(&mut *self.shared.unstored.lock()));
             if let Err(error) = self.store(&write, pace).await {
-                *self.shared.unstored.lock() += write.usage;
+                self.shared.unstored.lock().append(&mut write.records);
                 if let Some(failure) = failure_for(&error) {
                     let failure = Write { number, change: Some(failure), ..Write::default() };
                     let _ = self.store(&failure, Pace::AtOnce).await;

@@ -10,7 +10,7 @@ use surfaced_catalog::{
 };
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
-use surfaced_shared::domain::{DiscardReason, Input, RunContext, StepRecord, Usage};
+use surfaced_shared::domain::{DiscardReason, Input, Record, RunContext, StepRecord, Usage};
 use surfaced_shared::json::abridge;
 use tokio::sync::Notify;
 
@@ -224,5 +224,13 @@ impl Reply for CheckedReply {
 
     fn count(&self, usage: Usage) {
         self.recorder.count(usage);
+    }
+
+    fn record(&self, record: Record) {
+        self.recorder.record(record);
+    }
+
+    fn keeps_prompts(&self) -> bool {
+        self.recorder.keeps_prompts()
     }
 }

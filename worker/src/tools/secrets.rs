@@ -32,7 +32,7 @@ impl Secrets {
         all
     }
 
-    fn add(&mut self, value: &str) {
+    pub(crate) fn add(&mut self, value: &str) {
         // Word by word, since a tool may quote a token without its `Bearer`. Hiding short words
         // would only garble the text.
         for word in value.split_whitespace() {
@@ -68,24 +68,30 @@ impl Secrets {
     /// A tool's result, less any credential that it quotes.
     pub fn hide(&self, mut output: ToolOutput) -> ToolOutput {
         if let ToolOutput::Data(result) = &mut output {
-            self.hide_in(result);
+            // A shorter value, such as an API's version, may well be honest data too.
+            self.hide_in(result, 16);
         }
         output
     }
 
-    fn hide_in(&self, result: &mut Value) {
-        // A shorter value, such as an API's version, may well be honest data too.
-        let long = || self.0.iter().filter(|secret| secret.len() >= 16);
+    /// The value, less even the short ones.
+    pub(crate) fn without(&self, mut value: Value) -> Value {
+        self.hide_in(&mut value, 0);
+        value
+    }
+
+    fn hide_in(&self, result: &mut Value, shortest: usize) {
+        let long = || self.0.iter().filter(|secret| secret.len() >= shortest);
         let is_quoted = |text: &String| long().any(|secret| text.contains(secret));
         let hide = |text: String| long().fold(text, |text, secret| text.replace(secret, HIDDEN));
         match result {
             Value::String(text) if is_quoted(text) => *text = hide(take(text)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item, shortest)),
             Value::Object(fields) => {
                 if fields.keys().any(is_quoted) {
                     *fields = take(fields).into_iter().map(|(key, v)| (hide(key), v)).collect();
                 }
-                fields.values_mut().for_each(|field| self.hide_in(field));
+                fields.values_mut().for_each(|field| self.hide_in(field, shortest));
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::domain::ids::{DialogId, RunId, StepId};
 use crate::domain::run::RunStatus::{
     Cancelled, Completed, Failed, Queued, Running, WaitingApproval, WaitingChild,
 };
-use crate::domain::run::{FailureCode, RunError, RunStatus, Usage};
+use crate::domain::run::{FailureCode, RunError, RunStatus};
 use crate::domain::step::{Approval, ApprovalAnswer, Decision, Outcome, Step, StepStatus};
 
 /// A run's new state, and what goes with it.
@@ -169,8 +169,8 @@ impl<'a> Transition<'a> {
 /// What a worker writes.
 impl<'a> Transition<'a> {
     fn write(&mut self, write: &'a Write) {
-        if write.usage != Usage::default() {
-            self.effects.push(RunEffect::CountUsage(write.usage));
+        if !write.records.is_empty() {
+            self.effects.push(RunEffect::KeepRecords(&write.records));
         }
         self.stream(&write.pieces);
         let Some(change) = &write.change else { return };

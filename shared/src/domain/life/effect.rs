@@ -6,7 +6,8 @@ use surfaced_catalog::Touched;
 use super::input::{ChildNews, Completion};
 use crate::domain::event::{DiscardReason, Event};
 use crate::domain::ids::{DialogId, RunId};
-use crate::domain::run::{Rejection, RunStatus, Usage};
+use crate::domain::record::{Record, RefusedReply};
+use crate::domain::run::{Rejection, RunStatus};
 use crate::domain::step::{Decision, Step};
 
 /// What must be done, in this order and in one transaction, along with storing a run's new state.
@@ -34,11 +35,12 @@ pub enum RunEffect<'a> {
     KeepDecision(Step, Decision),
     KeepRejection {
         rejection: &'a Rejection,
-        reply: &'a str,
+        reply: &'a RefusedReply,
     },
     KeepCause(&'a str),
     KeepTaskState(&'a Value),
-    CountUsage(Usage),
+    /// Stores them, and counts their tokens toward the run and in the ledger.
+    KeepRecords(&'a [Record]),
     /// Moves the messages that wait to steer into the history, each with `command.merged`.
     MergeSteering,
     /// Withdraws all of the user's waiting commands, each with `command.withdrawn`.

@@ -3,7 +3,8 @@ use surfaced_catalog::{Piece, Surfaces};
 
 use crate::domain::event::DiscardReason;
 use crate::domain::ids::{DialogId, RunId, StepId};
-use crate::domain::run::{Rejection, RunError, RunResult, Usage};
+use crate::domain::record::{Record, RefusedReply};
+use crate::domain::run::{Rejection, RunError, RunResult};
 use crate::domain::step::{Approval, ApprovalAnswer, PlanItem, Step, StepRecord};
 use crate::domain::surfaces::Placement;
 
@@ -54,7 +55,7 @@ pub struct Write {
     /// Counts from 1 in each attempt, so that a retry of a doubtful commit does nothing twice.
     pub number: i32,
     pub pieces: Vec<Piece>,
-    pub usage: Usage,
+    pub records: Vec<Record>,
     pub change: Option<Change>,
 }
 
@@ -62,7 +63,7 @@ pub struct Write {
 pub enum Change {
     Discard(DiscardReason),
     /// With the reply that was refused.
-    Reject(Rejection, String),
+    Reject(Rejection, RefusedReply),
     /// What the agent's provider said as it failed.
     Cause(String),
     Plan(Vec<PlanItem>),

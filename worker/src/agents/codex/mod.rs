@@ -17,10 +17,11 @@ use std::time::Duration;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, Limits};
 use tokio::sync::{OnceCell, mpsc};
 
+use super::meter::MeteredModel;
 use super::provider::{OPENAI, Provider, most_requests};
 use super::{AgentError, Prompt, Reply, Steering};
 use crate::mcp::McpEndpoint;
-use crate::tools::Toolbox;
+use crate::tools::{Secrets, Toolbox};
 use held_writes::HeldWrites;
 use progress::Progress;
 use rpc::Connection;
@@ -32,6 +33,7 @@ pub(super) struct Codex {
     program: PathBuf,
     model: String,
     provider: Provider,
+    metered: Arc<MeteredModel>,
     retries: u32,
     silence: Duration,
     limits: Limits,
@@ -60,10 +62,15 @@ impl Codex {
                 TESTED_VERSION,
             ))
         })?;
+        let provider = Provider::new(&setting, &OPENAI, base_url, key_env)?;
+        let mut secrets = Secrets::default();
+        secrets.add(provider.key().unwrap_or_default());
+        let metered = MeteredModel { provider: "openai", model: agent.priced_model(), secrets };
         Ok(Self {
             program,
             model,
-            provider: Provider::new(&setting, &OPENAI, base_url, key_env)?,
+            provider,
+            metered: Arc::new(metered),
             retries: agent.retries,
             silence: agent.silence_seconds.duration(),
             limits: config.limits.clone(),
@@ -82,7 +89,7 @@ impl Codex {
     ) -> Result<(), AgentError> {
         let broken =
             |error| AgentError::transient("The agent stopped unexpectedly.").because(error);
-        let mut progress = Progress::new(reply, most_requests(&self.limits));
+        let mut progress = Progress::new(reply, self.metered.clone(), most_requests(&self.limits));
         let (steers, mut to_steer) = mpsc::unbounded_channel();
         let tools = Arc::new(SteeredTools { tools, steering, steers });
         let grant = mcp.grant(Arc::new(HeldWrites::new(tools, progress.counted_calls())));

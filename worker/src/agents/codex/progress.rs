@@ -8,13 +8,15 @@ use surfaced_shared::domain::Usage;
 use tokio::sync::watch;
 
 use super::rpc::Message;
-use crate::agents::meter::{PICTURE_BYTES, UsageMeter};
+use crate::agents::meter::{MeteredModel, PICTURE_BYTES, RequestMeter};
 use crate::agents::provider::ModelError;
+use crate::agents::transcript::WrittenCall;
 use crate::agents::writer::Writer;
 use crate::agents::{AgentError, Prompt, Reply, refusal};
 
 pub(super) struct Progress {
     reply: Arc<dyn Reply>,
+    model: Arc<MeteredModel>,
     writer: Writer,
     /// How much of the current message came as deltas.
     streamed: usize,
@@ -30,16 +32,17 @@ pub(super) struct Progress {
     answered_calls: usize,
     /// The request under way. Codex does not say when one begins: it is at the start of the turn,
     /// and when all calls of the last response have their answers.
-    request: Option<UsageMeter>,
+    request: Option<RequestMeter>,
     /// How much the next request holds.
     context_bytes: usize,
 }
 
 impl Progress {
-    pub fn new(reply: Arc<dyn Reply>, most_requests: usize) -> Self {
+    pub fn new(reply: Arc<dyn Reply>, model: Arc<MeteredModel>, most_requests: usize) -> Self {
         Self {
             writer: Writer::new(reply.clone()),
             reply,
+            model,
             streamed: 0,
             finished: Vec::new(),
             orphaned: Vec::new(),
@@ -85,7 +88,12 @@ impl Progress {
                 self.expect_request();
             }
             ("rawResponseItem/completed", "function_call") => {
-                self.request().receive(text_of(&params["item"]["arguments"]).len());
+                let [id, name, arguments] = ["call_id", "name", "arguments"]
+                    .map(|key| text_of(&params["item"][key]).to_owned());
+                self.request().receive(arguments.len());
+                if let Some(transcript) = &mut self.request().transcript {
+                    transcript.received.tool_calls.push(WrittenCall { id, name, arguments });
+                }
                 self.calls += usize::from(params["item"]["namespace"] == "mcp__app");
             }
             // The regular usage report waits for the tools, so a run that pauses would miss it.
@@ -116,8 +124,10 @@ impl Progress {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn request(&mut self) -> &mut UsageMeter {
-        self.request.get_or_insert_with(|| UsageMeter::start(&self.reply, self.context_bytes))
+    fn request(&mut self) -> &mut RequestMeter {
+        self.request.get_or_insert_with(|| {
+            RequestMeter::start(&self.reply, &self.model, self.context_bytes)
+        })
     }
 
     fn expect_request(&mut self) {
@@ -132,7 +142,12 @@ impl Progress {
         let had_begun = ["stream closed before", "error decoding response body", "idle timeout"]
             .into_iter()
             .any(|words| mentions(error, words));
-        if let Some(mut request) = self.request.take().filter(|_| !had_begun) {
+        let Some(mut request) = self.request.take() else { return };
+        if !error.is_null() {
+            request.set_status(status_of(error).and_then(|status| status.try_into().ok()));
+            request.fail(kind_of(error), &error.to_string());
+        }
+        if !had_begun {
             request.waive_if_unanswered();
         }
     }
@@ -140,6 +155,9 @@ impl Progress {
     fn write(&mut self, piece: &str) -> Result<(), ModelError> {
         if !piece.is_empty() {
             self.request().receive(piece.len());
+            if let Some(transcript) = &mut self.request().transcript {
+                transcript.received.text.push_str(piece);
+            }
             self.orphaned.clear();
         }
         self.streamed += piece.len();
@@ -161,9 +179,9 @@ impl Progress {
             cached_input_tokens: tokens("cachedInputTokens"),
             output_tokens: tokens("outputTokens"),
         };
-        self.request().report(usage);
+        self.request().report(usage, 0);
         self.request = None;
-        self.context_bytes = self.context_bytes.max(UsageMeter::bytes_of(usage));
+        self.context_bytes = self.context_bytes.max(RequestMeter::bytes_of(usage));
         // Codex has no limit of its own, and calls to tools that it lacks never reach ours.
         self.requests_left = self.requests_left.checked_sub(1).ok_or(ModelError::Confused)?;
         Ok(())
@@ -193,6 +211,11 @@ fn mentions(error: &Value, words: &str) -> bool {
     ["message", "additionalDetails"].iter().any(|key| text_of(&error[key]).contains(words))
 }
 
+fn status_of(error: &Value) -> Option<u64> {
+    let mut kinds = error["codexErrorInfo"].as_object()?.values();
+    kinds.find_map(|details| details["httpStatusCode"].as_u64())
+}
+
 fn kind_of(error: &Value) -> ModelError {
     if let Some(kind) = refusal::kind(&error.to_string()) {
         return kind;
@@ -200,10 +223,7 @@ fn kind_of(error: &Value) -> ModelError {
     let says = |words| mentions(error, words);
     match &error["codexErrorInfo"] {
         _ if says("reason: max_output_tokens") => ModelError::TooLong,
-        Value::Object(kinds) => {
-            let status = kinds.values().find_map(|details| details["httpStatusCode"].as_u64());
-            status.map_or(ModelError::Unreachable, ModelError::of_status)
-        }
+        Value::Object(_) => status_of(error).map_or(ModelError::Unreachable, ModelError::of_status),
         kind => match text_of(kind) {
             "rateLimitExceeded" | "serverOverloaded" | "internalServerError" => ModelError::Busy,
             "usageLimitExceeded" => ModelError::QuotaSpent,

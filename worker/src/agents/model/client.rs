@@ -8,7 +8,7 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use serde_json::Value;
 use surfaced_shared::config::{AgentConfig, Config, ConfigError, ModelConfig, ToolCalling};
-use surfaced_shared::domain::Usage;
+use surfaced_shared::domain::PricedModel;
 
 use super::api::Api;
 use super::conversation::{Conversation, Dialect, Heard};
@@ -19,12 +19,11 @@ use super::message::{Ending, Response};
 use super::text_calls::Splitter;
 use super::think_tags::{ThinkFilter, ThinkingHabit, Unopened};
 use super::window_signs::{ran_out_of_window, was_cut};
-use super::wire;
-use crate::agents::meter::UsageMeter;
+use super::{telemetry, wire};
+use crate::agents::meter::{MeteredModel, RequestMeter};
 use crate::agents::provider::ModelError;
 use crate::agents::writer::{ANSWER_BYTES, Writer};
 use crate::agents::{Overflow, Reply};
-use crate::spans::ModelCall;
 
 /// How many events that have come together are read before their text is passed on.
 const EVENTS_AT_ONCE: usize = 256;
@@ -32,6 +31,7 @@ const EVENTS_AT_ONCE: usize = 256;
 pub(super) struct Model {
     config: ModelConfig,
     endpoint: Endpoint,
+    metered: Arc<MeteredModel>,
     retries: u32,
     /// Whether the server has said that this model calls tools only through the Responses API.
     needs_responses_api: AtomicBool,
@@ -48,8 +48,14 @@ impl Model {
         if model.temperature.is_some_and(|degree| !degree.is_finite() || degree < 0.0) {
             return Err(ConfigError(format!("{setting}.temperature must be 0 or more")));
         }
+        let endpoint = Endpoint::new(config, setting, &model, agent.silence_seconds)?;
         Ok(Self {
-            endpoint: Endpoint::new(config, setting, &model, agent.silence_seconds)?,
+            metered: Arc::new(MeteredModel {
+                provider: endpoint.vendor.telemetry_name(),
+                model: PricedModel { name: model.model.clone(), price: model.price },
+                secrets: endpoint.secrets(),
+            }),
+            endpoint,
             habit: ThinkingHabit::of(&model.model).into(),
             config: model,
             retries: agent.retries,
@@ -110,19 +116,19 @@ impl Model {
     ) -> Result<Heard, Failure> {
         let mut retry = 0;
         loop {
-            let call = ModelCall::begin(self.endpoint.vendor.telemetry_name(), self.name());
-            let mut meter = UsageMeter::for_tokens(reply, conversation.tokens());
-            let asked = self.ask_once(conversation, writer, &mut meter).await;
-            if asked.as_ref().is_err_and(|failure| failure.is_turned_away) {
-                meter.waive_if_unanswered();
-            }
-            drop(meter);
-            call.end(asked.as_ref().map(|(_, usage)| *usage).map_err(|failure| &failure.kind));
-            let mut failure = match asked {
-                Ok((heard, _)) => return Ok(heard),
+            let mut meter =
+                RequestMeter::for_tokens(reply, &self.metered, conversation.tokens(), retry);
+            let mut failure = match self.ask_once(conversation, writer, &mut meter).await {
+                Ok(heard) => return Ok(heard),
                 Err(failure) => failure,
             };
             failure.cause = self.endpoint.redact(&failure.cause);
+            meter.set_status(failure.status);
+            meter.fail(failure.kind, &failure.cause);
+            if failure.is_turned_away {
+                meter.waive_if_unanswered();
+            }
+            drop(meter);
             let Some(pause) = failure.pause(retry).filter(|_| retry < self.retries) else {
                 return Err(failure);
             };
@@ -137,12 +143,16 @@ impl Model {
         &self,
         conversation: &Conversation,
         writer: &mut Writer,
-        meter: &mut UsageMeter,
-    ) -> Result<(Heard, Usage), Failure> {
+        meter: &mut RequestMeter,
+    ) -> Result<Heard, Failure> {
         let (api, sent_tokens) = (conversation.dialect.api, conversation.tokens());
-        let request = self.endpoint.post(api, self.name()).await?;
-        let request = request.json(&wire::request(api, &self.config, conversation));
+        let url = self.endpoint.url(api, self.name());
+        let body = wire::request(api, &self.config, conversation);
+        telemetry::note_request(meter, &self.config, conversation, &url, &body);
+        let request = self.endpoint.post(url).await?.json(&body);
+        drop(body);
         let mut events = events::send(request, sent_tokens).await?.ready_chunks(EVENTS_AT_ONCE);
+        meter.set_status(Some(200));
 
         let mut response = Response::default();
         let mut thinking = ThinkFilter::new(match api {
@@ -154,9 +164,10 @@ impl Model {
         while !response.is_closed
             && let Some(events) = events.next().await
         {
-            let read =
-                events.into_iter().try_for_each(|it| read(api, it, &mut response, sent_tokens));
-            meter.receive(response.bytes - meter.received());
+            let read = events
+                .into_iter()
+                .try_for_each(|it| read(api, it, &mut response, sent_tokens, meter));
+            telemetry::note_progress(meter, &response);
             if response.has_reasoned {
                 thinking.expect_none_unopened();
             }
@@ -172,9 +183,7 @@ impl Model {
                 return Err(ModelError::TooLong.into());
             }
         }
-        if response.ending.is_some() {
-            meter.report(response.usage);
-        }
+        telemetry::note_end(meter, &response);
         if response.ending == Some(Ending::TokenLimit)
             && ran_out_of_window(response.usage, self.config.max_output_tokens.map(u32::from))
         {
@@ -188,7 +197,7 @@ impl Model {
         let prose = splitter.push(&rest);
         let (last, withheld) = splitter.finish();
         writer.write(&(prose + &last))?;
-        Ok((Heard { parts: response.parts, text: text + &rest, withheld }, response.usage))
+        Ok(Heard { parts: response.parts, text: text + &rest, withheld })
     }
 }
 
@@ -197,7 +206,11 @@ fn read(
     event: Result<String, Failure>,
     response: &mut Response,
     sent_tokens: usize,
+    meter: &mut RequestMeter,
 ) -> Result<(), Failure> {
+    if let (Some(transcript), Ok(data)) = (&mut meter.transcript, &event) {
+        transcript.add_event(data);
+    }
     match event {
         _ if response.is_closed => {}
         // Only the token counts can have been lost.
@@ -213,6 +226,7 @@ fn read(
                 Failure::new(ModelError::Unreachable, format!("an event is not JSON: {error}"))
             })?;
             Failure::in_event(&event, sent_tokens).map_or(Ok(()), Err)?;
+            telemetry::note_identity(meter, &event);
             wire::read(api, &event, response);
         }
     }

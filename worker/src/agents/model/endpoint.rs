@@ -222,8 +222,18 @@ impl Endpoint {
         hex::encode(&Sha256::digest(format!("{api:?} {server} {model}"))[..8])
     }
 
-    pub async fn post(&self, api: Api, model: &str) -> Result<RequestBuilder, Failure> {
-        let url = self.vendor.url(&self.base, api, model);
+    pub fn url(&self, api: Api, model: &str) -> Url {
+        self.vendor.url(&self.base, api, model)
+    }
+
+    /// Its key, and the values of its headers.
+    pub fn secrets(&self) -> Secrets {
+        let mut all = self.secrets.clone();
+        all.add(self.provider.key().unwrap_or_default());
+        all
+    }
+
+    pub async fn post(&self, url: Url) -> Result<RequestBuilder, Failure> {
         let request = self.http.post(url).headers(self.headers.clone());
         let Some(google) = &self.google else { return Ok(request) };
         let token = async {

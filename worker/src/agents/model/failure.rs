@@ -19,6 +19,8 @@ pub(super) struct Failure {
     pub cause: String,
     /// The sizes, if the prompt was too large.
     pub overflow: Option<Overflow>,
+    /// That of the provider's refusal.
+    pub status: Option<u16>,
     retry_after: Option<Duration>,
     /// The request never reached the provider, or got its error in answer. After any other
     /// failure the model may have been thinking unseen, and that is billed.
@@ -27,7 +29,14 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn new(kind: ModelError, cause: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), overflow: None, retry_after: None, is_turned_away: false }
+        Self {
+            kind,
+            cause: cause.into(),
+            overflow: None,
+            status: None,
+            retry_after: None,
+            is_turned_away: false,
+        }
     }
 
     pub fn too_large(overflow: Overflow, cause: impl Into<String>) -> Self {
@@ -50,7 +59,13 @@ impl Failure {
             None => Self::new(refusal::kind(body).unwrap_or(ModelError::of_status(status)), cause),
         };
         let in_body = || refusal::retry_delay(body);
-        Self { retry_after: retry_after(headers).or_else(in_body), is_turned_away: true, ..failure }
+        let status = status.try_into().ok();
+        Self {
+            status,
+            retry_after: retry_after(headers).or_else(in_body),
+            is_turned_away: true,
+            ..failure
+        }
     }
 
     /// The error that an event of a stream reports, if it reports one.

@@ -70,6 +70,8 @@ pub(super) struct Response {
     pub bytes: usize,
     pub has_reasoned: bool,
     pub usage: Usage,
+    /// Those of the input tokens that the provider wrote to its cache.
+    pub cache_writes: u32,
     /// Why the model stopped. A stream that closes without it was cut.
     pub ending: Option<Ending>,
     /// Whether the stream's last event has come.

@@ -8,6 +8,7 @@ mod endpoint;
 mod events;
 mod failure;
 mod message;
+mod telemetry;
 mod text_calls;
 mod think_tags;
 mod tool_schema;

@@ -1,5 +1,6 @@
 //! After a run that used several tools, its agent is asked what is worth doing so again.
 
+use surfaced_shared::domain::Purpose;
 use surfaced_shared::features::memory::{self, LessonRequest, MemoryKind, NewMemory, Provenance};
 use surfaced_shared::json::abridge;
 use surfaced_shared::store::outbox::OutboxEntry;
@@ -28,7 +29,7 @@ impl LessonWriter {
             owner: &owner,
             dialog_id,
             run_id,
-            counts_toward_run: false,
+            purpose: Purpose::Lesson,
             system: SYSTEM.into(),
             text: account.to_string(),
         };

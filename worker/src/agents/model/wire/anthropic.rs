@@ -144,4 +144,5 @@ fn read_usage(counts: &Value, response: &mut Response) {
     usage.input_tokens = usage.input_tokens.max(fresh.saturating_add(cached));
     usage.cached_input_tokens = usage.cached_input_tokens.max(cached);
     usage.output_tokens = usage.output_tokens.max(count("output_tokens"));
+    response.cache_writes = response.cache_writes.max(count("cache_creation_input_tokens"));
 }

@@ -1,0 +1,72 @@
+//! `surfaced usage`: everyone's tokens and cost, for the operator.
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use clap::Args;
+use serde_json::json;
+use surfaced_shared::engine::Engine;
+use surfaced_shared::store::usage::{self, Days, Grouping, UsageGroup, UsageQuery};
+
+use super::output::print;
+use super::table::{Format, print_columns};
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// What to sum by: day, tenant, user, agent and model, in any combination
+    #[arg(long, value_name = "KEY,…", value_delimiter = ',', default_value = "agent,model")]
+    #[arg(value_parser = grouping)]
+    by: Vec<Grouping>,
+    /// The first day, in UTC, such as 2027-01-01
+    #[arg(long, value_name = "DAY")]
+    since: Option<NaiveDate>,
+    /// The last day
+    #[arg(long, value_name = "DAY")]
+    until: Option<NaiveDate>,
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    tenant: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+fn grouping(text: &str) -> serde_json::Result<Grouping> {
+    serde_json::from_value(text.trim().into())
+}
+
+pub(super) async fn run(engine: &Engine, options: Options) -> Result<()> {
+    let Options { by, since, until, user, tenant, format } = options;
+    let query = UsageQuery { by, days: Days { since, until }, tenant, user };
+    let groups = usage::grouped(&mut engine.db(), &query).await?;
+    if format.json {
+        return print(format!("{:#}", json!(groups)));
+    }
+    let Some(first) = groups.first() else { return print("No tokens have been counted.") };
+    let header = cells(first).map(|(title, _)| title.to_owned()).collect();
+    let rows = groups.iter().map(|group| cells(group).map(|(_, cell)| cell).collect());
+    print_columns(std::iter::once(header).chain(rows))
+}
+
+/// Each with the title of its column.
+fn cells(group: &UsageGroup) -> impl Iterator<Item = (&'static str, String)> {
+    let UsageGroup { day, tenant, user, agent, model, totals } = group;
+    let or = |name: &Option<String>, none: &str| {
+        name.clone().map(|name| if name.is_empty() { none.into() } else { name })
+    };
+    let nobody = if tenant.as_deref() == Some("") { "(server)" } else { "(erased)" };
+    let unpriced = totals.unpriced_tokens.map(|tokens| format!("{tokens} tokens had no price"));
+    let notes = totals.estimated.then(|| "estimate".into()).into_iter().chain(unpriced);
+    let cells = [
+        ("DAY", day.map(|day| day.to_string())),
+        ("TENANT", or(tenant, "(server)")),
+        ("USER", or(user, nobody)),
+        ("AGENT", or(agent, "(server)")),
+        ("MODEL", or(model, "(unknown)")),
+        ("INPUT", Some(totals.input_tokens.to_string())),
+        ("CACHED", Some(totals.cached_input_tokens.to_string())),
+        ("OUTPUT", Some(totals.output_tokens.to_string())),
+        ("COST", Some(totals.cost.map_or("-".into(), |cost| cost.to_string()))),
+        ("NOTE", Some(Vec::from_iter(notes).join("; "))),
+    ];
+    cells.into_iter().filter_map(|(title, cell)| Some((title, cell?)))
+}

@@ -1,0 +1,184 @@
+//! A run's timeline, and the prompts that are kept with it.
+
+use super::{PRICED, columns, tokens};
+use crate::adapters::double::*;
+use crate::adapters::stage::on_each;
+use crate::operations::printed;
+use crate::support::*;
+
+const KEEP: &str = "[prompts]\nkeep = true\n";
+
+async fn shown(project: &Project, run: &Run) -> Value {
+    printed(project, &["runs", "show", &run.id]).await
+}
+
+fn types(shown: &Value) -> String {
+    let entries = shown["timeline"].as_array().unwrap().iter();
+    Vec::from_iter(entries.map(|entry| entry["type"].as_str().unwrap())).join(" ")
+}
+
+fn entries(shown: &Value, kind: &str) -> Value {
+    let all = shown["timeline"].as_array().unwrap().iter();
+    all.filter(|entry| entry["type"] == kind).cloned().collect()
+}
+
+#[tokio::test]
+async fn each_request_is_there_as_it_was_sent_with_its_retries_and_without_the_key() {
+    on_each(&Wire::ALL, "", KEEP, async |scene| {
+        let (bad, edit) = (
+            "<ui card>\nText Fine\nButon Save|primary\n</ui>",
+            "<ui card edit>\n2: Text Ok\n</ui>",
+        );
+        let script = [status(500), call("search", json!({ "query": "lamp" })), say(bad), say(edit)];
+        let run = scene.play(script).await;
+        run.ended().await;
+
+        let shown = shown(&scene.project, &run).await;
+        let requests = entries(&shown, "model_request");
+        assert_eq!(
+            types(&shown),
+            "work context model_request model_request step model_request refused_reply \
+             context model_request",
+            "{:?}",
+            scene.wire
+        );
+        assert_eq!(
+            columns(&requests, &["ended_as"]),
+            json!([["failed"], ["answered"], ["answered"], ["answered"]])
+        );
+        assert_eq!(requests[1]["usage"], usage_of(1));
+        assert_eq!(requests[1]["prompt"]["received"]["tool_calls"][0]["name"], "search");
+        assert_eq!(requests[2]["prompt"]["received"]["text"], bad);
+        assert_mentions(&entries(&shown, "context")[0]["prompt"], &["Show me lamps", "order"]);
+        let (step, refused) = (&entries(&shown, "step")[0], &entries(&shown, "refused_reply")[0]);
+        assert!(step["seconds"].is_number() && !step["result"].is_null(), "{step}");
+        assert_eq!(
+            refused["faults"][0]["line"],
+            json!({ "number": 2, "text": "Buton Save|primary" })
+        );
+        assert!(!scene.project.database.dump().await.contains(MODEL_KEY));
+        // Codex makes its requests itself.
+        if scene.wire != Wire::Responses {
+            assert_eq!((&requests[0]["status"], &requests[1]["retry"]), (&json!(500), &json!(1)));
+            assert_mentions(&requests[0]["error"], &["Provider trouble with key [key]"]);
+            for (number, asked) in scene.model.requests().iter().enumerate() {
+                assert_eq!(requests[number]["prompt"]["sent"], asked.body);
+            }
+            assert_mentions(&requests[2]["prompt"]["received"]["events"], &["\\\""]);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn production_keeps_no_prompt_and_shows_a_user_no_timeline() {
+    on_each(&[Wire::Anthropic], "", "", async |scene| {
+        let run = scene.play([status(404)]).await;
+        let seen_by_user = run.failed("agent_failed").await;
+
+        let text = scene.project.run(&["runs", "show", &run.id, "--full"]).await.succeeded();
+
+        assert_mentions(&text, &["model request", "failed with 404", "Provider trouble"]);
+        assert!(!text.contains("its prompt") && !seen_by_user.to_string().contains("trouble"));
+        assert_eq!(scene.project.database.count("prompts").await, 0);
+        run.request("GET", "/timeline").send().await.refused(404, "not_found");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn dev_keeps_prompts_shows_them_to_their_user_alone_and_deletes_old_ones() {
+    let project = Project::new("[agents.a]\nadapter = 'scripted'\nreply_file = 'r'").await;
+    let project = project.file("r", "Hi");
+    let mut command = project.command(&["dev", "--listen", "127.0.0.1:0"]);
+    let process = Process::start(&mut command, "API listening on").await;
+    let local = User::new(&process.url, None);
+    let (old, new) = (local.generate("Marigold").await, local.generate("Foxglove").await);
+    tokio::join!(old.completed(), new.completed());
+    let timeline = async |run: &Run| run.request("GET", "/timeline").send().await.expect(200);
+
+    assert_eq!(timeline(&old).await, shown(&project, &old).await);
+    assert_mentions(&entries(&timeline(&old).await, "context")[0]["prompt"], &["Marigold"]);
+    let bob = project.user_at(&process.url, "bob").await;
+    bob.get(&format!("/v1/runs/{}/timeline", old.id)).await.refused(404, "not_found");
+    let export = project.run(&["user", "export", "--user", "local"]).await.succeeded();
+    assert!(export.lines().any(|row| row.contains("\"prompts\"") && row.contains("Marigold")));
+
+    let age = "UPDATE prompts SET created_at = now() - interval '7 days' WHERE run_id";
+    project.database.execute(&format!("{age} = '{}'", old.id)).await;
+    eventually("the deletion", async || project.database.count("prompts").await == 1).await;
+    assert!(entries(&timeline(&old).await, "context")[0].get("prompt").is_none());
+    project.run(&["user", "erase", "--user", "local", "--apply"]).await.succeeded();
+    assert!(!project.database.dump().await.contains("Foxglove"));
+}
+
+#[tokio::test]
+async fn a_run_that_waited_for_a_delegate_is_resumed_and_has_its_timeline_and_cost() {
+    let helper = format!("[agents.helper]\nadapter = 'manual'\ndelegate_only = true\n{PRICED}");
+    let app = TestApp::new(&format!("{PRICED}delegates = ['helper']\n{helper}")).await;
+    let run = app.user("ada").await.generate("Hi").await;
+    let parent = app.agent.asked().await;
+    parent.reply.count(tokens(100, 0));
+    parent.begin_call("delegate", json!({ "agent": "helper", "task": "Count the lamps" }));
+    let child = app.agent.asked().await;
+    child.reply.count(tokens(20, 0));
+    child.answer("Three.");
+    app.agent.asked().await.answer("There are three.");
+    run.completed().await;
+
+    let shown = shown(&app, &run).await;
+
+    let work = columns(&entries(&shown, "work"), &["begins", "attempt"]);
+    assert_eq!(work, json!([["started", 1], ["resumed", 1]]));
+    assert_eq!(columns(&json!([shown]), &["restarts", "total_cost"]), json!([[0, 0.12]]));
+    let delegated = &entries(&shown, "step")[0]["delegated"];
+    assert_eq!(types(delegated), "work context model_request");
+    let text = app.run(&["runs", "show", &run.id]).await.succeeded();
+    assert!(text.contains("resumed") && !text.contains("attempt 2"), "{text}");
+    let by_agent = printed(&app, &["usage", "--by", "agent"]).await;
+    assert_eq!(
+        columns(&by_agent, &["agent", "cost"]),
+        json!([["assistant", 0.1], ["helper", 0.02]])
+    );
+}
+
+#[tokio::test]
+async fn a_renderers_error_is_noted_once_on_the_run_that_drew_the_surface() {
+    let app = TestApp::new("").await;
+    let dialog = app.user("ada").await.dialog().await;
+    let drew = app.agent.reply_in(&dialog, &a2ui::note("memo", "A note")).await;
+    let later = app.agent.reply_in(&dialog, "Only words.").await;
+
+    for surface in ["memo", "memo", "unknown\0"] {
+        let error = json!({ "code": "X", "surfaceId": surface, "message": "It cannot be drawn" });
+        dialog.request("POST", "/errors").json(&json!({ "error": error })).send().await.expect(204);
+    }
+
+    for (run, surface) in [(drew, "memo"), (later, "unknown\0")] {
+        let errors =
+            entries(&printed(&app, &["runs", "show", &id_of(&run)]).await, "renderer_error");
+        assert_eq!(errors.as_array().unwrap().len(), 1);
+        assert_eq!(errors[0]["error"]["surfaceId"], surface);
+    }
+}
+
+#[tokio::test]
+async fn it_says_which_turns_were_summarised_and_the_summary_is_counted() {
+    on_each(&[Wire::Anthropic], "", "[limits]\nhistory_bytes = 6000", async |scene| {
+        let (project, mut last) = (&scene.project, None);
+        scene.model.play(vec![say("Noted."); 20]);
+        for _ in 1..=6 {
+            last.insert(scene.dialog.say(&"I like lamps. ".repeat(120)).await).completed().await;
+            eventually("the summaries", async || project.database.count("outbox").await == 0).await;
+        }
+
+        let context = entries(&shown(project, &last.unwrap()).await, "context")[0].take();
+
+        let through = context["summarised_turns"]["end"].as_u64().unwrap();
+        assert_eq!(context["kept_turns"], json!({ "start": through + 1, "end": 5 }));
+        let requests = scene.model.requests().len() as u64;
+        assert!(requests > 6);
+        assert_eq!(printed(project, &["usage"]).await[0]["input_tokens"], requests * INPUT_TOKENS);
+    })
+    .await;
+}
