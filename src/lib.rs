@@ -53,8 +53,8 @@ pub use surfaced_api::{Access, AuthError, AuthProvider, openapi};
 pub use surfaced_catalog::{self as catalog, Action, Surface, Surfaces};
 pub use surfaced_shared::config::{self, AgentConfig, Allow, Config, ReadBack};
 pub use surfaced_shared::domain::{
-    Command, DialogId, Effect, Identity, Input, Outcome, Owner, Role, Run, RunId, RunStatus, Step,
-    StepId, StepRecord, StepStatus, Usage,
+    Attachment, Command, DialogId, Effect, Identity, Input, Outcome, Owner, Role, Run, RunId,
+    RunStatus, Step, StepId, StepRecord, StepStatus, Usage,
 };
 pub use surfaced_worker::agents::{
     Agent, AgentError, ErrorKind, Overflow, Passage, Picture, Prompt, Reader, Repair, Reply,

@@ -34,7 +34,7 @@ type StandIn = dyn Fn(Arc<dyn Tool>) -> Arc<dyn Tool> + Send + Sync;
 
 pub struct ServedAgents {
     by_name: BTreeMap<String, ServedAgent>,
-    features: Vec<Box<dyn Feature>>,
+    pub(crate) features: Vec<Box<dyn Feature>>,
 }
 
 pub(crate) struct ServedAgent {

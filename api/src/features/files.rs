@@ -6,17 +6,18 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use futures::TryStreamExt;
+use serde::Deserialize;
 use surfaced_shared::domain::{DialogId, Page};
-use surfaced_shared::features::files::{self, CHUNK_BYTES, File, FileName, Upload};
+use surfaced_shared::features::files::{self, CHUNK_BYTES, File, FileName, IfExists, Upload};
 use surfaced_shared::outbound::path_segment;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::feature::Feature;
 use crate::app::App;
 use crate::auth::Caller;
-use crate::extract::Id;
+use crate::extract::{Id, query};
 use crate::memory::{RequestMemory, holding};
 use crate::problem::{Problem, Reply};
 use crate::request_body::RequestBody;
@@ -38,6 +39,14 @@ impl Feature for FilesFeature {
 #[expect(dead_code, reason = "documents a body of raw bytes")]
 struct FileContent(Vec<u8>);
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct UploadQuery {
+    /// With `rename`, a file whose name is taken gets a number, as in `photo (2).png`.
+    #[param(inline)]
+    if_exists: Option<IfExists>,
+}
+
 /// List a dialog's files
 #[utoipa::path(get, path = "/v1/dialogs/{id}/files", tag = "Files", params(("id" = Uuid, Path)),
     responses((status = 200, body = Page<File>, description = "All of them, by name")))]
@@ -51,9 +60,9 @@ async fn list_files(
 
 /// Attach a file
 ///
-/// The body is the file itself. It replaces any file of that name.
+/// The body is the file itself. By default it replaces any file of that name.
 #[utoipa::path(put, path = "/v1/dialogs/{id}/files/{file}", tag = "Files",
-    params(("id" = Uuid, Path), ("file" = String, Path)),
+    params(("id" = Uuid, Path), ("file" = String, Path), UploadQuery),
     request_body(content = FileContent, content_type = "application/octet-stream"),
     responses(
         (status = 200, body = File, description = "Stored"),
@@ -66,6 +75,9 @@ async fn upload_file(
     request: Request,
 ) -> Reply<File> {
     let name = FileName::try_from(name).map_err(Problem::invalid)?;
+    let (parts, body) = request.into_parts();
+    let UploadQuery { if_exists } = query(&parts)?;
+    let request = Request::from_parts(parts, body);
     // A chunk is held twice while it is being stored.
     let mut body =
         RequestBody::new(request, app.config.files.file_bytes as usize, 2 * CHUNK_BYTES)?;
@@ -75,7 +87,7 @@ async fn upload_file(
             return Err(body.refuse(error.into()).await);
         }
     }
-    Ok(Json(upload.finish().await?))
+    Ok(Json(upload.finish(if_exists.unwrap_or_default()).await?))
 }
 
 /// Download a file

@@ -42,8 +42,11 @@ type Object = Map<String, Value>;
 #[schema(as = Command)]
 pub(super) enum SendCommand {
     Message {
-        #[schema(min_length = 1)]
+        /// It may be empty if there are attachments.
         text: String,
+        /// The names of files of this dialog. By default, those uploaded since the last command.
+        #[schema(max_items = 20)]
+        attachments: Option<Vec<String>>,
         #[schema(value_type = Option<HashMap<String, Value>>)]
         data_model: Option<Object>,
         #[schema(value_type = Option<HashMap<String, Value>>)]
@@ -74,10 +77,10 @@ impl From<SendCommand> for Command {
     fn from(command: SendCommand) -> Self {
         match command {
             SendCommand::Message { text, data_model, context, .. } => {
-                Self { input: Input::Message { text }, data_model, context }
+                Self { data_model, context, ..Input::Message { text }.into() }
             }
             SendCommand::Action { action, revision, data_model, context, .. } => {
-                Self { input: Input::Action { action, revision }, data_model, context }
+                Self { data_model, context, ..Input::Action { action, revision }.into() }
             }
         }
     }
@@ -111,7 +114,17 @@ pub(super) async fn send_command(
     Keyed(command, key): Keyed<SendCommand>,
 ) -> Result<Response, Problem> {
     let when_busy = command.when_busy();
-    start(app, who, Target::Dialog(id), command.into(), when_busy, key, delivery).await
+    let attachments = match &command {
+        SendCommand::Message { attachments, .. } => {
+            match app.engine.attachments(&who.owner, id, attachments.as_deref()).await {
+                Ok(found) => found,
+                Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal.into()).await,
+            }
+        }
+        _ => Vec::new(),
+    };
+    let command = Command { attachments, ..command.into() };
+    start(app, who, Target::Dialog(id), command, when_busy, key, delivery).await
 }
 
 /// Generate an interface, with no dialog
@@ -197,7 +210,7 @@ async fn repeat(
 pub(crate) fn check_sizes(command: &Command) -> Result<(), Problem> {
     at_most("context", json!(command.context).to_string().len(), LARGEST_CONTEXT)?;
     match &command.input {
-        Input::Message { text } if text.trim().is_empty() => {
+        Input::Message { text } if text.trim().is_empty() && command.attachments.is_empty() => {
             Err(Problem::invalid("text is empty."))
         }
         Input::Message { text } => at_most("text", text.len(), LONGEST_TEXT),

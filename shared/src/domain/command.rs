@@ -3,6 +3,7 @@ use serde_json::{Map, Value, json};
 use surfaced_catalog::{Action, ButtonCall, holds_password, urls_in_text, urls_in_value};
 use utoipa::ToSchema;
 
+use super::attachment::Attachment;
 use super::ids::{LogId, PeerMessageId, RunId, SignInId};
 use super::passwords::Passwords;
 
@@ -10,6 +11,8 @@ use super::passwords::Passwords;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     pub input: Input,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// The client's data models by surface id. Only values that an input can edit are taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data_model: Option<Map<String, Value>>,
@@ -116,7 +119,7 @@ pub struct Request {
 
 impl From<Input> for Command {
     fn from(input: Input) -> Self {
-        Self { input, data_model: None, context: None }
+        Self { input, attachments: Vec::new(), data_model: None, context: None }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use surfaced_catalog::{Catalog, Surfaces};
+use surfaced_catalog::{Catalog, RawJson, Surfaces};
 
 use super::command::Request;
 use super::ids::{DialogId, RunId};
@@ -55,6 +55,8 @@ pub struct Background {
     /// Lists for the agent to read, each under its title.
     pub sections: Vec<(&'static str, Value)>,
     pub pictures: Vec<Picture>,
+    /// Data that came with a message. A reply refers to it as the result of step 0.
+    pub message_data: Option<RawJson>,
     /// URLs that the agent may show.
     pub trusted_urls: Vec<String>,
 }

@@ -6,7 +6,8 @@ use serde_json::Value;
 use surfaced_catalog::{Action, Catalog};
 use utoipa::ToSchema;
 
-use super::command::{ActionSchema, Input};
+use super::attachment::Attachment;
+use super::command::{ActionSchema, Command, Input};
 use super::ids::{DialogId, MessageId, RunId};
 use super::pending::{PendingCommand, SteeringMark, SteeringMessage, WithdrawnCommand};
 use super::run::{Run, RunStatus};
@@ -76,6 +77,9 @@ pub struct Content {
     pub role: Role,
     /// Empty for an action.
     pub text: String,
+    /// What the user attached, or the files that the agent wrote.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<ActionSchema>)]
     pub action: Option<Action>,
@@ -93,29 +97,23 @@ pub struct Content {
 }
 
 impl Content {
-    pub fn of_input(input: &Input) -> Self {
-        let (text, action) = match input {
+    pub fn of_command(command: &Command) -> Self {
+        let (text, action) = match &command.input {
             Input::Message { text } => (text.clone(), None),
             Input::Action { action, .. } => (String::new(), Some(action.clone())),
         };
         let surface_ids = action.iter().map(|action| action.surface_id.clone()).collect();
-        Self {
-            role: Role::User,
-            text,
-            action,
-            surface_ids,
-            links: Vec::new(),
-            direct: false,
-            steering: None,
-        }
+        let attachments = command.attachments.clone();
+        Self { role: Role::User, action, attachments, surface_ids, ..Self::of_answer(text) }
     }
 
     /// Prose alone.
     pub fn of_answer(text: String) -> Self {
-        let (surface_ids, links) = Default::default();
+        let (attachments, surface_ids, links) = Default::default();
         Self {
             role: Role::Agent,
             text,
+            attachments,
             action: None,
             surface_ids,
             links,
@@ -124,14 +122,21 @@ impl Content {
         }
     }
 
+    /// Its text, with the names of its attachments.
+    pub fn words(&self) -> String {
+        self.text.clone() + &Attachment::note(&self.attachments)
+    }
+
     pub fn as_steering(&self, after_steps: usize) -> Option<SteeringMessage> {
         let denied_step = self.steering.as_ref()?.approval_id;
-        Some(SteeringMessage { text: self.text.clone(), after_steps, denied_step })
+        Some(SteeringMessage { text: self.words(), after_steps, denied_step })
     }
 
     /// The title that a dialog gets from this message, if it has none yet.
     pub fn as_title(&self) -> Option<String> {
-        let words = self.text.split(|c: char| c.is_whitespace() || c.is_control());
+        let name = self.attachments.first().filter(|_| self.text.trim().is_empty());
+        let text = name.map_or(&self.text, |attachment| &attachment.name);
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control());
         let start = Vec::from_iter(words.filter(|word| !word.is_empty()).take(TITLE_BYTES));
         (self.role == Role::User && !start.is_empty())
             .then(|| abridge(&start.join(" "), TITLE_BYTES))

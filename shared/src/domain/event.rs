@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::attachment::Attachment;
 use super::command::Input;
 use super::dialog::SurfaceRevision;
 use super::ids::{MessageId, RunId};
@@ -38,18 +39,39 @@ pub enum Event {
     /// A command waits. Its end is `command.withdrawn`, `command.merged`, or its own `run.queued`.
     #[serde(rename = "command.pending")]
     #[strum(serialize = "command.pending")]
-    CommandPending { pending_run_id: RunId, input: Input, when_busy: WhenBusy },
+    CommandPending {
+        pending_run_id: RunId,
+        input: Input,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
+        when_busy: WhenBusy,
+    },
     #[serde(rename = "command.withdrawn")]
     #[strum(serialize = "command.withdrawn")]
-    CommandWithdrawn { pending_run_id: RunId, input: Input, reason: Withdrawal },
+    CommandWithdrawn {
+        pending_run_id: RunId,
+        input: Input,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
+        reason: Withdrawal,
+    },
     /// A message has joined the run under way, and is now in the history.
     #[serde(rename = "command.merged")]
     #[strum(serialize = "command.merged")]
-    CommandMerged { pending_run_id: RunId, input: Input, into_run_id: RunId, message_id: MessageId },
+    CommandMerged {
+        pending_run_id: RunId,
+        input: Input,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
+        into_run_id: RunId,
+        message_id: MessageId,
+    },
     #[serde(rename = "run.queued")]
     #[strum(serialize = "run.queued")]
     RunQueued {
         input: Input,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
         message_id: MessageId,
         /// Present if the user's edits changed stored data.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +113,9 @@ pub enum Event {
     #[strum(serialize = "run.completed")]
     RunCompleted {
         text: String,
+        /// The files that the run wrote.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<Attachment>,
         surfaces: Vec<SurfaceRevision>,
         /// The links in `text` that passed the URL rule. Show any other as text.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]

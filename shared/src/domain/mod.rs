@@ -4,6 +4,7 @@ pub mod life;
 
 mod approval_form;
 mod arguments;
+mod attachment;
 mod command;
 mod context;
 mod dialog;
@@ -29,6 +30,7 @@ mod title;
 
 pub use approval_form::{ApprovalField, ApprovalForm, FieldEditor};
 pub use arguments::argument_kind;
+pub use attachment::Attachment;
 pub use command::{ActionSchema, Command, Input, Request, Source};
 pub use context::{Background, Lease, Picture, RunContext};
 pub use dialog::{Content, Dialog, DialogSummary, Message, NewDialog, Role, SurfaceRevision};

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use surfaced_catalog::remove_passwords;
 use utoipa::ToSchema;
 
+use super::attachment::Attachment;
 use super::command::{Command, Input};
 use super::error::Error;
 use super::ids::{RunId, StepId};
@@ -32,6 +33,8 @@ pub struct PendingCommand {
     pub run_id: RunId,
     /// An action's `context` is empty.
     pub input: Input,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// `queue` or `steer`.
     pub when_busy: WhenBusy,
     pub created_at: DateTime<Utc>,
@@ -42,6 +45,8 @@ pub struct PendingCommand {
 pub struct WithdrawnCommand {
     pub run_id: RunId,
     pub input: Input,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     pub reason: Withdrawal,
 }
 
@@ -119,9 +124,11 @@ pub struct SteeringMessage {
 }
 
 impl Command {
-    /// Its words, if it is nothing more. Only such a command can join a run.
+    /// Its words, if it is nothing more. Only such a command can join a run: a model is given pictures
+    /// when a run starts.
     pub fn steering_text(&self) -> Option<&str> {
         match &self.input {
+            Input::Message { .. } if self.attachments.iter().any(Attachment::is_picture) => None,
             Input::Message { text } => Some(text),
             _ => None,
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::attachment::Attachment;
 use super::ids::{DialogId, RunId};
 use super::pending::Withdrawal;
 use super::step::{Approval, PlanItem, Step};
@@ -97,6 +98,9 @@ pub struct RunResult {
     /// The links in `text` that passed the URL rule. Show any other as text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// The files that the run wrote.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
     /// Takes a renderer from the surfaces stored before the run to those stored after it.
     pub a2ui: Vec<Value>,
 }

@@ -125,8 +125,8 @@ impl Engine {
         ensure_few_urls(&command.urls())?;
         let mut edit = LogEdit::new(dialog_id, logs::head(&mut tx.db, dialog_id.into()).await?);
         let when_busy = if steers { WhenBusy::Steer } else { WhenBusy::Queue };
-        let Command { input, .. } = command.without_values();
-        let event = Event::CommandPending { pending_run_id: run_id, input, when_busy };
+        let Command { input, attachments, .. } = command.without_values();
+        let event = Event::CommandPending { pending_run_id: run_id, input, attachments, when_busy };
         let (seq, command) =
             (edit.emit(None, event)?.seq, &command.clone().without_typed_passwords());
         tx.save(edit).await?;

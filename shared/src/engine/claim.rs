@@ -1,7 +1,5 @@
 //! A worker takes queued runs, and reads what each starts from.
 
-use std::sync::Arc;
-
 use super::core::Engine;
 use super::log_edit::LogEdit;
 use super::write::HeldRun;
@@ -36,7 +34,7 @@ impl Engine {
 
     /// This is no part of the claim, whose answer must stay small: Postgres holds a statement's
     /// locks until its answer is sent, and a frozen worker reads none.
-    pub async fn open_attempt(&self, lease: Lease) -> Result<(Arc<RunContext>, HeldRun)> {
+    pub async fn open_attempt(&self, lease: Lease) -> Result<(RunContext, HeldRun)> {
         let mut db = self.db();
         let stored = match context::read(&mut db, lease.run_id).await {
             Err(Error::NotFound) => return Err(Error::LeaseLost),
@@ -75,7 +73,6 @@ impl Engine {
         for feature in &self.0.features {
             feature.add_context(self, &mut context).await?;
         }
-        let context = Arc::new(context);
-        Ok((context.clone(), HeldRun::new(context, run)))
+        Ok((context, HeldRun::new(lease, run)))
     }
 }

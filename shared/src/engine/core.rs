@@ -11,7 +11,7 @@ use super::storage::Storage;
 use super::transaction::Transaction;
 use crate::bus::Bus;
 use crate::config::Config;
-use crate::domain::Result;
+use crate::domain::{Attachment, DialogId, Owner, Result};
 use crate::store::Database;
 use crate::store::credentials::{self, SecretHash};
 
@@ -65,6 +65,20 @@ impl Engine {
             live.extend(feature.live_credentials(&mut self.db(), hashes).await?);
         }
         Ok(live)
+    }
+
+    /// See [`Feature::attachments`].
+    pub async fn attachments(
+        &self,
+        owner: &Owner,
+        dialog_id: DialogId,
+        names: Option<&[String]>,
+    ) -> Result<Vec<Attachment>> {
+        let mut found = Vec::new();
+        for feature in &self.0.features {
+            found.extend(feature.attachments(self, owner, dialog_id, names).await?);
+        }
+        Ok(found)
     }
 
     pub(super) fn is_watched(&self, change: &RunChange<'_>) -> bool {

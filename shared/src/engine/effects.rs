@@ -218,15 +218,23 @@ impl<'a> Staged<'a> {
         }
         let surface_ids = changed.iter().filter(|id| live.get(id).is_some()).cloned().collect();
         let (text, links, direct) = (result.text.clone(), result.links.clone(), completion.direct);
-        let content = Content { surface_ids, links, direct, ..Content::of_answer(text) };
+        let attachments = result.attachments.clone();
+        let content =
+            Content { attachments, surface_ids, links, direct, ..Content::of_answer(text) };
         self.add_answer(&content, task_state.as_ref())?;
         self.set(json(result)?, |run| &mut run.result);
         self.completion = Some(completion);
         let surfaces = placed
             .into_iter()
             .map(|place| SurfaceRevision { id: place.id, revision: place.revision });
-        let Content { text, links, .. } = content;
-        self.emit(Event::RunCompleted { text, surfaces: surfaces.collect(), links, direct })
+        let Content { text, attachments, links, .. } = content;
+        self.emit(Event::RunCompleted {
+            text,
+            attachments,
+            surfaces: surfaces.collect(),
+            links,
+            direct,
+        })
     }
 
     fn keep_prose(&mut self, stored: &Stored, touched: &Touched) -> Result<()> {

@@ -7,7 +7,7 @@ use super::storage::Storage;
 use super::transaction::Transaction;
 use crate::config::Config;
 use crate::domain::life::{Completion, RunState};
-use crate::domain::{NumberedEvent, Owner, Result, RunContext, Source};
+use crate::domain::{Attachment, DialogId, NumberedEvent, Owner, Result, RunContext, Source};
 use crate::store::credentials::SecretHash;
 use crate::store::personal_data::PersonalTable;
 use crate::store::retention::{Cutoffs, Pruned};
@@ -19,6 +19,17 @@ pub trait Feature: Send + Sync + 'static {
     /// Adds to the `background` of a run that a worker is about to answer.
     async fn add_context(&self, _storage: &Storage, _context: &mut RunContext) -> Result<()> {
         Ok(())
+    }
+
+    /// What comes with a user's message, which has these names for it, or does not say.
+    async fn attachments(
+        &self,
+        _storage: &Storage,
+        _owner: &Owner,
+        _dialog_id: DialogId,
+        _names: Option<&[String]>,
+    ) -> Result<Vec<Attachment>> {
+        Ok(Vec::new())
     }
 
     /// Whether [`Feature::run_changed`] has anything to do. If so, the change cannot share a commit.

@@ -59,6 +59,7 @@ impl NewRun {
             run,
             command: Command {
                 input: command.input.clone(),
+                attachments: command.attachments.clone(),
                 context: command.context.clone(),
                 data_model: None,
             },
@@ -76,9 +77,13 @@ impl NewRun {
 
     pub fn add_to(self, edit: &mut LogEdit) -> Result<Queued> {
         let Self { run, command, edits, edited, urls, renderer_errors, runs_ahead, now, .. } = self;
-        let (message_id, content) = (MessageId::generate(), Content::of_input(&command.input));
-        let queued =
-            Event::RunQueued { input: command.input.clone(), message_id, a2ui: edits.clone() };
+        let (message_id, content) = (MessageId::generate(), Content::of_command(&command));
+        let queued = Event::RunQueued {
+            input: command.input.clone(),
+            attachments: command.attachments.clone(),
+            message_id,
+            a2ui: edits.clone(),
+        };
         let event = edit.emit(run.id, queued)?;
         let (seq, origin, dialog) = (event.seq, Origin::current(), edit.dialog(&run.caller.owner));
 

@@ -32,6 +32,7 @@ impl Engine {
             let event = Event::CommandWithdrawn {
                 pending_run_id: run_id,
                 input: command.input,
+                attachments: command.attachments,
                 reason: reason.clone(),
             };
             let seq = edit.emit(None, event)?.seq;
@@ -54,12 +55,13 @@ impl Engine {
             let event = Event::CommandMerged {
                 pending_run_id: run_id,
                 input: command.input.clone(),
+                attachments: command.attachments.clone(),
                 into_run_id: run.id,
                 message_id,
             };
             let seq = edit.emit(None, event)?.seq;
             let steering = Some(SteeringMark { pending_run_id: run_id, approval_id });
-            let content = Content { steering, ..Content::of_input(&command.input) };
+            let content = Content { steering, ..Content::of_command(&command) };
             let dialog = edit.dialog(&run.caller.owner);
             dialog.message = Some(NewMessage {
                 id: message_id,
@@ -74,7 +76,7 @@ impl Engine {
             dialog.urls.extend(urls.map(|urls| NewUrls { from_user: true, ..urls }));
             tx.save(edit).await?;
             pending::end(&mut tx.db, run_id, seq, Ending::MergedInto(run.id)).await?;
-            words.push(content.text);
+            words.push(content.words());
         }
         Ok(words)
     }

@@ -28,8 +28,13 @@ pub enum Pace {
 }
 
 impl HeldRun {
-    pub(super) fn new(context: Arc<RunContext>, run: LoadedRun) -> Self {
-        Self { lease: context.lease, context: Some(context), known: Some((run, Instant::now())) }
+    pub(super) fn new(lease: Lease, run: LoadedRun) -> Self {
+        Self { lease, context: None, known: Some((run, Instant::now())) }
+    }
+
+    /// Takes the context once nothing more is added to it. Features see it when the run completes.
+    pub fn keep_context(&mut self, context: RunContext) -> Arc<RunContext> {
+        self.context.insert(Arc::new(context)).clone()
     }
 
     /// Whether a message waited to steer the run, as of its last write. One that comes changes the

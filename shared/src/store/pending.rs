@@ -69,7 +69,13 @@ pub struct InLine {
 impl From<InLine> for PendingCommand {
     fn from(InLine { run_id, command, steers, created_at }: InLine) -> Self {
         let when_busy = if steers { WhenBusy::Steer } else { WhenBusy::Queue };
-        Self { run_id, input: command.input, when_busy, created_at }
+        Self {
+            run_id,
+            input: command.input,
+            attachments: command.attachments,
+            when_busy,
+            created_at,
+        }
     }
 }
 
@@ -136,7 +142,7 @@ pub(super) struct Offered {
 
 impl From<Offered> for WithdrawnCommand {
     fn from(Offered { run_id, command, withdrawal }: Offered) -> Self {
-        Self { run_id, input: command.input, reason: withdrawal }
+        Self { run_id, input: command.input, attachments: command.attachments, reason: withdrawal }
     }
 }
 

@@ -33,7 +33,7 @@ pub async fn up_to(db: &mut Db, run_id: RunId) -> Result<Transcript> {
     }
     // A run that was replaced has left the history.
     if turns.last().is_none_or(|(last, _)| *last != run_id) {
-        turns.push((run_id, vec![Content::of_input(&request.command.input)]));
+        turns.push((run_id, vec![Content::of_command(&request.command)]));
     }
     Ok(Transcript { roles, turns })
 }

@@ -3,7 +3,9 @@
 use std::fmt::{Display, Write};
 
 use serde_json::{Value, json};
-use surfaced_shared::domain::{Input, PlanItem, RunContext, Source, SteeringMessage, StepRecord};
+use surfaced_shared::domain::{
+    Attachment, Input, PlanItem, RunContext, Source, SteeringMessage, StepRecord,
+};
 
 use super::text::json_within;
 
@@ -85,7 +87,7 @@ pub(super) fn command(RunContext { request, .. }: &RunContext) -> (&'static str,
                 Source::Peer { .. } => "A peer's message",
                 Source::Parent { .. } => "Your task",
             };
-            (title, text.clone())
+            (title, text.clone() + &Attachment::note(&request.command.attachments))
         }
         Input::Action { action, .. } => {
             let told = request.click_in_words.clone();

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 use surfaced_shared::domain::{
-    Content, DialogId, Effect, Outcome, PastStep, PastTurn, Result, RunStatus, StepStatus,
+    Attachment, Content, DialogId, Effect, Outcome, PastStep, PastTurn, Result, RunStatus,
+    StepStatus,
 };
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::{abridge, word};
@@ -98,7 +99,7 @@ pub(super) fn whole_turn(turn: PastTurn, result_bytes: usize) -> Entry {
     let PastTurn { number, asked, mut steps, steering, answer, status, error } = turn;
     let mut user = match asked.action {
         Some(action) => format!("[Action: {}]", json!(action)),
-        None => or_no_words(asked.text),
+        None => or_no_words(asked.text) + &Attachment::note(&asked.attachments),
     };
     // The reason of a denial is said once, as the user's message.
     for PastStep { step, .. } in &mut steps {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use surfaced_shared::config::AgentConfig;
-use surfaced_shared::domain::Error;
+use surfaced_shared::domain::{Attachment, Error, RunContext, StepRecord};
 use surfaced_shared::skills::Skills;
 
 use crate::aside::Aside;
@@ -25,6 +25,16 @@ pub(crate) trait Feature: Send + Sync {
     /// Stores what must be there before the first run.
     async fn prepare(&self) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// Adds to the `background` of a run what only a worker can work out.
+    async fn add_context(&self, _context: &mut RunContext) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// What comes with the answer of a run that has made these calls.
+    fn attachments(&self, _steps: &[StepRecord]) -> Vec<Attachment> {
+        Vec::new()
     }
 
     /// Each runs for as long as the worker does, and takes none of its slots.

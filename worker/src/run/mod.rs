@@ -61,8 +61,15 @@ pub(crate) async fn attempt(worker: &Worker, held: Slot) {
 async fn record(worker: &Worker, held: &Slot) {
     let (engine, lease) = (&worker.engine, held.claim.lease);
     let retry = DatabaseRetry { lost: held.lost.clone(), leaving: worker.leaving.clone() };
-    let (context, run) = match retry.run(|| engine.open_attempt(lease)).await {
-        Ok((context, run)) => (Ok(context), run),
+    let open = || async {
+        let (mut context, run) = engine.open_attempt(lease).await?;
+        for feature in &worker.agents.features {
+            feature.add_context(&mut context).await?;
+        }
+        Ok((context, run))
+    };
+    let (context, run) = match retry.run(open).await {
+        Ok((context, mut run)) => (Ok(run.keep_context(context)), run),
         Err(error) => (Err(error), HeldRun::unread(lease)),
     };
     let (recorder, mut writer) = Recorder::new(engine, &held.claim, run, retry);
@@ -214,10 +221,14 @@ impl Attempt<'_> {
         self.recorder.stream(accepted.pieces);
         let a2ui = self.context.request.edits.iter().cloned().chain(accepted.a2ui).collect();
         let Progress { steps, task_state, .. } = self.tools.progress();
+        let steps = Vec::from_iter(steps.into_iter().map(|(_, record)| record));
+        let features = self.worker.agents.features.iter();
+        let attachments = features.flat_map(|feature| feature.attachments(&steps)).collect();
         Completion {
-            steps: steps.into_iter().map(|(_, record)| record).collect(),
+            steps,
             task_state,
             result: RunResult {
+                attachments,
                 links: self.reply.links_in(&accepted.text),
                 text: accepted.text,
                 a2ui,

@@ -64,6 +64,9 @@ impl CheckedReply {
         if let Input::Action { action, .. } = &context.request.command.input {
             shorthand.results.insert(Direct::CLICK.into(), json!(action.context).into());
         }
+        shorthand
+            .results
+            .extend(context.background.message_data.clone().map(|data| (0.into(), data)));
         Self {
             catalog: context.catalog.clone(),
             limits: config.limits.ui.clone(),

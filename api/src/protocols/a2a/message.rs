@@ -102,9 +102,9 @@ impl Message {
         }
         let object = |value: &Value| value.as_object().cloned();
         let command = inputs.pop().map(|input| Command {
-            input,
             data_model: object(&self.metadata["a2uiClientDataModel"]["surfaces"]),
             context: object(&self.metadata["context"]),
+            ..input.into()
         });
         Ok((command, errors))
     }

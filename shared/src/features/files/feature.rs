@@ -1,12 +1,12 @@
 use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::{Value, json};
 
+use super::attachments::{self, shown_to_agent};
 use super::store;
 use super::types::File;
 use crate::config::AgentConfig;
-use crate::domain::{Error, Picture, Result, Role, RunContext};
+use crate::domain::{Attachment, DialogId, Error, Owner, Picture, Result, Role, RunContext};
 use crate::engine::{Feature, Storage};
 use crate::store::personal_data::PersonalTable;
 
@@ -15,13 +15,6 @@ const MAX_PICTURES: usize = 4;
 const MAX_PICTURE_BYTES: i64 = 3_750_000;
 
 pub struct FilesFeature;
-
-pub fn shown_to_agent(files: &[File]) -> Value {
-    files
-        .iter()
-        .map(|file| json!({ "name": file.name, "bytes": file.size, "url": file.url }))
-        .collect()
-}
 
 #[async_trait]
 impl Feature for FilesFeature {
@@ -51,6 +44,16 @@ impl Feature for FilesFeature {
         Ok(())
     }
 
+    async fn attachments(
+        &self,
+        storage: &Storage,
+        owner: &Owner,
+        dialog_id: DialogId,
+        names: Option<&[String]>,
+    ) -> Result<Vec<Attachment>> {
+        attachments::of_message(storage, owner, dialog_id, names).await
+    }
+
     fn personal_tables(&self) -> &'static [PersonalTable] {
         const FILE: &str = "dialog_id, name, encode(coalesce(
             (SELECT string_agg(bytes, '' ORDER BY start) FROM surfaced.file_chunks c
@@ -58,10 +61,12 @@ impl Feature for FilesFeature {
             'base64') AS base64";
         // Their bytes are exported with their file.
         const CHUNK: &str = "dialog_id, name, start, length(bytes) AS size";
+        const READING: &str = "dialog_id, name, form, part, length(bytes) AS size";
         const {
             &[
                 PersonalTable::owned("files", FILE, "dialog_id, name"),
                 PersonalTable::of_dialogs("file_chunks", CHUNK, "dialog_id, name, start"),
+                PersonalTable::of_dialogs("file_readings", READING, "dialog_id, name, form, part"),
             ]
         }
     }

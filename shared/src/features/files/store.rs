@@ -2,7 +2,8 @@ use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
 
 use super::content::{NewContent, chunks};
-use super::types::{File, FileName};
+use super::readings;
+use super::types::{File, FileName, IfExists, media_type_of};
 use crate::config::{Config, FilesConfig};
 use crate::domain::{DialogId, Error, Lease, Owner, Result, Role};
 use crate::engine::{Storage, Transaction};
@@ -25,6 +26,7 @@ pub(super) struct NewFile<'a> {
     pub dialog_id: DialogId,
     pub written_by: Role,
     pub name: &'a FileName,
+    pub if_exists: IfExists,
     pub content: &'a NewContent,
 }
 
@@ -45,6 +47,31 @@ pub async fn list(storage: &Storage, owner: &Owner, dialog_id: DialogId) -> Resu
         dialog_id
     )
     .all(db)
+    .await?;
+    Ok(rows.into_iter().map(|row| row.describe(&storage.config)).collect())
+}
+
+/// The user's, oldest first.
+pub(super) async fn uploaded_since_last_command(
+    storage: &Storage,
+    owner: &Owner,
+    dialog_id: DialogId,
+) -> Result<Vec<File>> {
+    // JSON operators would refuse a message that holds NUL.
+    let rows: Vec<Row> = sql!(
+        r#"SELECT dialog_id, name, size, digest, written_by, updated_at FROM surfaced.files
+         WHERE dialog_id = $1 AND tenant = $2 AND user_name = $3 AND written_by = 'user'
+           AND updated_at > greatest('-infinity',
+               (SELECT max(created_at) FROM surfaced.waiting_commands WHERE sender_id = $1),
+               (SELECT created_at FROM surfaced.messages
+                WHERE dialog_id = $1 AND content::text LIKE '{"role":"user"%'
+                ORDER BY seq DESC LIMIT 1))
+         ORDER BY updated_at"#,
+        dialog_id,
+        &owner.tenant,
+        &owner.user,
+    )
+    .all(&mut storage.db())
     .await?;
     Ok(rows.into_iter().map(|row| row.describe(&storage.config)).collect())
 }
@@ -86,13 +113,21 @@ pub async fn write_as_agent(
     lease: Lease,
     owner: &Owner,
     files: &[(FileName, Vec<u8>)],
+    if_exists: IfExists,
 ) -> Result<Vec<File>> {
     let (dialog_id, mut written) = (lease.dialog_id, Vec::new());
     let mut tx = storage.lock_for_attempt(lease).await?;
     for (name, bytes) in files {
         let mut content = NewContent::new(dialog_id);
         content.write(&mut tx.db, bytes).await?;
-        let new = NewFile { owner, dialog_id, written_by: Role::Agent, name, content: &content };
+        let new = NewFile {
+            owner,
+            dialog_id,
+            written_by: Role::Agent,
+            name,
+            if_exists,
+            content: &content,
+        };
         written.push(put(&mut tx.db, &storage.config, new).await?);
     }
     commit_within_quotas(tx, &storage.config.files, owner, dialog_id).await.map(|()| written)
@@ -115,8 +150,18 @@ pub async fn delete(
     .await
 }
 
+/// The caller holds the dialog's lock.
 pub(super) async fn put(db: &mut Db, config: &Config, new: NewFile<'_>) -> Result<File> {
-    let (name, most) = (new.name.as_str(), config.files.file_bytes);
+    let taken = match new.if_exists {
+        IfExists::Replace => Vec::new(),
+        IfExists::Rename => {
+            sql!("SELECT name FROM surfaced.files WHERE dialog_id = $1", new.dialog_id)
+                .values(db)
+                .await?
+        }
+    };
+    let name = new.name.first_free(&taken);
+    let (name, most) = (name.as_str(), config.files.file_bytes);
     if new.content.size() > most.into() {
         return Err(Error::TooLarge(format!(
             "{name:?} is over the {most} bytes that a file may have."
@@ -140,6 +185,7 @@ pub(super) async fn put(db: &mut Db, config: &Config, new: NewFile<'_>) -> Resul
     .one(db)
     .await?;
     new.content.attach(db, name).await?;
+    readings::discard(db, new.dialog_id, name).await?;
     Ok(row.describe(config))
 }
 
@@ -198,7 +244,7 @@ impl Row {
         let (segment, version) = (path_segment(&name), sha256.get(..8).unwrap_or_default());
         File {
             url: format!("{prefix}/v1/dialogs/{dialog_id}/files/{segment}?v={version}"),
-            media_type: mime_guess::from_path(&name).first_or_octet_stream().essence_str().into(),
+            media_type: media_type_of(&name),
             name,
             size,
             sha256,

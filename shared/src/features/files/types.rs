@@ -26,6 +26,20 @@ impl File {
     }
 }
 
+pub(super) fn media_type_of(name: &str) -> String {
+    mime_guess::from_path(name).first_or_octet_stream().essence_str().into()
+}
+
+/// What becomes of a new file whose name is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum IfExists {
+    #[default]
+    Replace,
+    /// It gets a number, as in `photo (2).png`.
+    Rename,
+}
+
 /// One segment of a path, so it names nothing outside its dialog wherever it is used.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -36,6 +50,19 @@ impl FileName {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// This name, or else the first with a number that is not taken.
+    pub(super) fn first_free(&self, taken: &[String]) -> Self {
+        let dot = self.0.rfind('.').filter(|dot| *dot > 0 && self.0.len() - dot <= 16);
+        let (stem, extension) = self.0.split_at(dot.unwrap_or(self.0.len()));
+        let (mut name, mut number) = (self.0.clone(), 1);
+        while taken.contains(&name) {
+            number += 1;
+            let end = format!(" ({number}){extension}");
+            name = format!("{}{end}", &stem[..stem.floor_char_boundary(Self::LONGEST - end.len())]);
+        }
+        Self(name)
     }
 }
 

@@ -6,7 +6,7 @@ use tokio::runtime::Handle;
 
 use super::content::{self, CHUNK_BYTES, NewContent};
 use super::store::{self, NewFile};
-use super::types::{File, FileName};
+use super::types::{File, FileName, IfExists};
 use crate::config::AgentConfig;
 use crate::domain::{DialogId, Error, Owner, Result, Role};
 use crate::engine::Storage;
@@ -56,12 +56,18 @@ impl<'a> Upload<'a> {
         content::discard_older_than(db, config.api.body_seconds.duration() + GRACE).await
     }
 
-    pub async fn finish(mut self) -> Result<File> {
+    pub async fn finish(mut self, if_exists: IfExists) -> Result<File> {
         let Self { storage, owner, dialog_id, name, .. } = self;
         let (mut tx, dialog) = storage.lock_dialog(owner, dialog_id).await?;
         self.check_agent(&dialog.agent)?;
-        let new =
-            NewFile { owner, dialog_id, written_by: Role::User, name, content: &self.content };
+        let new = NewFile {
+            owner,
+            dialog_id,
+            written_by: Role::User,
+            name,
+            if_exists,
+            content: &self.content,
+        };
         let file = store::put(&mut tx.db, &storage.config, new).await?;
         dialogs::mark_active(&mut tx.db, dialog_id).await?;
         store::commit_within_quotas(tx, &storage.config.files, owner, dialog_id).await?;

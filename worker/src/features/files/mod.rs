@@ -1,5 +1,6 @@
 //! Tools that read and write a dialog's files, and `run_python`, which works on them.
 
+mod downloads;
 mod python;
 mod tools;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use surfaced_shared::config::{Builtin, Config};
+use surfaced_shared::domain::{Attachment, StepRecord};
 use surfaced_shared::engine::Engine;
 
 use super::feature::{AgentSetup, Builtins, Feature};
@@ -37,6 +39,10 @@ impl Feature for FilesFeature {
         {
             builtins.tools.push(python::tool(&self.engine, sandbox));
         }
+    }
+
+    fn attachments(&self, steps: &[StepRecord]) -> Vec<Attachment> {
+        downloads::made_by(steps)
     }
 
     async fn check(&self) -> anyhow::Result<()> {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use surfaced_shared::domain::Error;
 use surfaced_shared::engine::Engine;
-use surfaced_shared::features::files::{self, FileName, shown_to_agent};
+use surfaced_shared::features::files::{self, FileName, IfExists, shown_to_agent};
 
 use crate::features::tool_support::lease_of;
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
@@ -123,6 +123,7 @@ impl Tool for FileTool {
                     lease_of(&call),
                     &call.owner,
                     &[(name, text.into())],
+                    IfExists::Replace,
                 )
                 .await?;
                 ToolOutput::data(json!({ "files": shown_to_agent(&written) }))

@@ -50,6 +50,7 @@ impl Life {
                 RunEffect::KeepProse(_) => Event::UiDiscarded { a2ui: Vec::new() },
                 RunEffect::Complete(done) => Event::RunCompleted {
                     text: done.result.text.clone(),
+                    attachments: Vec::new(),
                     surfaces: Vec::new(),
                     links: Vec::new(),
                     direct: false,
@@ -145,7 +146,12 @@ fn answered(step: Step, outcome: Outcome) -> Change {
 
 fn completion() -> Change {
     Change::Complete(Completion {
-        result: RunResult { text: "Done".into(), links: Vec::new(), a2ui: Vec::new() },
+        result: RunResult {
+            text: "Done".into(),
+            links: Vec::new(),
+            attachments: Vec::new(),
+            a2ui: Vec::new(),
+        },
         direct: false,
         surfaces: Surfaces::default(),
         changed: Vec::new(),

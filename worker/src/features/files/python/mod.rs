@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use surfaced_shared::engine::Engine;
-use surfaced_shared::features::files;
+use surfaced_shared::features::files::{self, IfExists};
 use surfaced_shared::json::is_too_deep;
 
 use super::tools::read_back;
@@ -68,9 +68,11 @@ impl Tool for RunPython {
         // A program that failed may have left an upload half overwritten.
         let stored = match ran.failure {
             Some(failure) => Err(ToolError::Refused(failure)),
-            None => files::write_as_agent(engine, lease_of(&call), owner, &ran.files)
-                .await
-                .map_err(Into::into),
+            None => {
+                files::write_as_agent(engine, lease_of(&call), owner, &ran.files, IfExists::Replace)
+                    .await
+                    .map_err(Into::into)
+            }
         };
         (result["files"], result["failure"]) = match stored {
             Ok(written) => (files::shown_to_agent(&written), Value::Null),
