@@ -57,6 +57,7 @@ mod source;
 mod step_ref;
 mod surface;
 mod surfaces;
+mod tables;
 mod tools;
 mod urls;
 mod validate;
@@ -79,6 +80,7 @@ pub use sketch::{Sketch, SketchLine};
 pub use step_ref::StepRef;
 pub use surface::Surface;
 pub use surfaces::{Surfaces, Touched};
+pub use tables::{SurfaceTable, TableColumn};
 pub use tools::{ArgumentKind, Tools};
 pub use urls::{
     UrlPolicy, addresses_in, spellings, urls_from_tool, urls_from_user, urls_in_text, urls_in_value,

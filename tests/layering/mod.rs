@@ -24,8 +24,8 @@ fn assert_none(breaches: &[String]) {
 
 #[test]
 fn no_modules_use_each_other_in_a_circle() {
-    let libraries =
-        ["catalog/", "shared/", "api/", "worker/", ""].map(|at| format!("{at}src/lib.rs"));
+    let libraries = ["catalog/", "shared/", "api/", "worker/", "worker/documents/", ""]
+        .map(|at| format!("{at}src/lib.rs"));
     let mut circles = Vec::new();
     for root in libraries.iter().map(String::as_str).chain(["demo/src/main.rs"]) {
         let read = ours(root);

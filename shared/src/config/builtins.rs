@@ -47,11 +47,21 @@ pub struct FilesConfig {
     pub dialog_bytes: u32,
     pub user_bytes: u64,
     pub per_dialog: u32,
+    /// For the process that parses one file.
+    pub read_seconds: Seconds,
+    pub read_memory_bytes: u64,
 }
 
 impl Default for FilesConfig {
     fn default() -> Self {
-        Self { file_bytes: 20 * MIB, dialog_bytes: 100 * MIB, user_bytes: 1 << 30, per_dialog: 200 }
+        Self {
+            file_bytes: 20 * MIB,
+            dialog_bytes: 100 * MIB,
+            user_bytes: 1 << 30,
+            per_dialog: 200,
+            read_seconds: Seconds::of(30),
+            read_memory_bytes: 512 << 20,
+        }
     }
 }
 

@@ -43,6 +43,9 @@ pub(super) async fn answer(
 }
 
 fn checked_text(output: RawOutput) -> Result<Option<RawJson>, ToolError> {
+    if let RawOutput::Trusted(data) = output {
+        return Ok(Some(data));
+    }
     match output.parse()? {
         ToolOutput::Data(data) if is_too_deep(&data) => {
             Err(ToolError::NoAnswer(format!("The result nests more than {MAX_DEPTH} levels deep.")))

@@ -28,6 +28,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use surfaced_catalog::RawJson;
 use surfaced_shared::config::{Allow, Checks, ReadBack};
 use surfaced_shared::domain::{Effect, Error, Owner};
 use tokio_util::sync::CancellationToken;
@@ -199,14 +200,17 @@ impl ToolOutput {
 #[doc(hidden)]
 pub enum RawOutput {
     Parsed(ToolOutput),
+    /// JSON that a built-in tool has written, which needs no check and so no parse.
+    Trusted(RawJson),
     /// Text that should be JSON, and what hides the credentials that it may quote.
     Text(String, Box<dyn FnOnce(ToolOutput) -> ToolOutput + Send + Sync>),
 }
 
 impl RawOutput {
-    fn parse(self) -> Result<ToolOutput, ToolError> {
+    pub(crate) fn parse(self) -> Result<ToolOutput, ToolError> {
         let (text, hide_secrets) = match self {
             Self::Parsed(output) => return Ok(output),
+            Self::Trusted(data) => return Ok(ToolOutput::Data(data.parse())),
             Self::Text(text, hide_secrets) => (text, hide_secrets),
         };
         match text.trim_start_matches('\u{feff}').trim() {

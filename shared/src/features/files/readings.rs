@@ -12,7 +12,7 @@ pub struct Reading<'a> {
     pub dialog_id: DialogId,
     pub file: &'a File,
     /// Names the parser and the layout of its parts.
-    pub form: &'a str,
+    pub form: String,
 }
 
 impl Reading<'_> {
@@ -25,7 +25,7 @@ impl Reading<'_> {
              ORDER BY part",
             self.dialog_id,
             &self.file.name,
-            self.form,
+            &self.form,
             numbers.start,
             numbers.end,
             &self.file.sha256,
@@ -45,7 +45,7 @@ impl Reading<'_> {
              ON CONFLICT DO NOTHING",
             self.dialog_id,
             &self.file.name,
-            self.form,
+            &self.form,
             &self.file.sha256,
             parts,
         )

@@ -1,40 +1,29 @@
-//! `list_files`, `read_file` and `write_file`, on the run's own dialog.
+//! `list_files` and `write_file`, on the run's own dialog.
 
-use std::pin::pin;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use encoding_rs::UTF_8;
-use futures::{Stream, TryStreamExt};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use surfaced_shared::domain::Error;
+use serde_json::json;
 use surfaced_shared::engine::Engine;
 use surfaced_shared::features::files::{self, FileName, IfExists, shown_to_agent};
 
 use crate::features::tool_support::lease_of;
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
-const PAGE_CHARACTERS: usize = 20_000;
-
 enum FileTool {
     List(Engine),
-    Read(Engine),
     Write(Engine),
 }
 
 #[derive(Deserialize)]
 struct Arguments {
     name: FileName,
-    #[serde(default)]
-    offset: usize,
-    #[serde(default)]
     text: String,
 }
 
-pub(super) fn all(engine: &Engine) -> [Arc<dyn Tool>; 3] {
-    [FileTool::List, FileTool::Read, FileTool::Write]
-        .map(|tool| Arc::new(tool(engine.clone())) as _)
+pub(super) fn all(engine: &Engine) -> [Arc<dyn Tool>; 2] {
+    [FileTool::List, FileTool::Write].map(|tool| Arc::new(tool(engine.clone())) as _)
 }
 
 /// Checks that the dialog has each file that a call's result lists. A URL names its content too.
@@ -54,46 +43,16 @@ pub(super) async fn read_back(
     }
 }
 
-/// The characters from `offset` on, and whether more follow. It reads only as far as it must.
-async fn page_of(
-    chunks: impl Stream<Item = Result<Vec<u8>, Error>>,
-    mut offset: usize,
-) -> Result<(String, bool), ToolError> {
-    let (mut chunks, mut decoder, mut page) = (pin!(chunks), UTF_8.new_decoder(), Vec::new());
-    loop {
-        let chunk = chunks.try_next().await?;
-        let (bytes, is_last) = (chunk.as_deref().unwrap_or_default(), chunk.is_none());
-        let mut text =
-            String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let (_, _, is_malformed) = decoder.decode_to_string(bytes, &mut text, is_last);
-        if is_malformed {
-            return Err(ToolError::Refused("The file is not text in UTF-8.".into()));
-        }
-        let mut characters = text.chars();
-        offset -= characters.by_ref().take(offset).count();
-        page.extend(characters.by_ref().take(PAGE_CHARACTERS - page.len()));
-        let has_more = characters.next().is_some();
-        if has_more || is_last {
-            return Ok((page.into_iter().collect(), has_more));
-        }
-    }
-}
-
 #[async_trait]
 impl Tool for FileTool {
     fn spec(&self) -> ToolSpec {
-        let named = |more: &str, schema: Value, required: &[&str]| json!({ "type": "object", "properties": { "name": { "type": "string" }, more: schema }, "required": required });
+        let text = json!({ "type": "string" });
         match self {
             Self::List(_) => ToolSpec::read("list_files", "Lists this dialog's files.", json!({ "type": "object" })),
-            Self::Read(_) => ToolSpec::read(
-                "read_file",
-                "Reads a text file of this dialog, a page at a time.",
-                named("offset", json!({ "type": "integer", "minimum": 0 }), &["name"]),
-            ),
             Self::Write(_) => ToolSpec::write(
                 "write_file",
-                "Writes a text file into this dialog, in place of any of that name. The user can fetch it at its url.",
-                named("text", json!({ "type": "string" }), &["name", "text"]),
+                "Writes a text file into this dialog, in place of any of that name. The user gets it as a download under your answer.",
+                json!({ "type": "object", "properties": { "name": text, "text": text }, "required": ["name", "text"] }),
             )
             .checked_by_code(),
         }
@@ -107,17 +66,8 @@ impl Tool for FileTool {
                     files => ToolOutput::data(json!({ "files": shown_to_agent(files) })),
                 }
             }
-            Self::Read(engine) => {
-                let Arguments { name, offset, .. } = call.parse()?;
-                let dialog_id = call.dialog_id.into();
-                let file = files::find(engine, &call.owner, dialog_id, name.as_str()).await?;
-                let (page, has_more) =
-                    page_of(files::chunks(engine.db(), dialog_id, file), offset).await?;
-                let next_offset = has_more.then(|| offset + PAGE_CHARACTERS);
-                ToolOutput::data(json!({ "next_offset": next_offset, "text": page }))
-            }
             Self::Write(engine) => {
-                let Arguments { name, text, .. } = call.parse()?;
+                let Arguments { name, text } = call.parse()?;
                 let written = files::write_as_agent(
                     engine,
                     lease_of(&call),
@@ -132,7 +82,7 @@ impl Tool for FileTool {
     }
 
     async fn verify(&self, call: &ToolCall, output: &ToolOutput) -> Result<String, String> {
-        let (Self::List(engine) | Self::Read(engine) | Self::Write(engine)) = self;
+        let (Self::List(engine) | Self::Write(engine)) = self;
         read_back(engine, call, output).await
     }
 }

@@ -1,0 +1,208 @@
+//! Finds the table in a sheet. Whatever it leaves out, apart from empty cells, it quotes in a note.
+
+use std::collections::HashSet;
+
+use surfaced_shared::json::abridge;
+
+use super::cell::{Cell, Row};
+use super::{dates, numbers};
+use crate::types::DateOrder;
+
+/// The headings are looked for in this many rows.
+const TOP_ROWS: usize = 50;
+const QUOTED_BYTES: usize = 2000;
+/// How the label of a row of totals begins.
+const TOTALS: [&str; 8] =
+    ["total", "grand total", "sum", "gesamt", "итог", "всего", "合計", "総計"];
+
+pub(super) struct Table {
+    pub columns: Vec<TableColumn>,
+    /// Where each row is in the file.
+    pub row_numbers: Vec<usize>,
+}
+
+pub(super) struct TableColumn {
+    pub name: String,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Label,
+    Number,
+    Date,
+}
+
+pub(super) fn find_table(
+    mut rows: Vec<Row>,
+    header_row: Option<usize>,
+    notes: &mut Vec<String>,
+) -> Table {
+    rows.retain(|row| row.filled().next().is_some());
+    let first = match header_row {
+        Some(number) => rows.partition_point(|row| row.number < number),
+        None => first_of_table(&rows),
+    };
+    notes.extend(quoted("Above the table", &Vec::from_iter(rows.drain(..first))));
+    let has_headings = match &rows[..] {
+        [] => false,
+        [first, next, ..] if header_row.is_none() => !is_data(first, next),
+        _ => header_row != Some(0),
+    };
+    let headings = if has_headings { rows.remove(0).cells } else { Vec::new() };
+    if !has_headings && !rows.is_empty() && header_row.is_none() {
+        notes.push("The first row looks like data, so the columns are numbered. If it has the headings, give `header_row`.".into());
+    }
+    let repeats = rows.extract_if(.., |row| headings.len() > 1 && row.cells == headings).count();
+    notes.extend(
+        (repeats > 0).then(|| format!("Rows that repeat the headings are left out: {repeats}.")),
+    );
+    let end = end_of_table(&rows, headings.iter().filter(|cell| cell.is_filled()).count());
+    notes.extend(quoted("Below the table, and not among its rows", &rows.split_off(end)));
+    if let Some(long) = rows
+        .iter()
+        .find(|row| has_headings && row.cells.iter().skip(headings.len()).any(Cell::is_filled))
+    {
+        notes.push(format!("Row {} has more cells than there are headings, so its cells may be in the wrong columns.", long.number));
+    }
+    into_columns(&headings, rows)
+}
+
+/// A title has far fewer cells than the table, or else a row of labels that fits better follows it.
+fn first_of_table(rows: &[Row]) -> usize {
+    let top = &rows[..rows.len().min(TOP_ROWS)];
+    let width = |row: &Row| row.filled().count();
+    let is_comment = |row: &Row| matches!(row.cells.first(), Some(Cell::Text(text)) if text.starts_with("# ") && !text.starts_with("# of "));
+    let is_labels = |row: &Row| row.filled().all(|cell| shape(cell) == Shape::Label);
+    let widest = top.iter().filter(|row| !is_comment(row)).map(width).max().unwrap_or(0);
+    let mut wide =
+        (0..top.len()).filter(|at| !is_comment(&top[*at]) && width(&top[*at]) * 2 > widest);
+    let Some(mut best) = wide.next() else { return 0 };
+    for at in wide {
+        let (row, so_far) = (&top[at], &top[best]);
+        let is_after_gap = row.number > top[at - 1].number + 1;
+        let is_over_data = top.get(at + 1).is_some_and(|next| !is_labels(next));
+        if !is_labels(row) && width(row) == widest && is_labels(so_far) {
+            break;
+        }
+        let fits_better = match width(row) > width(so_far) {
+            true => is_after_gap || is_over_data,
+            false => {
+                width(row) == width(so_far) && is_after_gap && is_over_data && !is_labels(so_far)
+            }
+        };
+        if is_labels(row) && fits_better {
+            best = at;
+        }
+    }
+    best
+}
+
+/// Years and dates can be headings too, but not over others of their kind.
+fn is_data(first: &Row, next: &Row) -> bool {
+    let is_year =
+        |cell: &Cell| cell.to_string().parse().is_ok_and(|year: u32| (1900..=2100).contains(&year));
+    let pairs = first
+        .cells
+        .iter()
+        .zip(&next.cells)
+        .filter(|(above, below)| below.is_filled() && !is_year(above));
+    let shapes = pairs.map(|(above, below)| (shape(above), shape(below)));
+    let shapes = Vec::from_iter(shapes.filter(|pair| *pair != (Shape::Label, Shape::Label)));
+    !shapes.is_empty() && shapes.iter().all(|(above, below)| above == below)
+}
+
+/// Remarks and a row of totals would be counted as data.
+fn end_of_table(rows: &[Row], width: usize) -> usize {
+    let is_remark = |row: &&Row| {
+        width > 1
+            && row.filled().count() == 1
+            && shape(&row.cells[0]) == Shape::Label
+            && row.cells[0].is_filled()
+    };
+    let remarks = rows.len() - rows.iter().rev().take_while(is_remark).count();
+    // Without a gap or separators, such a row may as well be one that has only its first cell.
+    let is_apart = |at: &usize| {
+        rows[*at].number > rows[at - 1].number + 1 || (width > 2 && rows[*at].cells.len() == 1)
+    };
+    let end = (remarks.max(1)..rows.len()).find(is_apart).unwrap_or(rows.len());
+    match rows[..end].split_last() {
+        Some((last, above)) if is_total(last, above) => end - 1,
+        _ => end,
+    }
+}
+
+fn is_total(row: &Row, above: &[Row]) -> bool {
+    let label = row.filled().next().map(|cell| cell.to_string().to_lowercase()).unwrap_or_default();
+    let adds_up = |at: usize, mark: char| {
+        let value = |row: &Row| match row.cells.get(at)? {
+            Cell::Number(number) => Some(*number),
+            Cell::Text(text) => Some(numbers::read(text, mark)?.0),
+            _ => None,
+        };
+        let sum = || above.iter().filter_map(value).sum::<f64>();
+        value(row).is_some_and(|total| {
+            total != 0.0 && (total - sum()).abs() <= 0.011 + total.abs() * 1e-9
+        })
+    };
+    above.len() > 1
+        && TOTALS.iter().any(|word| label.starts_with(word))
+        && (0..row.cells.len()).any(|at| adds_up(at, '.') || adds_up(at, ','))
+}
+
+fn into_columns(headings: &[Cell], mut rows: Vec<Row>) -> Table {
+    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0).max(headings.len());
+    let (mut columns, mut taken) = (Vec::new(), HashSet::new());
+    for at in 0..width {
+        let cells = rows
+            .iter_mut()
+            .map(|row| row.cells.get_mut(at).map(std::mem::take).unwrap_or_default());
+        let (cells, heading) =
+            (Vec::from_iter(cells), headings.get(at).map(Cell::to_string).unwrap_or_default());
+        let heading = match Vec::from_iter(heading.split_whitespace()).join(" ") {
+            heading if !heading.is_empty() => heading,
+            _ if cells.iter().any(Cell::is_filled) => format!("Column {}", columns.len() + 1),
+            _ => continue,
+        };
+        let (mut name, mut number) = (heading.clone(), 1);
+        while !taken.insert(name.clone()) {
+            number += 1;
+            name = format!("{heading} {number}");
+        }
+        columns.push(TableColumn { name, cells });
+    }
+    Table { columns, row_numbers: rows.iter().map(|row| row.number).collect() }
+}
+
+fn shape(cell: &Cell) -> Shape {
+    match cell {
+        Cell::Number(_) => Shape::Number,
+        Cell::Date(_) => Shape::Date,
+        Cell::Text(text)
+            if numbers::is_digits(text)
+                || ['.', ','].into_iter().any(|mark| numbers::read(text, mark).is_some()) =>
+        {
+            Shape::Number
+        }
+        Cell::Text(text)
+            if [DateOrder::Dmy, DateOrder::Mdy]
+                .into_iter()
+                .any(|order| dates::read(text, order).is_some()) =>
+        {
+            Shape::Date
+        }
+        _ => Shape::Label,
+    }
+}
+
+fn quoted(place: &str, rows: &[Row]) -> Option<String> {
+    let line = |row: &Row| {
+        format!(
+            "row {}: {:?}",
+            row.number,
+            Vec::from_iter(row.filled().map(Cell::to_string)).join(" | ")
+        )
+    };
+    let lines = Vec::from_iter(rows.iter().map(line)).join("; ");
+    (!rows.is_empty()).then(|| format!("{place}, {}.", abridge(&lines, QUOTED_BYTES)))
+}
