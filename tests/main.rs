@@ -10,6 +10,7 @@ mod builtins;
 mod cli;
 mod context;
 mod faults;
+mod history;
 mod layering;
 mod operations;
 mod runs;

@@ -7,7 +7,7 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use surfaced_shared::domain::{Error, RequestId, RunId};
+use surfaced_shared::domain::{Error, RequestId, RunId, Step};
 use surfaced_shared::json::abridge;
 use utoipa::ToSchema;
 
@@ -33,6 +33,8 @@ pub(crate) enum Code {
     StaleAction,
     ApprovalClosed,
     AgentGone,
+    WritesMade,
+    CannotRewind,
     CursorExpired,
     TooLarge,
     InvalidRequest,
@@ -56,6 +58,7 @@ impl Code {
             Self::DialogBusy | Self::StaleAction | Self::ApprovalClosed | Self::AgentGone => {
                 StatusCode::CONFLICT
             }
+            Self::WritesMade | Self::CannotRewind => StatusCode::CONFLICT,
             Self::CursorExpired => StatusCode::GONE,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::InvalidRequest
@@ -75,18 +78,22 @@ pub(crate) struct Problem {
     status: u16,
     pub code: Code,
     /// What happened, and what to do about it.
-    pub detail: String,
+    pub detail: Box<str>,
     /// Names this request in the server's log.
     #[schema(value_type = String, format = Uuid)]
     request_id: RequestId,
     /// With `dialog_busy`: the run that is under way.
     #[serde(skip_serializing_if = "Option::is_none")]
     run_id: Option<RunId>,
+    /// With `writes_made`: the writes that replacing those turns would not undo, oldest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Step>>)]
+    writes: Option<Box<[Step]>>,
     /// With `unauthenticated`: where to send a browser, if it can sign in here.
     #[serde(skip_serializing_if = "Option::is_none")]
     login_url: Option<Box<str>>,
     #[serde(skip)]
-    retry_after: Option<Duration>,
+    retry_after_seconds: Option<u32>,
 }
 
 impl Problem {
@@ -96,11 +103,12 @@ impl Problem {
             status: code.status().as_u16(),
             code,
             // It may quote the request.
-            detail: abridge(detail.as_ref(), 2000),
+            detail: abridge(detail.as_ref(), 2000).into(),
             request_id: request_id::current(),
             run_id: None,
+            writes: None,
             login_url: None,
-            retry_after: None,
+            retry_after_seconds: None,
         }
     }
 
@@ -113,7 +121,8 @@ impl Problem {
     }
 
     pub fn retry_after(self, wait: Duration) -> Self {
-        Self { retry_after: Some(wait), ..self }
+        let seconds = wait.as_secs().max(1).try_into().unwrap_or(u32::MAX);
+        Self { retry_after_seconds: Some(seconds), ..self }
     }
 
     pub fn login_at(self, url: Option<&str>) -> Self {
@@ -151,6 +160,12 @@ impl From<Error> for Problem {
                 let detail = format!("Run {run_id} is under way. Wait for it, or cancel it.");
                 Self { run_id: Some(run_id), ..Self::new(Code::DialogBusy, detail) }
             }
+            Error::WritesMade(writes) => {
+                let detail = "The turns that this would replace have made writes, which cannot be \
+                              undone. To replace them all the same, add `confirm_writes: true`.";
+                Self { writes: Some(writes.into()), ..Self::new(Code::WritesMade, detail) }
+            }
+            Error::CannotRewind(detail) => Self::new(Code::CannotRewind, detail),
             Error::StaleAction(detail) => Self::new(Code::StaleAction, detail),
             Error::InvalidAction(detail) => Self::new(Code::InvalidAction, detail),
             Error::Invalid(detail) => Self::invalid(detail),
@@ -187,8 +202,8 @@ impl IntoResponse for Problem {
         let content_type = [(header::CONTENT_TYPE, MEDIA_TYPE)];
         let mut response = (self.code.status(), content_type, Json(&self)).into_response();
         let headers = response.headers_mut();
-        if let Some(wait) = self.retry_after {
-            headers.insert(header::RETRY_AFTER, wait.as_secs().max(1).into());
+        if let Some(seconds) = self.retry_after_seconds {
+            headers.insert(header::RETRY_AFTER, seconds.into());
         }
         if self.code == Code::Unauthenticated {
             headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

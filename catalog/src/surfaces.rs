@@ -150,6 +150,12 @@ impl FromIterator<Surface> for Surfaces {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Touched(IndexMap<String, bool>);
 
+impl FromIterator<(String, bool)> for Touched {
+    fn from_iter<I: IntoIterator<Item = (String, bool)>>(surfaces: I) -> Self {
+        Self(IndexMap::from_iter(surfaces))
+    }
+}
+
 impl Touched {
     /// Notes a message that was sent to the client.
     pub fn record(&mut self, message: &Value) {

@@ -25,6 +25,7 @@ fn body_for(operation: &Value) -> Option<Value> {
         "NewSchedule" => json!({ "text": "Hi", "at": "2999-01-01T00:00:00Z" }),
         "NewNode" => json!({ "kind": "outside", "name": "bot" }),
         "Post" => json!({ "content": "Hi" }),
+        "GiveFeedback" => json!({ "rating": "up" }),
         "Decide" => json!({ "decision": "approve" }),
         "ErrorReport" => json!({ "error": { "code": "X", "surfaceId": "s", "message": "m" } }),
         _ => json!({}),

@@ -106,6 +106,14 @@ async fn all_that_0_1_0_stored_is_read_back_and_its_unfinished_work_is_finished(
         run("queued").id
     );
 
+    let edit = json!({ "type": "regenerate", "replaces": run("shown").id });
+    let refusal = ada.post(&format!("{}/commands", word("paths", "main")), edit).await;
+    assert_mentions(refusal.refused(409, "cannot_rewind"), &["earlier release"]);
+    let found = ada.get("/v1/dialogs?q=good+night").await.expect(200);
+    assert_eq!(found["items"][0]["match"]["run_id"], run("queued").id);
+    let fork = ada.post(&format!("{}/forks", word("paths", "main")), json!({})).await.expect(201);
+    assert_eq!(fork["a2ui"], get(&ada, "main", "").await.expect(200)["a2ui"]);
+
     let _worker = project.worker().await;
     let hook =
         in_time("the webhook", requests.wait_for(|all| !all.is_empty())).await.unwrap()[0].clone();

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use surfaced_catalog::Action;
 use surfaced_shared::domain::{
-    ActionSchema, Command, DialogId, IdempotencyKey, Identity, Input, NumberedEvent, Owner, Run,
-    RunStatus, WhenBusy,
+    ActionSchema, Command, DialogId, IdempotencyKey, Identity, Input, NumberedEvent, Owner,
+    Replacement, Run, RunId, RunStatus, WhenBusy,
 };
 use surfaced_shared::engine::{Accepted, Target};
 use surfaced_shared::store::runs;
@@ -52,6 +52,12 @@ pub(super) enum SendCommand {
         #[schema(value_type = Option<HashMap<String, Value>>)]
         context: Option<Object>,
         when_busy: Option<WhenBusy>,
+        /// A run that this message takes the place of. It leaves the history, with all later ones.
+        replaces: Option<RunId>,
+        /// Replaces those runs even if they have made writes, which are not undone.
+        confirm_writes: Option<bool>,
+        /// From this message on, the agent sees no earlier turn.
+        fresh_context: Option<bool>,
     },
     Action {
         #[schema(value_type = ActionSchema)]
@@ -64,25 +70,74 @@ pub(super) enum SendCommand {
         context: Option<Object>,
         when_busy: Option<WhenBusy>,
     },
+    /// Sends a run's message or click again, in its place.
+    Regenerate {
+        replaces: RunId,
+        confirm_writes: Option<bool>,
+        /// Without it, the run's own is used.
+        #[schema(value_type = Option<HashMap<String, Value>>)]
+        context: Option<Object>,
+        when_busy: Option<WhenBusy>,
+    },
 }
 
 impl SendCommand {
     fn when_busy(&self) -> WhenBusy {
-        let (Self::Message { when_busy, .. } | Self::Action { when_busy, .. }) = self;
+        let (Self::Message { when_busy, .. }
+        | Self::Action { when_busy, .. }
+        | Self::Regenerate { when_busy, .. }) = self;
         when_busy.unwrap_or_default()
     }
-}
 
-impl From<SendCommand> for Command {
-    fn from(command: SendCommand) -> Self {
-        match command {
-            SendCommand::Message { text, data_model, context, .. } => {
-                Self { data_model, context, ..Input::Message { text }.into() }
+    /// The command, and where in the dialog it goes.
+    async fn address(
+        self,
+        app: &App,
+        owner: &Owner,
+        dialog_id: DialogId,
+    ) -> Result<(Target, Command), Problem> {
+        let replace = |run_id, confirm_writes: Option<bool>| {
+            let confirm_writes = confirm_writes.unwrap_or(false);
+            Target::Replace(Replacement { dialog_id, run_id, confirm_writes })
+        };
+        let at_the_end = Target::Dialog(dialog_id);
+        Ok(match self {
+            Self::Message {
+                text,
+                attachments: names,
+                data_model,
+                context,
+                replaces,
+                confirm_writes,
+                fresh_context,
+                ..
+            } => {
+                let mut attachments =
+                    app.engine.attachments(owner, dialog_id, names.as_deref()).await?;
+                // An edit that says nothing of attachments keeps those of the message.
+                if let (Some(run_id), None) = (replaces, names) {
+                    let mut kept = app.engine.attachments_of(owner, dialog_id, run_id).await?;
+                    kept.retain(|old| attachments.iter().all(|new| new.name != old.name));
+                    attachments.splice(..0, kept);
+                }
+                let (input, fresh_context) =
+                    (Input::Message { text }, fresh_context.unwrap_or(false));
+                let target = replaces.map_or(at_the_end, |run_id| replace(run_id, confirm_writes));
+                (
+                    target,
+                    Command { attachments, data_model, context, fresh_context, ..input.into() },
+                )
             }
-            SendCommand::Action { action, revision, data_model, context, .. } => {
-                Self { data_model, context, ..Input::Action { action, revision }.into() }
+            Self::Action { action, revision, data_model, context, .. } => {
+                let input = Input::Action { action, revision };
+                (at_the_end, Command { data_model, context, ..input.into() })
             }
-        }
+            Self::Regenerate { replaces, confirm_writes, context, .. } => {
+                let mut command = app.engine.command_to_repeat(owner, dialog_id, replaces).await?;
+                command.context = context.or(command.context);
+                (replace(replaces, confirm_writes), command)
+            }
+        })
     }
 }
 
@@ -97,13 +152,13 @@ pub(super) struct Generate {
     supported_catalog_ids: Option<Vec<String>>,
 }
 
-/// Send a message or an action
+/// Send a message or an action, or regenerate an answer
 #[utoipa::path(post, path = "/v1/dialogs/{id}/commands", tag = "Runs", request_body = SendCommand,
     params(("id" = Uuid, Path), StartHeaders),
     responses(
         Started,
         (status = 200, description = WAITED, content((Run = "application/json"), (NumberedEvent = "text/event-stream"))),
-        (status = 409, description = "`dialog_busy`, `stale_action`, `agent_gone`"),
+        (status = 409, description = "`dialog_busy`, `stale_action`, `agent_gone`, `writes_made`, `cannot_rewind`"),
         (status = 422, description = "`invalid_request`, `invalid_action`, `idempotency_key_reused`"),
     ))]
 pub(super) async fn send_command(
@@ -114,17 +169,11 @@ pub(super) async fn send_command(
     Keyed(command, key): Keyed<SendCommand>,
 ) -> Result<Response, Problem> {
     let when_busy = command.when_busy();
-    let attachments = match &command {
-        SendCommand::Message { attachments, .. } => {
-            match app.engine.attachments(&who.owner, id, attachments.as_deref()).await {
-                Ok(found) => found,
-                Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal.into()).await,
-            }
-        }
-        _ => Vec::new(),
+    let (target, command) = match command.address(&app, &who.owner, id).await {
+        Ok(addressed) => addressed,
+        Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
     };
-    let command = Command { attachments, ..command.into() };
-    start(app, who, Target::Dialog(id), command, when_busy, key, delivery).await
+    start(app, who, target, command, when_busy, key, delivery).await
 }
 
 /// Generate an interface, with no dialog
@@ -179,8 +228,7 @@ async fn start(
                 Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
             };
             // Watching since before the commit, a new run's stream has nothing to catch up on.
-            let watch =
-                if let Target::Dialog(id) = target { Some(app.hub.watch(id)) } else { None };
+            let watch = target.dialog_id().map(|id| app.hub.watch(id));
             let events = match (accept.await?, watch) {
                 (Accepted { fresh_at: Some(first), .. }, Some(watch)) => {
                     streams::of_fresh_run(&app, watch, first).left_stream()

@@ -1,18 +1,22 @@
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use surfaced_shared::domain::{Dialog, DialogId, DialogSummary, Message, NewDialog, Page};
+use surfaced_shared::domain::{
+    Dialog, DialogId, ListedDialog, Message, NewDialog, Page, SearchQuery,
+};
 use surfaced_shared::store::{dialogs, messages, sizes};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::app::App;
 use crate::auth::{Caller, SignedIn};
-use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most};
+use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most, query};
 use crate::memory::{load_dialog, reserve_to_load};
 use crate::problem::{Problem, Reply};
 
+const LONGEST_QUERY: usize = 200;
 const LONGEST_TITLE: usize = 500;
 pub(crate) const LARGEST_REPORT: usize = 8 * 1024;
 
@@ -77,15 +81,31 @@ pub(super) async fn create_dialog(
     Ok((StatusCode::CREATED, Json(app.engine.create_dialog(&who.owner, &new, key.as_ref()).await?)))
 }
 
-/// List your dialogs
-#[utoipa::path(get, path = "/v1/dialogs", tag = "Dialogs", params(PageQuery),
-    responses((status = 200, body = Page<DialogSummary>, description = "Most recently active first")))]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct DialogSearch {
+    /// Words that must all occur in the title, or in one message. Parts of words match too.
+    #[param(max_length = 200)]
+    q: Option<String>,
+}
+
+/// List or search your dialogs
+#[utoipa::path(get, path = "/v1/dialogs", tag = "Dialogs", params(DialogSearch, PageQuery),
+    responses((status = 200, body = Page<ListedDialog>, description = "Most recently active first")))]
 pub(super) async fn list_dialogs(
     State(app): State<App>,
     Extension(owner): Caller,
     Paging(page): Paging,
-) -> Reply<Page<DialogSummary>> {
-    Ok(Json(dialogs::list(&mut app.engine.db(), &owner, &page).await?))
+    parts: Parts,
+) -> Reply<Page<ListedDialog>> {
+    let words = query::<DialogSearch>(&parts)?.q.unwrap_or_default();
+    if words.chars().count() > LONGEST_QUERY {
+        return Err(Problem::invalid(format!("q may have {LONGEST_QUERY} characters.")));
+    }
+    Ok(Json(match SearchQuery::parse(&words) {
+        Some(words) => app.engine.search_dialogs(&owner, &words, &page).await?,
+        None => dialogs::list(&mut app.engine.db(), &owner, &page).await?,
+    }))
 }
 
 /// Read a dialog

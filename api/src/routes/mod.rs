@@ -2,6 +2,7 @@ mod agents;
 mod commands;
 mod dialogs;
 mod events;
+mod history;
 mod me;
 mod runs;
 mod timeline;
@@ -37,6 +38,9 @@ pub(crate) fn v1() -> OpenApiRouter<App> {
         .routes(routes!(runs::get_run))
         .routes(routes!(runs::cancel_run))
         .routes(routes!(runs::decide_approval))
+        .routes(routes!(history::fork_dialog))
+        .routes(routes!(history::list_versions))
+        .routes(routes!(history::set_feedback, history::delete_feedback))
         .routes(routes!(events::follow_dialog))
         .routes(routes!(events::follow_run))
 }

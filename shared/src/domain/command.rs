@@ -19,6 +19,9 @@ pub struct Command {
     /// Facts from the client, such as page, locale and time zone. The agent gets them as untrusted data.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<Map<String, Value>>,
+    /// From this command on, the agent sees no earlier turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fresh_context: bool,
 }
 
 /// What the user said or did.
@@ -119,7 +122,13 @@ pub struct Request {
 
 impl From<Input> for Command {
     fn from(input: Input) -> Self {
-        Self { input, attachments: Vec::new(), data_model: None, context: None }
+        Self {
+            input,
+            attachments: Vec::new(),
+            data_model: None,
+            context: None,
+            fresh_context: false,
+        }
     }
 }
 

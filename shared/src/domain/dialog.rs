@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::attachment::Attachment;
 use super::command::{ActionSchema, Command, Input};
+use super::feedback::Feedback;
 use super::ids::{DialogId, MessageId, RunId};
 use super::pending::{PendingCommand, SteeringMark, SteeringMessage, WithdrawnCommand};
 use super::run::{Run, RunStatus};
@@ -55,7 +56,7 @@ pub struct Dialog {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SurfaceRevision {
     pub id: String,
-    /// The `seq` of the `run.completed` that last changed the surface.
+    /// The `seq` of the event, such as a `run.completed`, that last changed the surface.
     pub revision: i64,
 }
 
@@ -68,6 +69,12 @@ pub struct Message {
     #[serde(flatten)]
     pub content: Content,
     pub created_at: DateTime<Utc>,
+    /// The number of its run among the versions of its turn, unless that is the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<i32>,
+    /// Its run's, if it is the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feedback: Option<Feedback>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -94,6 +101,9 @@ pub struct Content {
     /// Present if the user said this while the run was under way.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steering: Option<SteeringMark>,
+    /// Whether the agent sees no earlier turn from here on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fresh_context: bool,
 }
 
 impl Content {
@@ -103,8 +113,15 @@ impl Content {
             Input::Action { action, .. } => (String::new(), Some(action.clone())),
         };
         let surface_ids = action.iter().map(|action| action.surface_id.clone()).collect();
-        let attachments = command.attachments.clone();
-        Self { role: Role::User, action, attachments, surface_ids, ..Self::of_answer(text) }
+        let (attachments, fresh_context) = (command.attachments.clone(), command.fresh_context);
+        Self {
+            role: Role::User,
+            action,
+            attachments,
+            surface_ids,
+            fresh_context,
+            ..Self::of_answer(text)
+        }
     }
 
     /// Prose alone.
@@ -119,6 +136,7 @@ impl Content {
             links,
             direct: false,
             steering: None,
+            fresh_context: false,
         }
     }
 

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::ids::RunId;
+use super::step::Step;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,6 +23,11 @@ pub enum Error {
     StaleAction(String),
     #[error("{0}")]
     InvalidAction(String),
+    /// The dialog cannot be taken back to before that turn, for this reason.
+    #[error("{0}")]
+    CannotRewind(String),
+    #[error("the turns that would be replaced have made writes")]
+    WritesMade(Vec<Step>),
     /// The request cannot be carried out as it is, for this reason.
     #[error("{0}")]
     Invalid(String),

@@ -73,6 +73,9 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         attachments: Vec<Attachment>,
         message_id: MessageId,
+        /// Whether the agent sees no earlier turn from here on.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        fresh_context: bool,
         /// Present if the user's edits changed stored data.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         a2ui: Vec<Value>,
@@ -130,6 +133,18 @@ pub enum Event {
     #[serde(rename = "run.cancelled")]
     #[strum(serialize = "run.cancelled")]
     RunCancelled,
+    /// The first event of a run that replaces another. `a2ui` restores the earlier surfaces.
+    #[serde(rename = "dialog.rewound")]
+    #[strum(serialize = "dialog.rewound")]
+    DialogRewound {
+        replaces: RunId,
+        /// That run and all later ones. Their messages have left the history.
+        replaced_run_ids: Vec<RunId>,
+        /// The new run's number among the versions of its turn.
+        version: i32,
+        a2ui: Vec<Value>,
+        surfaces: Vec<SurfaceRevision>,
+    },
 }
 
 impl Event {

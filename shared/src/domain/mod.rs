@@ -10,6 +10,7 @@ mod context;
 mod dialog;
 mod error;
 mod event;
+mod feedback;
 mod history;
 mod idempotency;
 mod ids;
@@ -22,7 +23,9 @@ mod pending;
 mod preview;
 mod quota;
 mod record;
+mod rewind;
 mod run;
+mod search;
 mod sign_in;
 mod step;
 mod surfaces;
@@ -36,6 +39,7 @@ pub use context::{Background, Lease, Picture, RunContext};
 pub use dialog::{Content, Dialog, DialogSummary, Message, NewDialog, Role, SurfaceRevision};
 pub use error::{Error, Result};
 pub use event::{DiscardReason, Event, NumberedEvent};
+pub use feedback::{Feedback, Rating};
 pub use history::{PastStep, PastTurn, Summary};
 pub use idempotency::{IdempotencyKey, UsedKey};
 pub(crate) use ids::id;
@@ -59,7 +63,9 @@ pub use record::{
     ContextReport, Embedding, ModelRequest, PricedModel, Purpose, Record, RecordDetail,
     RefusedReply, RequestEnd,
 };
+pub use rewind::{FoundTurn, Replacement, StandingWrite, TurnStart, TurnVersion};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
+pub use search::{FoundMessage, ListedDialog, SearchQuery, searchable};
 pub use sign_in::{Grant, Refresh, SignIn};
 pub use step::{
     Approval, ApprovalAnswer, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step,

@@ -129,7 +129,7 @@ impl Command {
     pub fn steering_text(&self) -> Option<&str> {
         match &self.input {
             Input::Message { .. } if self.attachments.iter().any(Attachment::is_picture) => None,
-            Input::Message { text } => Some(text),
+            Input::Message { text } if !self.fresh_context => Some(text),
             _ => None,
         }
     }

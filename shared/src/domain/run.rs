@@ -7,6 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::attachment::Attachment;
+use super::feedback::Feedback;
 use super::ids::{DialogId, RunId};
 use super::pending::Withdrawal;
 use super::step::{Approval, PlanItem, Step};
@@ -37,6 +38,14 @@ pub struct Run {
     /// The agent's replies that failed their checks, oldest first.
     pub rejections: Vec<Rejection>,
     pub usage: Usage,
+    /// The run that this one is an edit or a regeneration of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<RunId>,
+    /// The run whose command took this one out of the history.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<RunId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feedback: Option<Feedback>,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
 }
@@ -63,6 +72,9 @@ impl Run {
             approval: None,
             rejections: Vec::new(),
             usage: Usage::default(),
+            replaces: None,
+            replaced_by: None,
+            feedback: None,
             created_at,
             finished_at: None,
         }

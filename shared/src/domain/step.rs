@@ -88,8 +88,12 @@ impl Step {
     /// Whether it is a finished write that reached its tool and was not refused. A failed check
     /// does not prove that nothing changed.
     pub fn may_have_written(&self) -> bool {
-        self.is_outside_write()
-            && matches!(self.outcome, Some(Outcome::Data | Outcome::Empty | Outcome::Unknown))
+        self.is_outside_write() && self.may_have_taken_effect()
+    }
+
+    /// Whether it reached its tool, and was not refused.
+    pub fn may_have_taken_effect(&self) -> bool {
+        matches!(self.outcome, Some(Outcome::Data | Outcome::Empty | Outcome::Unknown))
     }
 
     /// Whether later turns may read its result. What a built-in has read can be read again, and

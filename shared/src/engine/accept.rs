@@ -6,8 +6,8 @@ use super::log_edit::LogEdit;
 use super::new_run::{Queued, hidden_dialog};
 use super::transaction::Transaction;
 use crate::domain::{
-    Command, DialogId, Error, IdempotencyKey, Identity, LogHead, NewDialog, Owner, Result, Run,
-    RunId, Source,
+    Command, DialogId, Error, IdempotencyKey, Identity, LogHead, NewDialog, Owner, Replacement,
+    Result, Run, RunId, Source, WhenBusy,
 };
 use crate::store::admission::{self, OpenDialog};
 use crate::store::changes::NewDialogRow;
@@ -17,10 +17,22 @@ use crate::store::{Db, keys, runs, threads};
 #[derive(Clone, Debug)]
 pub enum Target {
     Dialog(DialogId),
+    /// In place of an earlier command, whose dialog goes back to before it.
+    Replace(Replacement),
     /// A dialog of its own, which is never listed or continued.
     OneShot(NewDialog),
     /// The dialog that the client calls by this name, made if there is none or it gives no name.
     Thread(Option<String>, NewDialog),
+}
+
+impl Target {
+    /// `None` if the command may have to make its dialog.
+    pub fn dialog_id(&self) -> Option<DialogId> {
+        match self {
+            Self::Dialog(id) | Self::Replace(Replacement { dialog_id: id, .. }) => Some(*id),
+            Self::OneShot(_) | Self::Thread(..) => None,
+        }
+    }
 }
 
 /// A command's run.
@@ -45,6 +57,9 @@ impl Engine {
         command: &Command,
         key: Option<&IdempotencyKey>,
     ) -> Result<Accepted> {
+        if let Target::Replace(replacement) = target {
+            return Box::pin(self.replace(WhenBusy::Reject, who, *replacement, command, key)).await;
+        }
         let (mut target, mut needs_locks) = (target.clone(), false);
         loop {
             let mut tx = match needs_locks {
@@ -86,10 +101,10 @@ impl Engine {
     }
 
     async fn lock_target(&self, owner: &Owner, target: &Target) -> Result<Transaction> {
-        let mut tx = match target {
-            Target::Dialog(id) => self.lock_log(*id).await?,
+        let mut tx = match target.dialog_id() {
+            Some(id) => self.lock_log(id).await?,
             // Nobody else can see a new dialog before the commit.
-            Target::OneShot(_) | Target::Thread(..) => self.begin().await?,
+            None => self.begin().await?,
         };
         self.lock_quotas(&mut tx.db, owner).await?;
         Ok(tx)
@@ -102,8 +117,7 @@ impl Engine {
         target: &Target,
     ) -> Result<Plan> {
         let (owner, key) = (&candidate.who.owner, candidate.key);
-        let dialog_id = if let Target::Dialog(id) = target { Some(*id) } else { None };
-        let mut standing = admission::read(db, owner, dialog_id, key).await?;
+        let mut standing = admission::read(db, owner, target.dialog_id(), key).await?;
         // A thread is made only by a command. So the quota's version, read first, guards this too.
         if let Target::Thread(Some(name), new) = target
             && let Some(named) = threads::find(db, owner, &new.agent, name).await?
@@ -111,7 +125,9 @@ impl Engine {
             return Ok(Plan::Redirect(named.dialog_id));
         }
         let (dialog, new_dialog) = match target {
-            Target::Dialog(_) => (standing.dialog.take().ok_or(Error::NotFound)?, None),
+            Target::Dialog(_) | Target::Replace(_) => {
+                (standing.dialog.take().ok_or(Error::NotFound)?, None)
+            }
             Target::OneShot(new) => (unmade(new), Some(dialog_row(new, standing.now))),
             Target::Thread(name, new) => {
                 let row = NewDialogRow {

@@ -27,6 +27,9 @@ impl Engine {
         command: &Command,
         key: Option<&IdempotencyKey>,
     ) -> Result<Accepted> {
+        if let Target::Replace(replacement) = target {
+            return Box::pin(self.replace(when_busy, who, *replacement, command, key)).await;
+        }
         loop {
             let active = match self.accept(who, target, command, key).await {
                 Err(Error::DialogBusy(active)) if when_busy != WhenBusy::Reject => active,

@@ -3,7 +3,9 @@
 use super::core::Engine;
 use super::log_edit::LogEdit;
 use super::write::HeldRun;
-use crate::domain::{Background, Error, Event, Lease, LogHead, Result, RunContext, RunStatus};
+use crate::domain::{
+    Background, Error, Event, Lease, LogHead, Result, RunContext, RunStatus, StandingWrite,
+};
 use crate::store::context::{self, StoredContext};
 use crate::store::jobs::{self, Claim, Claimant, Claimed, Turns};
 use crate::store::{steps, surfaces};
@@ -70,6 +72,8 @@ impl Engine {
             ran_for: run.state.ran_for,
             background: Background::default(),
         };
+        let writes = stored.standing_writes.into_iter().map(StandingWrite::shown_to_agent);
+        context.background.add_section(StandingWrite::TITLE, writes.collect());
         for feature in &self.0.features {
             feature.add_context(self, &mut context).await?;
         }

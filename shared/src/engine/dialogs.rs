@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 use surfaced_catalog::Catalog;
 
@@ -12,7 +13,7 @@ use crate::domain::{
     Dialog, DialogId, DialogSummary, Error, IdempotencyKey, LogHead, NewDialog, Owner, Result,
 };
 use crate::store::changes::NewDialogRow;
-use crate::store::{dialogs, records};
+use crate::store::{Db, dialogs, records};
 
 /// The agent reads this many of the latest reports. A broken renderer can send very many.
 const RENDERER_ERRORS_KEPT: usize = 8;
@@ -28,11 +29,7 @@ impl Engine {
         if let Some(earlier) = tx.lock_owner_and_use_key(owner, key, id).await? {
             return dialogs::get(&mut tx.db, owner, earlier).await;
         }
-        let (recent, now) = dialogs::count_recent(&mut tx.db, owner).await?;
-        let most = self.config.limits.dialogs_per_minute;
-        if recent >= most.into() {
-            return Err(Error::full(format!("You may start {most} dialogs a minute.")));
-        }
+        let now = self.ensure_may_start_dialog(&mut tx.db, owner).await?;
         let mut edit = LogEdit::new(id, LogHead::default());
         edit.dialog(owner).new_dialog = Some(NewDialogRow { listed: true, ..dialog_row(new, now) });
         tx.save(edit).await?;
@@ -54,6 +51,20 @@ impl Engine {
             a2ui: Vec::new(),
             cursor: 0,
         })
+    }
+
+    /// The owner must be locked. Returns the database's time.
+    pub(super) async fn ensure_may_start_dialog(
+        &self,
+        db: &mut Db,
+        owner: &Owner,
+    ) -> Result<DateTime<Utc>> {
+        let (recent, now) = dialogs::count_recent(db, owner).await?;
+        let most = self.config.limits.dialogs_per_minute;
+        if recent >= most.into() {
+            return Err(Error::full(format!("You may start {most} dialogs a minute.")));
+        }
+        Ok(now)
     }
 
     pub async fn rename_dialog(&self, owner: &Owner, id: DialogId, title: &str) -> Result<Dialog> {

@@ -261,6 +261,7 @@ impl<'a> Staged<'a> {
             title: None,
             task_state: optional_json(task_state)?,
             clears_renderer_errors: false,
+            starts_context: false,
         };
         self.dialog().message = Some(message);
         Ok(())

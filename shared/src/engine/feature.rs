@@ -7,7 +7,9 @@ use super::storage::Storage;
 use super::transaction::Transaction;
 use crate::config::Config;
 use crate::domain::life::{Completion, RunState};
-use crate::domain::{Attachment, DialogId, NumberedEvent, Owner, Result, RunContext, Source};
+use crate::domain::{
+    Attachment, DialogId, Feedback, NumberedEvent, Owner, Result, RunContext, RunId, Source,
+};
 use crate::store::credentials::SecretHash;
 use crate::store::personal_data::PersonalTable;
 use crate::store::retention::{Cutoffs, Pruned};
@@ -43,6 +45,38 @@ pub trait Feature: Send + Sync + 'static {
         _config: &Config,
         _tx: &mut Transaction,
         _change: &RunChange<'_>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes back what these runs have left with it. This runs in the rewind's transaction, under the
+    /// dialog's lock.
+    async fn rewind(
+        &self,
+        _config: &Config,
+        _tx: &mut Transaction,
+        _rewind: &Rewind<'_>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether this is a built-in tool of its own whose writes others see. Replacing a turn that has
+    /// called it must be confirmed, as for a project's tool.
+    fn reaches_others(&self, _tool: &str) -> bool {
+        false
+    }
+
+    /// Copies what a fork needs. This runs under the locks of the original and of its owner.
+    async fn fork(&self, _config: &Config, _tx: &mut Transaction, _fork: &Fork<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs in the transaction that stores or withdraws a run's feedback, under the dialog's lock.
+    async fn feedback_changed(
+        &self,
+        _config: &Config,
+        _tx: &mut Transaction,
+        _change: &FeedbackChange<'_>,
     ) -> Result<()> {
         Ok(())
     }
@@ -89,6 +123,33 @@ pub struct RunChange<'a> {
     pub events: &'a [NumberedEvent],
     /// If it has completed: what it started from, and what it came to.
     pub completion: Option<(&'a RunContext, &'a Completion)>,
+    pub now: DateTime<Utc>,
+}
+
+/// The runs that an edit or a regeneration takes out of a dialog's history.
+pub struct Rewind<'a> {
+    pub owner: &'a Owner,
+    pub dialog_id: DialogId,
+    /// Oldest first.
+    pub run_ids: &'a [RunId],
+    /// The runs that those have delegated to, at any depth.
+    pub delegated_run_ids: &'a [RunId],
+}
+
+/// A new dialog, into which another's history and surfaces have been copied.
+pub struct Fork<'a> {
+    pub owner: &'a Owner,
+    pub from: DialogId,
+    pub to: DialogId,
+}
+
+pub struct FeedbackChange<'a> {
+    pub owner: &'a Owner,
+    pub agent: &'a str,
+    pub dialog_id: DialogId,
+    pub run_id: RunId,
+    /// `None` if it was withdrawn.
+    pub feedback: Option<&'a Feedback>,
     pub now: DateTime<Utc>,
 }
 

@@ -62,6 +62,7 @@ impl NewRun {
                 attachments: command.attachments.clone(),
                 context: command.context.clone(),
                 data_model: None,
+                fresh_context: command.fresh_context,
             },
             edits: Vec::new(),
             edited: Vec::new(),
@@ -82,6 +83,7 @@ impl NewRun {
             input: command.input.clone(),
             attachments: command.attachments.clone(),
             message_id,
+            fresh_context: command.fresh_context,
             a2ui: edits.clone(),
         };
         let event = edit.emit(run.id, queued)?;
@@ -95,6 +97,7 @@ impl NewRun {
             title: content.as_title(),
             task_state: None,
             clears_renderer_errors: !renderer_errors.is_empty(),
+            starts_context: command.fresh_context,
         });
         let from_user = run.source.is_user();
         dialog

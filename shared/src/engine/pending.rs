@@ -71,6 +71,7 @@ impl Engine {
                 title: None,
                 task_state: None,
                 clears_renderer_errors: false,
+                starts_context: false,
             });
             let urls = new_urls(&command.urls(), seq, true);
             dialog.urls.extend(urls.map(|urls| NewUrls { from_user: true, ..urls }));

@@ -201,6 +201,8 @@ composites! {
         /// The dialog's from now on.
         task_state: Option<JsonText>,
         clears_renderer_errors: bool,
+        /// Whether the agent sees no earlier turn from here on.
+        starts_context: bool,
     }
 
     StepUpdate as "step_update" {

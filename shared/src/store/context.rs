@@ -6,10 +6,11 @@ use sqlx::types::Json;
 
 use super::database::Db;
 use super::pending::{HeardRow, heard_by_run, steering_messages};
+use super::rewinds::standing_writes_of_dialog;
 use super::run_states::{LoadedRun, StateRow, state_columns, state_tables};
 use super::statement::sql;
 use super::surfaces::{IndexRow, SurfaceIndex, index_of_dialog};
-use crate::domain::{MAX_URLS, PlanItem, Request, Result, RunId, SteeringMessage};
+use crate::domain::{MAX_URLS, PlanItem, Request, Result, RunId, StandingWrite, SteeringMessage};
 
 pub struct StoredContext {
     pub run: LoadedRun,
@@ -24,6 +25,7 @@ pub struct StoredContext {
     pub new_task_state: Option<Value>,
     pub plan: Vec<PlanItem>,
     pub trusted_urls: Vec<String>,
+    pub standing_writes: Vec<StandingWrite>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -40,6 +42,7 @@ struct Row {
     new_task_state: Option<Value>,
     plan: Option<Json<Vec<PlanItem>>>,
     trusted_urls: Vec<Vec<u8>>,
+    standing_writes: Option<Json<Vec<StandingWrite>>>,
 }
 
 pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
@@ -52,6 +55,8 @@ pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
                  r.task_state AS new_task_state, ",
             heard_by_run!(),
             " AS steering, ",
+            standing_writes_of_dialog!(),
+            " AS standing_writes, ",
             index_of_dialog!(),
             " AS surfaces,
                  ARRAY(SELECT url FROM surfaced.dialog_urls WHERE dialog_id = d.id AND trusted
@@ -73,12 +78,13 @@ pub async fn read(db: &mut Db, run_id: RunId) -> Result<StoredContext> {
         steering: steering_messages(row.steering),
         catalog_hash: row.catalog_hash,
         is_listed: row.listed,
-        // A dialog has one unfinished run at most, so that run is its last turn.
+        // A dialog has one unfinished run at most, so that run is its last turn. A rewind lowers the count.
         turn: row.turns.unsigned_abs(),
         surfaces: SurfaceIndex::of(row.surfaces)?,
         task_state: row.task_state,
         new_task_state: row.new_task_state,
         plan: row.plan.unwrap_or_default().0,
+        standing_writes: row.standing_writes.unwrap_or_default().0,
         trusted_urls: row.trusted_urls.into_iter().flat_map(String::from_utf8).collect(),
     })
 }

@@ -13,8 +13,8 @@ use super::statement::sql;
 use super::surfaces::surfaces_of_dialog;
 use super::types::json;
 use crate::domain::{
-    Dialog, DialogId, DialogSummary, Error, KeptEvents, Owner, Page, PageRequest, Result, RunId,
-    StoredSurface, SurfaceRevision,
+    Dialog, DialogId, DialogSummary, Error, KeptEvents, ListedDialog, Owner, Page, PageRequest,
+    Result, RunId, StoredSurface, SurfaceRevision,
 };
 
 impl FromRow<'_, PgRow> for DialogSummary {
@@ -105,14 +105,8 @@ pub async fn row(db: &mut Db, owner: &Owner, id: DialogId) -> Result<DialogRow> 
 }
 
 /// Most recently active first.
-pub async fn list(
-    db: &mut Db,
-    owner: &Owner,
-    request: &PageRequest,
-) -> Result<Page<DialogSummary>> {
-    let (micros, before_id): (Option<i64>, Option<Uuid>) = request.after()?.unzip();
-    let time = |micros| DateTime::<Utc>::from_timestamp_micros(micros).filter(|_| micros >= 0);
-    let before = micros.map(|micros| time(micros).ok_or(Error::BadCursor)).transpose()?;
+pub async fn list(db: &mut Db, owner: &Owner, request: &PageRequest) -> Result<Page<ListedDialog>> {
+    let (before, before_id) = page_start(request)?;
     let rows: Vec<DialogSummary> = sql!(
         "SELECT id, title, agent, catalog_id, created_at, active_at FROM surfaced.dialogs
          WHERE tenant = $1 AND user_name = $2 AND listed
@@ -121,12 +115,24 @@ pub async fn list(
         &owner.tenant,
         &owner.user,
         before,
-        before_id.unwrap_or(Uuid::max()),
+        before_id,
         request.rows(),
     )
     .all(db)
     .await?;
-    request.page(rows, |row| (row.active_at.timestamp_micros(), row.id))
+    request.page(rows, page_key)
+}
+
+/// The `active_at` and the id of the last dialog on the page before.
+pub(super) fn page_start(request: &PageRequest) -> Result<(Option<DateTime<Utc>>, Uuid)> {
+    let (micros, before_id): (Option<i64>, Option<Uuid>) = request.after()?.unzip();
+    let time = |micros| DateTime::<Utc>::from_timestamp_micros(micros).filter(|_| micros >= 0);
+    let before = micros.map(|micros| time(micros).ok_or(Error::BadCursor)).transpose()?;
+    Ok((before, before_id.unwrap_or(Uuid::max())))
+}
+
+pub(super) fn page_key(dialog: &DialogSummary) -> (i64, DialogId) {
+    (dialog.active_at.timestamp_micros(), dialog.id)
 }
 
 /// How many of the owner's were active in the last minute, and the time.
@@ -163,9 +169,17 @@ pub async fn set_title(db: &mut Db, id: DialogId, title: &str) -> Result<()> {
 }
 
 pub async fn set_task_state(db: &mut Db, id: DialogId, state: &Value) -> Result<()> {
-    sql!("UPDATE surfaced.dialogs SET task_state = $2 WHERE id = $1", id, json(state)?)
-        .execute(db)
-        .await
+    sql!(
+        "WITH earlier AS (
+             INSERT INTO surfaced.earlier_task_states (dialog_id, turn, task_state)
+             SELECT id, turns, task_state FROM surfaced.dialogs WHERE id = $1 AND turns > 0
+             ON CONFLICT DO NOTHING)
+         UPDATE surfaced.dialogs SET task_state = $2 WHERE id = $1",
+        id,
+        json(state)?,
+    )
+    .execute(db)
+    .await
 }
 
 /// Also moves the log's version, since a command that has read the old errors would clear these.

@@ -1,5 +1,8 @@
 //! A dialog's turns with their tool calls, for its agent. The caller holds a run in that dialog.
+//!
+//! Nothing here reads a turn from before the latest fresh context.
 
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use sqlx::types::Json;
 use surfaced_catalog::RawJson;
@@ -54,6 +57,7 @@ pub async fn turns(db: &mut Db, dialog_id: DialogId, numbers: &[u32]) -> Result<
                       WHERE dialog_id = $1 AND turn = wanted.turn OFFSET 0) m
              LEFT JOIN LATERAL (SELECT id, status, error, first_seq, final_seq FROM surfaced.runs
                                 WHERE id = m.run_id OFFSET 0) r ON true
+         WHERE wanted.turn > (SELECT surfaced.hidden_turns($1))
          ORDER BY m.seq",
         dialog_id,
         Vec::from_iter(numbers.iter().copied().map(i64::from)),
@@ -106,6 +110,7 @@ pub async fn step(
         "SELECT step, result FROM surfaced.steps WHERE run_id = (
              SELECT run_id FROM surfaced.messages WHERE dialog_id = $1
                AND turn = coalesce($2::bigint, (SELECT turns FROM surfaced.dialogs WHERE id = $1))
+               AND turn > (SELECT surfaced.hidden_turns($1))
              LIMIT 1)
          ORDER BY seq OFFSET $3 LIMIT 1",
         dialog_id,
@@ -116,6 +121,20 @@ pub async fn step(
     .await?;
     let record = row.map(|(step, result)| StepRecord { step: step.0, result: result.map(|r| r.0) });
     Ok(record.filter(|record| turn.is_none() || record.step.outlasts_its_turn()))
+}
+
+/// When the last turn before the latest fresh context began, if there is one.
+pub async fn last_hidden_command_at(
+    db: &mut Db,
+    dialog_id: DialogId,
+) -> Result<Option<DateTime<Utc>>> {
+    sql!(
+        "SELECT min(created_at) FROM surfaced.messages
+         WHERE dialog_id = $1 AND turn = (SELECT surfaced.hidden_turns($1))",
+        dialog_id
+    )
+    .value(db)
+    .await
 }
 
 /// A turn that a search has found.
@@ -141,6 +160,7 @@ pub async fn search(
     sql!(
         r#"WITH earlier AS (
              SELECT turn, run_id, content FROM surfaced.messages WHERE dialog_id = $1
+               AND turn > (SELECT surfaced.hidden_turns($1))
                AND turn < coalesce($2::bigint, (SELECT turns FROM surfaced.dialogs WHERE id = $1))),
          texts AS MATERIALIZED (
              SELECT *, lower(text) AS lowered FROM (

@@ -112,6 +112,14 @@ pub async fn delete_old_turns(db: &mut Db, due: &Due) -> Result<()> {
          old_runs AS (DELETE FROM surfaced.runs WHERE dialog_id = $1 AND first_seq <= $2
                       RETURNING status, first_seq, final_seq, finished_at),
          old_commands AS (DELETE FROM surfaced.ended_commands WHERE dialog_id = $1 AND seq <= $2),
+         old_turns AS (SELECT turn AS last FROM surfaced.messages WHERE dialog_id = $1 AND seq <= $2
+                       ORDER BY seq DESC LIMIT 1),
+         old_surfaces AS (DELETE FROM surfaced.earlier_surfaces
+                          WHERE dialog_id = $1 AND turn <= (SELECT last FROM old_turns)),
+         old_states AS (DELETE FROM surfaced.earlier_task_states
+                        WHERE dialog_id = $1 AND turn <= (SELECT last FROM old_turns)),
+         old_writes AS (DELETE FROM surfaced.standing_writes
+                        WHERE dialog_id = $1 AND turn <= (SELECT last FROM old_turns)),
          history AS (UPDATE surfaced.messages SET run_status = r.status FROM old_runs r
                      WHERE dialog_id = $1 AND seq BETWEEN r.first_seq AND r.final_seq)
          UPDATE surfaced.dialogs

@@ -9,9 +9,9 @@ use super::pending;
 use super::statement::sql;
 use super::types::json;
 use crate::domain::{
-    Approval, Content, DialogId, Error, KeptEvents, Owner, Page, PageRequest, PlanItem,
-    RefusedReply, Rejection, Result, Run, RunError, RunId, RunResult, RunStatus, Step, StepStatus,
-    Usage,
+    Approval, Content, DialogId, Error, Feedback, KeptEvents, Owner, Page, PageRequest, PlanItem,
+    RefusedReply, Rejection, Result, Role, Run, RunError, RunId, RunResult, RunStatus, Step,
+    StepStatus, Usage,
 };
 
 /// The columns of a [`RunRow`], from `runs r`.
@@ -19,7 +19,9 @@ macro_rules! run_columns {
     () => {
         "r.id, r.dialog_id, r.status, r.attempt, r.first_seq, r.result, r.error, r.plan,
          r.input_tokens, r.cached_input_tokens, r.output_tokens, r.expires_at, r.created_at,
-         r.finished_at, r.relayed_approval,
+         r.finished_at, r.relayed_approval, r.replaces, r.replaced_by, r.feedback,
+         (SELECT content FROM surfaced.replaced_messages WHERE r.status <> 'completed'
+            AND r.replaced_by IS NOT NULL AND run_id = r.id ORDER BY seq DESC LIMIT 1) AS last_replaced,
          (SELECT content FROM surfaced.messages WHERE r.status <> 'completed'
             AND dialog_id = r.dialog_id AND seq > r.first_seq AND seq <= r.final_seq
             AND starts_with(content::text, '{\"role\":\"agent\"')) AS kept,
@@ -39,6 +41,10 @@ pub(super) struct RunRow {
     pub first_seq: i64,
     result: Option<Json<RunResult>>,
     kept: Option<Json<Content>>,
+    last_replaced: Option<Json<Content>>,
+    replaces: Option<RunId>,
+    replaced_by: Option<RunId>,
+    feedback: Option<Json<Feedback>>,
     error: Option<Json<RunError>>,
     plan: Option<Json<Vec<PlanItem>>>,
     input_tokens: i64,
@@ -64,7 +70,8 @@ impl From<RunRow> for Run {
             status: row.status,
             attempt: row.attempt,
             result: row.result.map(|result| result.0),
-            partial_text: row.kept.map(|content| content.0.text),
+            partial_text: (row.kept.or(row.last_replaced.filter(|last| last.role == Role::Agent)))
+                .map(|content| content.0.text),
             error: row.error.map(|error| error.0),
             merged_into: None,
             withdrawal: None,
@@ -77,6 +84,9 @@ impl From<RunRow> for Run {
                 cached_input_tokens: tokens(row.cached_input_tokens),
                 output_tokens: tokens(row.output_tokens),
             },
+            replaces: row.replaces,
+            replaced_by: row.replaced_by,
+            feedback: row.feedback.map(|feedback| feedback.0),
             created_at: row.created_at,
             finished_at: row.finished_at,
         }
@@ -147,6 +157,7 @@ pub async fn list(
 pub struct RunSpan {
     pub dialog_id: DialogId,
     pub status: RunStatus,
+    /// Its `run.queued`, or the `dialog.rewound` before that.
     pub first_seq: i64,
     /// The terminal event, once there is one.
     pub final_seq: Option<i64>,
@@ -181,7 +192,8 @@ pub async fn span(db: &mut Db, owner: &Owner, id: RunId) -> Result<RunSpan> {
 
 async fn span_of_begun(db: &mut Db, owner: &Owner, id: RunId) -> Result<RunSpan> {
     sql!(
-        "SELECT r.dialog_id, r.status, r.first_seq, r.final_seq, l.pruned_seq, l.last_seq
+        "SELECT r.dialog_id, r.status, r.first_seq - (r.replaces IS NOT NULL)::integer AS first_seq,
+             r.final_seq, l.pruned_seq, l.last_seq
          FROM surfaced.runs r JOIN surfaced.logs l ON l.id = r.dialog_id
          WHERE r.id = $1 AND r.tenant = $2 AND r.user_name = $3",
         id,

@@ -33,12 +33,34 @@ pub async fn without_agents_own(
 /// Each keeps its origin.
 pub async fn copy(db: &mut Db, from: DialogId, to: DialogId, seq: i64) -> Result<()> {
     sql!(
-        "INSERT INTO surfaced.dialog_urls (dialog_id, digest, url, trusted, seq)
-         SELECT $2, digest, url, trusted, $3 FROM surfaced.dialog_urls WHERE dialog_id = $1
+        "INSERT INTO surfaced.dialog_urls (dialog_id, digest, url, trusted, seq, first_seq)
+         SELECT $2, digest, url, trusted, $3, $3 FROM surfaced.dialog_urls WHERE dialog_id = $1
          ON CONFLICT DO NOTHING",
         from,
         to,
         seq,
+    )
+    .execute(db)
+    .await
+}
+
+/// Takes back the trust that URLs have gained from the event `seq` on, except that of `kept`. The
+/// agent's own stay on record, since a write that stands may echo them.
+pub async fn distrust_from(
+    db: &mut Db,
+    dialog_id: DialogId,
+    seq: i64,
+    kept: &[String],
+) -> Result<()> {
+    sql!(
+        "WITH unvouched AS (
+             UPDATE surfaced.dialog_urls SET trusted = false, vouched_seq = NULL
+             WHERE dialog_id = $1 AND trusted AND seq >= $2 AND vouched_seq >= $2 AND url <> ALL($3))
+         DELETE FROM surfaced.dialog_urls WHERE dialog_id = $1 AND trusted AND seq >= $2
+           AND first_seq >= $2 AND vouched_seq IS NULL AND url <> ALL($3)",
+        dialog_id,
+        seq,
+        Vec::from_iter(kept.iter().map(String::as_bytes)),
     )
     .execute(db)
     .await

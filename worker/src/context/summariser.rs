@@ -56,9 +56,10 @@ impl Summariser {
     async fn write(&self, entry: OutboxEntry) -> anyhow::Result<()> {
         let request: SummaryRequest = serde_json::from_value(entry.body)?;
         let (engine, dialog_id) = (&self.aside.engine, request.dialog_id);
-        let latest = summaries::latest(&mut engine.db(), dialog_id).await?.pop();
-        let (mut read_through, mut summary) =
-            latest.map_or((0, String::new()), |latest| (latest.through_turn, latest.text));
+        let mut latest = summaries::latest(&mut engine.db(), dialog_id).await?;
+        let Summary { through_turn: mut read_through, text: mut summary } =
+            (latest.summaries.pop())
+                .unwrap_or(Summary { through_turn: latest.hidden_turns, text: String::new() });
         let mut budget = self.window.budget();
         while read_through < request.through_turn {
             let last = request.through_turn.min(read_through + TURNS_AT_ONCE);
@@ -72,7 +73,12 @@ impl Summariser {
                 let ended = self.extend(&mut summary, &mut lines, &mut budget, &request).await?;
                 if let Some(through_turn) = ended {
                     let summary = Summary { through_turn, text: summary.clone() };
-                    summaries::add(&mut engine.db(), dialog_id, &summary).await?;
+                    let mut tx = engine.lock_log(dialog_id).await?;
+                    let is_wanted = summaries::add(&mut tx.db, &request, &summary).await?;
+                    tx.commit().await?;
+                    if !is_wanted {
+                        return Ok(());
+                    }
                 }
             }
             read_through = last;

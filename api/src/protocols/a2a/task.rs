@@ -53,6 +53,7 @@ impl Task {
             }
             Event::UiDelta { a2ui }
             | Event::UiDiscarded { a2ui }
+            | Event::DialogRewound { a2ui, .. }
             | Event::RunQueued { a2ui, .. } => self.draw(a2ui).into_iter().collect(),
             Event::DraftDiscarded { a2ui, .. } => {
                 self.escaper.clear();

@@ -133,6 +133,7 @@ impl Output {
             }
             Event::UiDelta { a2ui }
             | Event::UiDiscarded { a2ui }
+            | Event::DialogRewound { a2ui, .. }
             | Event::RunQueued { a2ui, .. } => self.draw(&a2ui),
             Event::DraftDiscarded { a2ui, .. } => {
                 self.escaper.clear();

@@ -5,9 +5,10 @@ use base64::prelude::BASE64_STANDARD;
 use super::attachments::{self, shown_to_agent};
 use super::store;
 use super::types::File;
-use crate::config::AgentConfig;
+use crate::config::{AgentConfig, Config};
 use crate::domain::{Attachment, DialogId, Error, Owner, Picture, Result, Role, RunContext};
-use crate::engine::{Feature, Storage};
+use crate::engine::{Feature, Fork, Storage, Transaction};
+use crate::store::history;
 use crate::store::personal_data::PersonalTable;
 
 const MAX_PICTURES: usize = 4;
@@ -30,6 +31,15 @@ impl Feature for FilesFeature {
         files.retain(|file| {
             file.written_by == Role::User && file.is_picture() && file.size <= MAX_PICTURE_BYTES
         });
+        // The pictures of the turns before a fresh context are hidden with those.
+        if !files.is_empty()
+            && let Some(end) = history::last_hidden_command_at(&mut storage.db(), dialog_id).await?
+        {
+            let attached = &context.request.command.attachments;
+            files.retain(|file| {
+                file.updated_at > end || attached.iter().any(|it| it.name == file.name)
+            });
+        }
         files.sort_by_key(|file| file.updated_at);
         for File { name, .. } in &files[files.len().saturating_sub(MAX_PICTURES)..] {
             match store::read(storage, owner, dialog_id, name).await {
@@ -52,6 +62,10 @@ impl Feature for FilesFeature {
         names: Option<&[String]>,
     ) -> Result<Vec<Attachment>> {
         attachments::of_message(storage, owner, dialog_id, names).await
+    }
+
+    async fn fork(&self, config: &Config, tx: &mut Transaction, fork: &Fork<'_>) -> Result<()> {
+        super::fork::copy(&mut tx.db, &config.files, fork).await
     }
 
     fn personal_tables(&self) -> &'static [PersonalTable] {

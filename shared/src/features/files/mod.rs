@@ -3,6 +3,7 @@
 mod attachments;
 mod content;
 mod feature;
+mod fork;
 mod readings;
 mod store;
 mod types;

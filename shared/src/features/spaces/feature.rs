@@ -1,5 +1,6 @@
 use async_trait::async_trait;
 
+use super::operations::Operation;
 use super::{delegations, inbox, nodes, removal};
 use crate::config::{Builtin, Config};
 use crate::domain::{Owner, Result, Source};
@@ -26,6 +27,10 @@ impl Feature for SpacesFeature {
         change: &RunChange<'_>,
     ) -> Result<()> {
         delegations::record(tx, change).await
+    }
+
+    fn reaches_others(&self, tool: &str) -> bool {
+        tool == Operation::PostMessage.name()
     }
 
     fn holds_back(&self, config: &Config, agent: &str, source: &Source) -> bool {
