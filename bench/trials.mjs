@@ -3,6 +3,7 @@
 import { fairness } from "./trials/fairness.mjs";
 import { postgresAlone } from "./trials/floor.mjs";
 import { footprint } from "./trials/footprint.mjs";
+import { history } from "./trials/history.mjs";
 import { idle } from "./trials/idle.mjs";
 import { memory } from "./trials/memory.mjs";
 import { notations } from "./trials/notations.mjs";
@@ -26,6 +27,7 @@ export const TRIALS = {
   streams,
   views,
   planning,
+  history,
   idle,
   workers,
   fairness,
