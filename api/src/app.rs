@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::auth::Authenticator;
 use crate::hub::Hub;
+use crate::live::{RefreshQuota, Watchers};
 use crate::stream_permits::StreamPermits;
 
 pub(crate) type App = Arc<AppState>;
@@ -22,6 +23,8 @@ pub(crate) struct AppState {
     pub auth: Arc<Authenticator>,
     pub hub: Arc<Hub>,
     pub stream_permits: Arc<StreamPermits>,
+    pub watchers: Arc<Watchers>,
+    pub refresh_quota: RefreshQuota,
 }
 
 /// Catalogs by their names in the config.

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::Shared;
 use parking_lot::Mutex;
 use surfaced_shared::bus::{Signal, Subscriptions, Topic};
-use surfaced_shared::domain::{LogId, StoredEvent};
+use surfaced_shared::domain::{LogId, RefreshAnswer, RefreshId, StoredEvent};
 use surfaced_shared::engine::Storage;
 use surfaced_shared::store::logs;
 use tokio::sync::broadcast::{self, error::RecvError};
@@ -27,6 +27,8 @@ pub(crate) enum LogUpdate {
     Events(Arc<[Arc<StoredEvent>]>),
     /// The log has events up to this number, at least.
     Reached(i64),
+    /// A worker has answered a request to refresh one of the dialog's surfaces.
+    Refreshed(Arc<RefreshId>, RefreshAnswer),
 }
 
 pub(crate) struct Hub {
@@ -91,7 +93,12 @@ impl Hub {
                 self.logs.lock().get_mut(&id).into_iter().for_each(|watched| watched.reach(seq));
             }
             Signal::LogDeleted(id) => self.forget(&mut self.logs.lock(), id),
-            Signal::JobQueued(_) | Signal::Stop(_) => {}
+            Signal::RefreshAnswered(id, answer) => {
+                if let Some(watched) = self.logs.lock().get(&LogId::from(id.dialog_id)) {
+                    let _ = watched.updates.send(LogUpdate::Refreshed(Arc::new(id), answer));
+                }
+            }
+            Signal::JobQueued(_) | Signal::RefreshAsked(_) | Signal::Stop(_) => {}
         }
     }
 

@@ -6,6 +6,7 @@ mod browsers;
 mod extract;
 mod features;
 mod hub;
+mod live;
 mod memory;
 mod negotiation;
 mod openapi;

@@ -18,6 +18,7 @@ use crate::app::{AppState, ConfiguredCatalogs};
 use crate::auth::{self, Access, AuthProvider, Authenticator};
 use crate::browsers::{self, Headers};
 use crate::hub::Hub;
+use crate::live::{RefreshQuota, Watchers};
 use crate::memory::{self, Budgets};
 use crate::problem::{Code, Problem};
 use crate::request_body::BodyTimeout;
@@ -47,6 +48,8 @@ impl Api {
             auth: Arc::new(auth),
             hub: Hub::start(Storage::clone(&engine), shutdown.clone()),
             stream_permits: Arc::new(StreamPermits::new(config.limits.streams_per_user)),
+            watchers: Watchers::start(Storage::clone(&engine), shutdown.clone()),
+            refresh_quota: RefreshQuota::new(config.limits.refreshes_per_minute),
             config,
             engine,
             catalogs,

@@ -77,6 +77,7 @@ fn follow(
                         is_behind = seq > seen;
                         continue;
                     }
+                    Some(LogUpdate::Refreshed(..)) => continue,
                     None => return,
                 }
             };
@@ -144,10 +145,11 @@ pub(crate) fn respond(
     permit: StreamPermit,
     events: impl Stream<Item = Arc<StoredEvent>> + Send + 'static,
 ) -> Response {
-    let frames = events.map(|event| {
-        Event::default().id(event.seq.to_string()).event(&event.kind).data(event.data.get())
-    });
-    sse(app, permit, frames)
+    sse(app, permit, events.map(|event| frame(&event)))
+}
+
+pub(crate) fn frame(event: &StoredEvent) -> Event {
+    Event::default().id(event.seq.to_string()).event(&event.kind).data(event.data.get())
 }
 
 pub(crate) fn sse(

@@ -40,6 +40,11 @@ impl RawJson {
     }
 
     /// None, unless it is an object.
+    /// A quick look at the text, which spares most results a parse.
+    pub fn may_hold_urls(&self) -> bool {
+        self.text().contains("://") || self.text().contains("\"http")
+    }
+
     pub(crate) fn keys(&self) -> Vec<String> {
         fields(self.text()).into_keys().collect()
     }

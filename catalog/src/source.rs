@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::button_call::CallTemplate;
+use crate::data_source::DataSource;
 use crate::derived::{Derived, without_derived};
 
 /// How the key of a password begins. No other input can come to show or store what is typed there.
@@ -26,6 +27,8 @@ pub(crate) struct Source {
     pub numbers: Vec<String>,
     /// The paths of password inputs.
     pub passwords: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<DataSource>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

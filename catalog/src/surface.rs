@@ -13,6 +13,10 @@ use crate::{Limits, data, message};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Surface {
+    /// Set if it has sources: their shortest `every`, or else 0. It comes first, because Postgres
+    /// reads it from the start of the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) refresh_seconds: Option<u32>,
     pub(crate) id: String,
     pub(crate) catalog_id: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -33,6 +37,7 @@ pub struct Surface {
 impl Surface {
     pub(crate) fn new(id: &str, catalog_id: &str) -> Self {
         Self {
+            refresh_seconds: None,
             id: id.to_owned(),
             catalog_id: catalog_id.to_owned(),
             theme: None,
@@ -84,6 +89,12 @@ impl Surface {
                 .push(message::components(&self.id, self.components.values().cloned().collect()));
         }
         messages
+    }
+
+    pub(crate) fn set_outline(&mut self, outline: Source) {
+        let shortest = outline.sources.iter().filter_map(|source| source.every).min();
+        self.refresh_seconds = outline.sources.first().map(|_| shortest.unwrap_or(0));
+        self.outline = Some(outline);
     }
 
     /// Its outline, unless JSON has changed the surface since.

@@ -9,6 +9,12 @@ pub trait Tools: Debug + Send + Sync {
     /// What `tool` takes at a path such as `body/amount`.
     fn argument(&self, tool: &str, path: &str) -> Result<ArgumentKind, String>;
 
+    /// The only values that the argument at `path` takes, if its schema lists them.
+    fn choices(&self, tool: &str, path: &str) -> Option<Vec<String>>;
+
+    /// Refuses a tool that no `Source` may call.
+    fn ensure_read(&self, tool: &str) -> Result<(), String>;
+
     /// Checks all but the values at the `unknown` pointers, which come from the data.
     fn check(&self, tool: &str, arguments: &Value, unknown: &[String]) -> Result<(), String>;
 }

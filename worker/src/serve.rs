@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::leases::Slot;
 use crate::queue::Claims;
 use crate::worker::Worker;
-use crate::{run, upkeep};
+use crate::{refreshes, run, upkeep};
 
 impl Worker {
     /// Returns once shutdown has been asked for, and every run is finished or handed back.
@@ -30,6 +30,7 @@ impl Worker {
         upkeep.spawn(upkeep::renew_leases(worker.clone(), worker.engine.database.dedicated()?));
         upkeep.spawn(upkeep::report(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
+        upkeep.spawn(refreshes::serve(worker.clone()));
         for task in worker.agents.background_tasks(&worker.engine, &worker.mcp) {
             upkeep.spawn(task);
         }

@@ -203,6 +203,12 @@ impl ServedAgents {
         self.by_name.keys().cloned().collect()
     }
 
+    /// The names of those whose surfaces can have sources.
+    pub(crate) fn with_tools(&self) -> Vec<String> {
+        let with_tools = self.by_name.iter().filter(|(_, served)| served.toolset.has_tools());
+        with_tools.map(|(name, _)| name.clone()).collect()
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&ServedAgent> {
         self.by_name.get(name)
     }

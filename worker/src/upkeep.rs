@@ -62,7 +62,11 @@ pub(crate) async fn listen(worker: Arc<Worker>) {
     let hear = listener.run(|signal| match signal {
         Signal::JobQueued(_) => worker.new_jobs.notify_one(),
         Signal::Stop(run_id) => worker.leases.lose(|lease| lease.run_id == run_id),
-        Signal::Events(..) | Signal::Reached(..) | Signal::LogDeleted(_) => {}
+        Signal::RefreshAsked(_) => worker.new_refreshes.notify_one(),
+        Signal::Events(..)
+        | Signal::Reached(..)
+        | Signal::LogDeleted(_)
+        | Signal::RefreshAnswered(..) => {}
     });
     tokio::join!(catch_up, hear);
 }

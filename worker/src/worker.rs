@@ -27,6 +27,7 @@ pub struct Worker {
     pub(crate) result_budgets: Arc<ResultBudgets>,
     pub(crate) sign_ins: Option<Arc<SignIns>>,
     pub(crate) new_jobs: Notify,
+    pub(crate) new_refreshes: Notify,
     /// Fires when the worker should claim no more.
     pub(crate) draining: CancellationToken,
     /// Fires when the drain is over, and what still runs must be handed back.
@@ -53,6 +54,7 @@ impl Worker {
             mcp,
             sign_ins,
             new_jobs: Notify::new(),
+            new_refreshes: Notify::new(),
             draining: shutdown,
             leaving: CancellationToken::new(),
         }

@@ -11,6 +11,7 @@ use axum::response::Response;
 use futures::StreamExt;
 use surfaced_shared::domain::{Identity, Owner};
 use surfaced_shared::store::credentials::{self, SecretHash, Token};
+use tokio::time::timeout;
 
 use super::access::Access;
 use super::authenticator::Authenticator;
@@ -42,6 +43,7 @@ pub(crate) async fn authenticate(
         let kind = auth.scoped_tokens.iter().find(|kind| token.starts_with(kind.prefix()))?;
         Some((kind, SecretHash::of(token)))
     });
+    let mut kept_for = None;
     let validity = match scoped {
         Some((kind, hash)) => {
             if !kind.admit(&mut auth.engine.db(), hash, &mut parts).await? {
@@ -53,6 +55,10 @@ pub(crate) async fn authenticate(
             let (mut who, validity) = identify(&auth, &parts.method, &parts.headers).await?;
             if sign_ins::is_needed_for(&parts) {
                 who.sign_in = sign_ins::keep(&auth, &who.owner, &validity, &parts.headers).await?;
+            } else if sign_ins::is_watcher(&parts) {
+                let kept = sign_ins::keep_for_watcher(&auth, &who.owner, &validity, &parts.headers);
+                who.sign_in = kept.await?;
+                kept_for = who.sign_in.map(|_| sign_ins::longest_kept(&auth));
             }
             parts.extensions.insert(who.owner.clone());
             parts.extensions.insert(who);
@@ -69,6 +75,13 @@ pub(crate) async fn authenticate(
     let expiry_frame = response.extensions_mut().remove::<ExpiryFrame>();
     let recheck = auth.config.auth.recheck_seconds.duration();
     let expired = validity.end(auth.revocations.clone(), recheck);
+    // A watcher's client connects again, and so brings its credential anew.
+    let expired = async move {
+        match kept_for {
+            Some(time) => drop(timeout(time, expired).await),
+            None => expired.await,
+        }
+    };
     Ok(response.map(|body| {
         let mut frames = body.into_data_stream().take_until(Box::pin(expired));
         Body::from_stream(async_stream::stream! {

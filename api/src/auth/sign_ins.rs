@@ -1,4 +1,4 @@
-//! Keeps the credential of a request that may start a run, if a tool is set to act as the user.
+//! Keeps the credential of a request that may lead to a tool call, if a tool is set to act as the user.
 
 use std::time::Duration;
 
@@ -15,18 +15,50 @@ use super::login::cookies::{SESSION_COOKIE, session_of};
 use super::validity::Validity;
 use crate::problem::Problem;
 
-/// Where a `POST` starts a run of the user's, or decides an approval.
-const ROUTES: [&str; 5] = [
+/// Where a `POST` starts a run of the user's, decides an approval or refreshes a surface.
+const ROUTES: [&str; 6] = [
     "/v1/agents/{name}/a2a",
     "/v1/agents/{name}/ag-ui",
     "/v1/dialogs/{id}/commands",
+    "/v1/dialogs/{id}/surfaces/{surface_id}/refresh",
     "/v1/generations",
     "/v1/runs/{id}/approvals/{approval_id}",
 ];
 
 pub(super) fn is_needed_for(request: &Parts) -> bool {
-    let route = request.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str);
-    request.method == Method::POST && ROUTES.iter().any(|known| route.ends_with(known))
+    request.method == Method::POST && ROUTES.iter().any(|known| route_of(request).ends_with(known))
+}
+
+/// Live surfaces are refreshed with the credential of whoever holds their dialog's stream open.
+pub(super) fn is_watcher(request: &Parts) -> bool {
+    request.method == Method::GET && route_of(request).ends_with("/v1/dialogs/{id}/events")
+}
+
+fn route_of(request: &Parts) -> &str {
+    request.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str)
+}
+
+/// How long a credential that came with a request is kept, at most.
+pub(super) fn longest_kept(auth: &Authenticator) -> Duration {
+    let limits = &auth.config.limits;
+    limits.queued_seconds.duration()
+        + limits.run_seconds.duration()
+        + limits.approval_seconds.duration()
+}
+
+/// The same as [`keep`], but a user whose provider's tokens have ended may still read the stream.
+pub(super) async fn keep_for_watcher(
+    auth: &Authenticator,
+    owner: &Owner,
+    validity: &Validity,
+    headers: &HeaderMap,
+) -> Result<Option<SignInId>, Problem> {
+    match (&auth.vault, validity) {
+        (Some(vault), Validity::Stored(hash)) if session_of(headers) == Some(*hash) => {
+            Ok(vault.of_session(owner, *hash).await?)
+        }
+        _ => keep(auth, owner, validity, headers).await,
+    }
 }
 
 /// `validity` tells which of the request's credentials was the one that passed. No other is kept.
@@ -37,10 +69,7 @@ pub(super) async fn keep(
     headers: &HeaderMap,
 ) -> Result<Option<SignInId>, Problem> {
     let Some(vault) = &auth.vault else { return Ok(None) };
-    let limits = &auth.config.limits;
-    let mut lifetime = limits.queued_seconds.duration()
-        + limits.run_seconds.duration()
-        + limits.approval_seconds.duration();
+    let mut lifetime = longest_kept(auth);
     let grant = match (validity, bearer(headers), &auth.forward) {
         (Validity::Stored(hash), ..) if session_of(headers) == Some(*hash) => {
             if let Some(id) = vault.of_session(owner, *hash).await? {

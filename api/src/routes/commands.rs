@@ -12,7 +12,7 @@ use axum::{Extension, Json};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use surfaced_catalog::Action;
+use surfaced_catalog::{Action, REFRESH_EVENT};
 use surfaced_shared::domain::{
     ActionSchema, Command, DialogId, IdempotencyKey, Identity, Input, NumberedEvent, Owner,
     Replacement, Run, RunId, RunStatus, WhenBusy,
@@ -22,6 +22,7 @@ use surfaced_shared::store::runs;
 use tokio::time::{Instant, timeout_at};
 use utoipa::{IntoParams, IntoResponses, ToSchema};
 
+use super::refresh;
 use crate::app::App;
 use crate::auth::SignedIn;
 use crate::extract::{Id, Keyed, at_most};
@@ -153,6 +154,8 @@ pub(super) struct Generate {
 }
 
 /// Send a message or an action, or regenerate an answer
+///
+/// The action `surfaced.refresh` starts no run, and is answered as a refresh of its surface is.
 #[utoipa::path(post, path = "/v1/dialogs/{id}/commands", tag = "Runs", request_body = SendCommand,
     params(("id" = Uuid, Path), StartHeaders),
     responses(
@@ -168,6 +171,13 @@ pub(super) async fn send_command(
     delivery: Delivery,
     Keyed(command, key): Keyed<SendCommand>,
 ) -> Result<Response, Problem> {
+    if let SendCommand::Action { action, data_model, .. } = &command
+        && action.name == REFRESH_EVENT
+    {
+        return Ok(refresh::apply(&app, &who, id, action, data_model.as_ref())
+            .await?
+            .into_response());
+    }
     let when_busy = command.when_busy();
     let (target, command) = match command.address(&app, &who.owner, id).await {
         Ok(addressed) => addressed,

@@ -1,15 +1,19 @@
+use std::future::ready;
+
 use axum::Extension;
 use axum::extract::{FromRequestParts, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use futures::{StreamExt, stream};
 use serde::Deserialize;
 use surfaced_shared::domain::{DialogId, Error, KeptEvents, NumberedEvent, RunId};
 use surfaced_shared::store::{dialogs, runs};
 use utoipa::IntoParams;
 
+use super::refresh;
 use crate::app::App;
-use crate::auth::Caller;
+use crate::auth::{Caller, SignedIn};
 use crate::extract::{Id, query};
 use crate::problem::{Code, Problem};
 use crate::streams;
@@ -17,9 +21,9 @@ use crate::streams;
 /// Stream a dialog's events
 ///
 /// Each frame has `id:` (its `seq`), `event:` (its `type`) and `data:`. The stream stays open
-/// until the dialog is deleted.
+/// until the dialog is deleted. While it is open, the dialog's live surfaces are kept fresh.
 #[utoipa::path(get, path = "/v1/dialogs/{id}/events", tag = "Events",
-    params(("id" = Uuid, Path), ("Last-Event-ID" = Option<u64>, Header), AfterQuery),
+    params(("id" = Uuid, Path), ("Last-Event-ID" = Option<u64>, Header), AfterQuery, ChecksQuery),
     responses(
         (status = 200, body = NumberedEvent, content_type = "text/event-stream", description = "The stream"),
         (status = 410, description = "`cursor_expired`"),
@@ -27,16 +31,42 @@ use crate::streams;
     ))]
 pub(super) async fn follow_dialog(
     State(app): State<App>,
-    Extension(owner): Caller,
+    Extension(who): SignedIn,
     Id(id): Id<DialogId>,
     after: After,
+    ChecksQuery { checks }: ChecksQuery,
 ) -> Result<Response, Problem> {
-    let after = after.within(dialogs::row(&mut app.engine.db(), &owner, id).await?.kept)?;
-    Ok(streams::respond(
-        &app,
-        app.stream_permits.acquire(&owner)?,
-        streams::of_log(&app, id.into(), after),
-    ))
+    let dialog = dialogs::row(&mut app.engine.db(), &who.owner, id).await?;
+    let after = after.within(dialog.kept)?;
+    let permit = app.stream_permits.acquire(&who.owner)?;
+    let has_tools = app.config.agents.get(&dialog.agent).is_none_or(|it| !it.tools.is_empty());
+    let watcher = has_tools.then(|| app.watchers.watch(id, dialog.agent, who));
+    let events = streams::of_log(&app, id.into(), after).map(move |event| {
+        watcher.iter().for_each(|watcher| watcher.notice(&event));
+        Some(streams::frame(&event))
+    });
+    let checks = stream::iter((checks && has_tools).then(|| refresh::checks(&app, id).boxed()));
+    // The stream ends with its events.
+    let frames = stream::select(events.chain(stream::iter([None])), checks.flatten().map(Some));
+    let frames = frames.take_while(|frame| ready(frame.is_some())).filter_map(ready);
+    Ok(streams::sse(&app, permit, frames))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ChecksQuery {
+    /// Adds a frame `ui.checked`, with `surface_id` and `at` and no `seq`, for each refresh that
+    /// found nothing new.
+    #[serde(default)]
+    checks: bool,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for ChecksQuery {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        query(parts)
+    }
 }
 
 /// Stream a run's events

@@ -4,6 +4,7 @@ mod dialogs;
 mod events;
 mod history;
 mod me;
+mod refresh;
 mod runs;
 mod timeline;
 mod usage;
@@ -32,6 +33,7 @@ pub(crate) fn v1() -> OpenApiRouter<App> {
         .routes(routes!(dialogs::get_dialog_catalog))
         .routes(routes!(dialogs::get_task_state, dialogs::set_task_state))
         .routes(routes!(dialogs::report_error))
+        .routes(routes!(refresh::refresh_surface))
         .routes(routes!(commands::send_command))
         .routes(routes!(commands::generate))
         .routes(routes!(runs::list_runs))

@@ -1,23 +1,24 @@
-//! A draft against surfaces of which only some are loaded.
+//! A draft against surfaces of which only some are loaded, and with sources to fetch.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{Accepted, Draft, Piece};
 use crate::problem::{Problem, Rejection, Rule};
-use crate::{Catalog, Limits, Shorthand, Surfaces, UrlPolicy};
+use crate::{Catalog, Fetched, Limits, Shorthand, SourceCall, Surfaces, UrlPolicy};
 
 /// A [`Draft`] that pauses when it needs a surface which is not loaded. Once it has been given the
 /// [`missing`](Self::missing) ones it reads the reply again, and goes on where it had stopped. So
-/// its verdict is the one that all the surfaces would have led to.
+/// its verdict is the one that all the surfaces would have led to. It pauses in the same way
+/// for the [`wanted`](Self::wanted) calls of its sources.
 #[derive(Debug)]
 pub struct LazyDraft {
     draft: Draft,
-    /// `None` if all surfaces were loaded from the start.
-    replay: Option<Replay>,
+    replay: Replay,
     /// The inputs from the one on that made it pause.
     waiting: VecDeque<Input>,
     missing: Vec<String>,
+    wanted: Vec<SourceCall>,
     fed_bytes: usize,
     has_ended: bool,
 }
@@ -31,6 +32,7 @@ struct Replay {
     inputs: VecDeque<Input>,
     reread_bytes: usize,
     stored: Surfaces,
+    fetched: Vec<(SourceCall, Fetched)>,
 }
 
 #[derive(Debug)]
@@ -67,19 +69,21 @@ impl Input {
 
 impl LazyDraft {
     pub fn new(catalog: Arc<Catalog>, stored: Surfaces, limits: Limits, urls: UrlPolicy) -> Self {
-        let replay = stored.unloaded().next().map(|_| Replay {
+        let replay = Replay {
             catalog: catalog.clone(),
             limits: limits.clone(),
             urls: urls.clone(),
             inputs: VecDeque::new(),
             reread_bytes: 0,
             stored: stored.clone(),
-        });
+            fetched: Vec::new(),
+        };
         Self {
             draft: Draft::new(catalog, stored, limits, urls),
             replay,
             waiting: VecDeque::new(),
             missing: Vec::new(),
+            wanted: Vec::new(),
             fed_bytes: 0,
             has_ended: false,
         }
@@ -112,7 +116,7 @@ impl LazyDraft {
 
     /// See [`Draft::mend`]. Call it after [`Self::end`], once no surfaces are missing.
     pub fn mend(&mut self) -> Option<(Rejection, Vec<Piece>)> {
-        let rejection = self.draft.turn.mendable().filter(|_| self.missing.is_empty())?;
+        let rejection = self.draft.turn.mendable().filter(|_| !self.is_paused())?;
         self.has_ended = false;
         Some((rejection, self.give(Input::Mend)))
     }
@@ -127,23 +131,40 @@ impl LazyDraft {
         &self.missing
     }
 
+    /// The calls whose results it waits for.
+    pub fn wanted(&self) -> &[SourceCall] {
+        &self.wanted
+    }
+
+    pub fn is_paused(&self) -> bool {
+        !(self.missing.is_empty() && self.wanted.is_empty())
+    }
+
+    /// Goes on with the results of all the calls that have been made.
+    pub fn supply(&mut self, fetched: Vec<(SourceCall, Fetched)>) -> Vec<Piece> {
+        self.replay.fetched = fetched;
+        self.resume(self.replay.stored.clone())
+    }
+
     /// Goes on with the same stored surfaces, of which more are loaded now.
     pub fn resume(&mut self, stored: Surfaces) -> Vec<Piece> {
-        let Some(replay) = &mut self.replay else { return Vec::new() };
+        let replay = &mut self.replay;
         let (catalog, limits) = (replay.catalog.clone(), replay.limits.clone());
         self.draft = Draft::new(catalog, stored.clone(), limits, replay.urls.clone());
+        self.draft.use_fetches(replay.fetched.clone());
         // Their pieces have been released.
         replay.inputs.iter().for_each(|input| drop(input.apply(&mut self.draft)));
         replay.reread_bytes += self.fed_bytes;
         replay.stored = stored;
         self.missing.clear();
+        self.wanted.clear();
         self.advance()
     }
 
     pub fn finish(mut self) -> Result<Accepted, Rejection> {
         self.end();
-        if !self.missing.is_empty() {
-            let message = "it needs surfaces that are not loaded";
+        if self.is_paused() {
+            let message = "it needs surfaces or data that are not loaded";
             self.draft.turn.report([Problem::new(Rule::Surface, message)]);
         }
         self.draft.verdict()
@@ -158,18 +179,20 @@ impl LazyDraft {
 
     fn advance(&mut self) -> Vec<Piece> {
         let mut pieces = Vec::new();
-        while self.missing.is_empty()
+        while !self.is_paused()
             && let Some(input) = self.waiting.pop_front()
         {
             let released = input.apply(&mut self.draft);
-            if let Some(replay) = &mut self.replay {
-                self.missing = replay.widen(self.draft.turn.missing());
-                if !self.missing.is_empty() {
-                    self.waiting.push_front(input);
-                    break;
-                }
-                input.append_to(&mut replay.inputs);
+            self.missing = self.replay.widen(self.draft.turn.missing());
+            // Without its surface, a source would be called with the wrong inputs.
+            if self.missing.is_empty() {
+                self.wanted = self.draft.turn.fetches.wanted.take();
             }
+            if self.is_paused() {
+                self.waiting.push_front(input);
+                break;
+            }
+            input.append_to(&mut self.replay.inputs);
             pieces.extend(released);
         }
         pieces

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::problem::{Problem, Rejection, Rule};
 use crate::reader::{Event, Reader};
-use crate::{Catalog, Limits, Shorthand, Surfaces, UrlPolicy};
+use crate::{Catalog, Fetched, Limits, Shorthand, SourceCall, Surfaces, UrlPolicy};
 use turn::Turn;
 
 pub use lazy::LazyDraft;
@@ -47,6 +47,12 @@ impl Draft {
     /// Sets the views and tool results that the rest of the reply may refer to.
     pub fn allow(&mut self, shorthand: Shorthand) {
         self.turn.shorthand = shorthand;
+    }
+
+    /// Gives the results of the calls that the reply's `Source` lines make.
+    fn use_fetches(&mut self, made: Vec<(SourceCall, Fetched)>) {
+        self.trust(made.iter().flat_map(|(_, fetched)| fetched.urls.clone()));
+        self.turn.fetches.made = made;
     }
 
     /// Reads the next chunk. The components that it completes travel in one message. After a

@@ -1,16 +1,19 @@
 //! Compiles one outline as its lines arrive.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::definition::Definition;
-use super::draw::{Drawer, Progress};
+use super::draw::{Drawer, InputValues, Progress};
 use super::output::{Context, Drawing, Fault};
 use super::tree::{ROOT, Tree};
-use super::words::Vocabulary;
+use super::words::{Kind, Vocabulary};
 use super::{limits, renames, text};
 use crate::catalog::Catalog;
+use crate::data;
+use crate::limits::BYTES_PER_STEP;
 use crate::source::Source;
 
 /// [`Compiler::preview`] draws what the newest lines have changed, from what is known so far.
@@ -65,10 +68,12 @@ impl Compiler {
     }
 
     /// With all the data so far.
-    pub fn preview(&mut self, cx: &Context) -> (Drawing, &Value) {
+    pub fn preview(&mut self, cx: &Context) -> (Drawing, Cow<'_, Value>) {
         let changed = std::mem::take(&mut self.tree.changed);
-        let drawing = Drawer::new(&self.tree, cx, &mut self.preview).draw_changes(changed);
-        (drawing, &self.preview.data)
+        let mut drawing = Drawer::new(&self.tree, cx, &mut self.preview).draw_changes(changed);
+        let shown = self.preview.shown_data();
+        drawing.work += shown.as_ref().map_or(0, data::size) / BYTES_PER_STEP;
+        (drawing, shown.map_or(Cow::Borrowed(&self.preview.data), Cow::Owned))
     }
 
     /// An error is one that no edit of a line can mend.
@@ -79,8 +84,7 @@ impl Compiler {
         if self.tree.nodes[ROOT].children.is_empty() {
             return Err("its outline is empty; to remove a screen, write <ui NAME delete>".into());
         }
-        let mut progress = Progress::default();
-        let mut drawing = Drawer::new(&self.tree, cx, &mut progress).draw_all();
+        let (mut drawing, progress) = self.draw(cx);
         let is_too_long = |(_, line): &(usize, &String)| line.len() > limits::LINE_BYTES;
         for (line, _) in (1..).zip(&self.lines).filter(is_too_long) {
             let message = format!("a line may have {} bytes", limits::LINE_BYTES);
@@ -89,5 +93,28 @@ impl Compiler {
         }
         let source = Source { lines: self.lines, ..progress.source };
         Ok(Compiled { drawing, data: progress.data, source, inputs: progress.inputs })
+    }
+
+    /// A source needs the values of inputs, and an input may take its options from a source. So an
+    /// outline with sources is drawn first without their data, and then with the inputs of before.
+    fn draw(&self, cx: &Context) -> (Drawing, Progress) {
+        let draw = |input_values| {
+            let mut progress = Progress::default();
+            progress.input_values = input_values;
+            (Drawer::new(&self.tree, cx, &mut progress).draw_all(), progress)
+        };
+        let (mut drawing, mut progress) = draw(InputValues::Unknown);
+        if self.tree.nodes.iter().any(|node| node.kind() == Kind::Source) {
+            for _ in 0..2 {
+                let work = drawing.work;
+                (drawing, progress) = draw(InputValues::From(progress.data));
+                drawing.work += work;
+                let mut sources = progress.source.sources.iter();
+                if sources.all(|source| source.call(&progress.data) == source.fetched_with) {
+                    break;
+                }
+            }
+        }
+        (drawing, progress)
     }
 }

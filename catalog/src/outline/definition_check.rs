@@ -26,7 +26,7 @@ impl Definition {
             }
             // In a list, any name may be a field of its rows.
             let is_list = |kind| matches!(kind, Kind::Each | Kind::Table | Kind::Chart);
-            if matches!(node.kind(), Kind::Code | Kind::Data)
+            if matches!(node.kind(), Kind::Code | Kind::Data | Kind::Source)
                 || is_list(node.kind()) && node.fault.is_some()
                 || tree.ancestors(index).any(|(_, above)| is_list(above.kind()))
                 || tree.nodes[node.parent].line == node.line

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::catalog::Catalog;
+use crate::data_source::{Fetched, SourceCall};
 use crate::raw_json::RawJson;
 use crate::step_ref::StepRef;
 use crate::surface::Surface;
@@ -14,6 +15,8 @@ pub(crate) struct Context<'a> {
     pub catalog: &'a Catalog,
     /// A step's data, or why there is none.
     pub result: &'a dyn Fn(StepRef) -> Result<RawJson, String>,
+    /// What a source's call gave, or `None` if it has yet to be made.
+    pub fetched: &'a dyn Fn(&SourceCall) -> Option<Fetched>,
     pub turn: u32,
     /// The data that a view is shown with.
     pub view_data: Option<&'a RawJson>,

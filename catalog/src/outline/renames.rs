@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::names;
 use super::tree::{Node, Tree};
-use super::words::Kind;
 
 /// The key that each input had before. `origins` has the old number of each new line, if any.
 pub(super) fn former_keys(
@@ -43,7 +42,7 @@ pub(super) fn former_keys(
 fn inputs_by_line(tree: &Tree) -> HashMap<usize, Vec<&Node>> {
     let mut inputs = HashMap::<_, Vec<_>>::new();
     for node in tree.names.values().map(|index| &tree.nodes[*index]) {
-        if node.kind() != Kind::Data && node.cells.get("kind") != Some("password") {
+        if !node.is_data() && node.cells.get("kind") != Some("password") {
             inputs.entry(node.line).or_default().push(node);
         }
     }

@@ -92,6 +92,11 @@ impl Node {
             .filter(|_| matches!(self.kind(), Kind::Each | Kind::Table | Kind::Chart))
     }
 
+    /// Whether its name is that of data which the user does not enter.
+    pub fn is_data(&self) -> bool {
+        matches!(self.kind(), Kind::Data | Kind::Source)
+    }
+
     pub fn is_conditional(&self) -> bool {
         self.cells.written("if").or(self.cells.written("unless")).is_some()
     }
@@ -373,7 +378,9 @@ impl Tree {
     fn name(&mut self, index: usize, line: &mut Line) -> Option<String> {
         let Line { word, cells, fault } = line;
         let given = match word.kind {
-            Kind::Data => cells.get("name")?.trim_matches(['{', '}']).to_owned().into(),
+            Kind::Data | Kind::Source => {
+                cells.get("name")?.trim_matches(['{', '}']).to_owned().into()
+            }
             Kind::Table => cells.get("select")?.to_owned().into(),
             _ if word.is_input => cells.get("id").map(str::to_owned),
             _ => return None,

@@ -43,6 +43,7 @@ pub(super) enum Kind {
     Chart,
     Col,
     Data,
+    Source,
     Input,
     Select,
     Radio,
@@ -83,7 +84,7 @@ pub(super) const TONES: [&str; 5] = ["neutral", "info", "success", "warning", "d
 
 /// In a signature, `TONE` stands for the choice of a tone, `TONES` for the labels that get each,
 /// and `FIELD` for what every input takes.
-const BUILT_IN: [(Kind, Body, &str); 42] = {
+const BUILT_IN: [(Kind, Body, &str); 43] = {
     use Body::{Children, Nothing, Rows};
     [
         (Kind::Text, Nothing, ""),
@@ -114,7 +115,7 @@ const BUILT_IN: [(Kind, Body, &str); 42] = {
         (Kind::Facts, Rows, "title?"),
         (Kind::Steps, Rows, "title?|current="),
         (Kind::Gallery, Rows, "title?"),
-        (Kind::Table, Rows, "title?|list?|select=|key="),
+        (Kind::Table, Rows, "title?|list?|select=|key=|total="),
         (
             Kind::Chart,
             Rows,
@@ -122,6 +123,7 @@ const BUILT_IN: [(Kind, Body, &str); 42] = {
         ),
         (Kind::Col, Children, "heading|value?|[badge total y2]|TONES"),
         (Kind::Data, Rows, "name"),
+        (Kind::Source, Nothing, "name|tool|every=|*="),
         (
             Kind::Input,
             Nothing,

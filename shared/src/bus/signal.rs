@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
-use crate::domain::{LogId, RunId, StoredEvent};
+use crate::domain::{LogId, RefreshAnswer, RefreshId, RunId, StoredEvent};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Signal {
@@ -14,6 +14,9 @@ pub enum Signal {
     JobQueued(String),
     /// This run's agent should stop.
     Stop(RunId),
+    /// A live surface of this agent waits for a worker to fetch its sources.
+    RefreshAsked(String),
+    RefreshAnswered(RefreshId, RefreshAnswer),
 }
 
 /// What a process can ask to hear. It is sent nothing else.
@@ -31,7 +34,8 @@ impl Signal {
     pub(super) fn topic(&self) -> Topic {
         match self {
             Self::Events(id, _) | Self::Reached(id, _) | Self::LogDeleted(id) => Topic::Log(*id),
-            Self::JobQueued(agent) => Topic::Jobs(agent.clone()),
+            Self::RefreshAnswered(id, _) => Topic::Log(id.dialog_id.into()),
+            Self::JobQueued(agent) | Self::RefreshAsked(agent) => Topic::Jobs(agent.clone()),
             Self::Stop(_) => Topic::Stops,
         }
     }

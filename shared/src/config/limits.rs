@@ -46,6 +46,8 @@ pub struct Limits {
     pub cost: CostLimits,
     /// For one user on one API process.
     pub streams_per_user: u32,
+    /// For one user on one API process. As many again may come from timers and writes.
+    pub refreshes_per_minute: u32,
     pub ui: surfaced_catalog::Limits,
     pub memory: MemoryLimits,
 }
@@ -73,6 +75,7 @@ impl Default for Limits {
             tokens_per_day: None,
             cost: CostLimits::default(),
             streams_per_user: 64,
+            refreshes_per_minute: 600,
             ui: surfaced_catalog::Limits::default(),
             memory: MemoryLimits::default(),
         }

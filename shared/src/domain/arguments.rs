@@ -27,3 +27,20 @@ pub fn argument_kind(schema: &serde_json::Value, path: &str) -> Result<ArgumentK
     }
     Ok(if shape.keyword("type") == "string" { ArgumentKind::Text } else { ArgumentKind::Other })
 }
+
+/// The only texts that the argument, or each of its items, may be.
+pub fn argument_choices(schema: &serde_json::Value, path: &str) -> Option<Vec<String>> {
+    let shape = shape_at(schema, path);
+    let of_items = Shape::of(schema, vec![shape.keyword("items")]).keyword("enum");
+    let choices = shape.keyword("enum").as_array().or(of_items.as_array())?;
+    Some(choices.iter().filter_map(|choice| Some(choice.as_str()?.into())).collect())
+}
+
+pub fn takes_list(schema: &serde_json::Value, path: &str) -> bool {
+    shape_at(schema, path).keyword("type") == "array"
+}
+
+fn shape_at<'a>(schema: &'a serde_json::Value, path: &str) -> Shape<'a> {
+    let inner = |shape: Shape<'a>, name| Shape::of(schema, shape.property(name));
+    path.split('/').fold(Shape::of(schema, vec![schema]), inner)
+}

@@ -97,6 +97,10 @@ pub enum Event {
     #[serde(rename = "ui.discarded")]
     #[strum(serialize = "ui.discarded")]
     UiDiscarded { a2ui: Vec<Value> },
+    /// A live surface has new data. It belongs to no run, and keeps the surface's revision.
+    #[serde(rename = "ui.refreshed")]
+    #[strum(serialize = "ui.refreshed")]
+    UiRefreshed { a2ui: Vec<Value> },
     #[serde(rename = "plan.updated")]
     #[strum(serialize = "plan.updated")]
     PlanUpdated { plan: Vec<PlanItem> },

@@ -23,6 +23,7 @@ mod pending;
 mod preview;
 mod quota;
 mod record;
+mod refresh;
 mod rewind;
 mod run;
 mod search;
@@ -32,7 +33,7 @@ mod surfaces;
 mod title;
 
 pub use approval_form::{ApprovalField, ApprovalForm, FieldEditor};
-pub use arguments::argument_kind;
+pub use arguments::{argument_choices, argument_kind, takes_list};
 pub use attachment::Attachment;
 pub use command::{ActionSchema, Command, Input, Request, Source};
 pub use context::{Background, Lease, Picture, RunContext};
@@ -63,6 +64,7 @@ pub use record::{
     ContextReport, Embedding, ModelRequest, PricedModel, Purpose, Record, RecordDetail,
     RefusedReply, RequestEnd,
 };
+pub use refresh::{RefreshAnswer, RefreshId, RefreshJob, WATCHED_SURFACES};
 pub use rewind::{FoundTurn, Replacement, StandingWrite, TurnStart, TurnVersion};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use search::{FoundMessage, ListedDialog, SearchQuery, searchable};

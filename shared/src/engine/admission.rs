@@ -88,7 +88,12 @@ impl Engine {
         Ok(())
     }
 
-    async fn ensure_agent_is_open(&self, db: &mut Db, who: &Identity, name: &str) -> Result<()> {
+    pub(super) async fn ensure_agent_is_open(
+        &self,
+        db: &mut Db,
+        who: &Identity,
+        name: &str,
+    ) -> Result<()> {
         match self.config.agents.get(name) {
             Some(agent) if agent.delegate_only || !agent.allow.admits(who) => {
                 Err(Error::AgentForbidden(name.into()))

@@ -215,6 +215,9 @@ impl<'a> Staged<'a> {
             let place = placed.iter().find(|place| place.id == *id);
             let position = place.map_or(0, |place| place.position);
             self.dialog().surfaces.push(SurfaceUpdate::new(id, position, seq, live.get(id))?);
+            if let Some(surface) = live.get(id) {
+                self.note_urls(&addresses_in(&surface.source_arguments()), false);
+            }
         }
         let surface_ids = changed.iter().filter(|id| live.get(id).is_some()).cloned().collect();
         let (text, links, direct) = (result.text.clone(), result.links.clone(), completion.direct);

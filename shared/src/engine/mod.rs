@@ -28,6 +28,7 @@ mod log_edit;
 mod new_run;
 mod pending;
 mod personal_data;
+mod refresh;
 mod retention;
 mod rewind;
 mod search;

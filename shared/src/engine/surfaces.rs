@@ -1,7 +1,7 @@
 //! What an attempt reads of the surfaces that its context did not load.
 //!
-//! Nothing else changes a dialog's surfaces while it has an unfinished run. So these reads agree
-//! with the context, or else the attempt has lost the run and none of its writes is stored.
+//! Only a refresh changes a dialog's surfaces while it has an unfinished run, and only their data.
+//! So these reads find the surfaces of the context, or else the attempt has lost the run.
 
 use surfaced_catalog::{Limits, Surface, Surfaces};
 

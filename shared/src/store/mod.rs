@@ -26,6 +26,7 @@ pub mod pending;
 pub mod personal_data;
 pub mod quotas;
 pub mod records;
+pub mod refreshes;
 pub mod retention;
 pub mod rewinds;
 pub mod run_states;

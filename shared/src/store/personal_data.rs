@@ -80,6 +80,7 @@ pub const DIALOGS: &[PersonalTable] = &[
     PersonalTable::of_dialogs("messages", "*", "dialog_id, seq"),
     PersonalTable::of_dialogs("summaries", "*", "dialog_id, through_turn"),
     PersonalTable::of_dialogs("surfaces", "dialog_id, revision, surface", "dialog_id, position"),
+    PersonalTable::of_dialogs("refreshes", "dialog_id, asked_at, inputs", "dialog_id"),
     PersonalTable::of_dialogs("searchable_messages", "*", "dialog_id, seq"),
     PersonalTable::of_dialogs(
         "earlier_surfaces",

@@ -458,8 +458,7 @@ impl Shared {
         let Some(result) = record.result.as_ref().filter(|_| !record.step.builtin) else {
             return Vec::new();
         };
-        // This spares most results a parse.
-        if !result.text().contains("://") && !result.text().contains("\"http") {
+        if !result.may_hold_urls() {
             return Vec::new();
         }
         let find = |result: Value| {

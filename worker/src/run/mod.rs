@@ -9,12 +9,14 @@ mod prompt;
 mod recorder;
 mod reply;
 mod retry;
+mod sources;
 mod steering;
 mod step_tracker;
 mod surfaces;
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use surfaced_catalog::{Accepted, Rejection, RejectionKind};
 use surfaced_shared::domain::life::{Change, Completion};
 use surfaced_shared::domain::{self, DiscardReason, FailureCode, RunContext, RunError, RunResult};
@@ -185,6 +187,7 @@ impl Attempt<'_> {
             lease: context.lease,
             retry: &self.recorder.retry,
             reply: &self.reply,
+            fetch_sources: &|calls| self.fetch_sources(calls).boxed(),
         };
         if agent.reads_surfaces() {
             loader.load_all().await.map_err(Unanswered::Failed)?;

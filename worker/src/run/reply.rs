@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use surfaced_catalog::{
-    Accepted, Catalog, LazyDraft, Limits, RawJson, Rejection, Shorthand, StepRef, Surface,
-    Surfaces, UrlPolicy, urls_from_tool, urls_in_text,
+    Accepted, Catalog, Fetched, LazyDraft, Limits, RawJson, Rejection, Shorthand, SourceCall,
+    StepRef, Surface, Surfaces, UrlPolicy, urls_from_tool, urls_in_text,
 };
 use surfaced_shared::config::Config;
 use surfaced_shared::domain::life::Change;
@@ -34,6 +34,8 @@ struct State {
     stored: Surfaces,
     urls: UrlPolicy,
     shorthand: Shorthand,
+    /// What the reply's sources have given. A reply that is written again does not fetch again.
+    fetched: Vec<(SourceCall, Fetched)>,
     /// `None` between answers, when a task that the agent left behind must not be heard.
     draft: Option<LazyDraft>,
     written: String,
@@ -77,6 +79,7 @@ impl CheckedReply {
                 stored: context.surfaces.clone(),
                 urls,
                 shorthand,
+                fetched: Vec::new(),
                 draft: None,
                 written: String::new(),
                 mended: None,
@@ -110,7 +113,29 @@ impl CheckedReply {
         self.state.lock().draft.iter().flat_map(LazyDraft::missing).cloned().collect()
     }
 
-    /// Returns when surfaces may be missing.
+    /// The calls of sources that the checks are waiting for.
+    pub(super) fn wanted_calls(&self) -> Vec<SourceCall> {
+        self.state.lock().draft.iter().flat_map(LazyDraft::wanted).cloned().collect()
+    }
+
+    /// Those that have been made.
+    pub(super) fn source_calls(&self) -> Vec<SourceCall> {
+        self.state.lock().fetched.iter().map(|(call, _)| call.clone()).collect()
+    }
+
+    pub(super) fn supply_fetched(&self, more: Vec<(SourceCall, Fetched)>) {
+        let State { fetched, draft, .. } = &mut *self.state.lock();
+        fetched.extend(more);
+        if let Some(draft) = draft {
+            self.recorder.stream(draft.supply(fetched.clone()));
+        }
+    }
+
+    pub(super) fn urls(&self) -> UrlPolicy {
+        self.state.lock().urls.clone()
+    }
+
+    /// Returns when surfaces or the data of sources may be missing.
     pub(super) async fn paused(&self) {
         self.pause.notified().await;
     }
@@ -151,7 +176,9 @@ impl CheckedReply {
     }
 
     pub fn urls_from_tool(&self, result: &Value, arguments: &[&Value]) -> Vec<String> {
-        urls_from_tool(result, arguments, &self.state.lock().urls)
+        let State { urls, fetched, .. } = &*self.state.lock();
+        let of_sources = fetched.iter().flat_map(|(call, _)| call.arguments.values());
+        urls_from_tool(result, &Vec::from_iter(of_sources.chain(arguments.iter().copied())), urls)
     }
 
     /// Lets the reply use the data and the URLs that a tool has just returned.
@@ -186,6 +213,7 @@ impl CheckedReply {
     fn empty_draft(&self, state: &State) -> LazyDraft {
         let (catalog, limits) = (self.catalog.clone(), self.limits.clone());
         let mut draft = LazyDraft::new(catalog, state.stored.clone(), limits, state.urls.clone());
+        draft.supply(state.fetched.clone());
         draft.allow(state.shorthand.clone());
         draft
     }
@@ -206,7 +234,7 @@ impl Reply for CheckedReply {
         if draft.is_hopeless() {
             self.overflow.notify_one();
         }
-        if !draft.missing().is_empty() {
+        if draft.is_paused() {
             self.pause.notify_one();
         }
     }

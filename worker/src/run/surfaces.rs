@@ -1,5 +1,7 @@
-//! Reads the stored surfaces that an answer turns out to need.
+//! Reads the stored surfaces, and has the sources fetched, that an answer turns out to need.
 
+use futures::future::BoxFuture;
+use surfaced_catalog::SourceCall;
 use surfaced_shared::domain::{Error, Lease};
 use surfaced_shared::engine::Engine;
 use tokio_util::sync::CancellationToken;
@@ -13,6 +15,7 @@ pub(super) struct SurfaceLoader<'a> {
     pub lease: Lease,
     pub retry: &'a DatabaseRetry,
     pub reply: &'a CheckedReply,
+    pub fetch_sources: &'a (dyn Fn(Vec<SourceCall>) -> BoxFuture<'a, ()> + Sync),
 }
 
 impl SurfaceLoader<'_> {
@@ -29,11 +32,14 @@ impl SurfaceLoader<'_> {
 
     pub async fn load_missing(&self) -> Result<(), AgentError> {
         loop {
-            let ids = self.reply.missing_surfaces();
-            if ids.is_empty() {
+            let (ids, calls) = (self.reply.missing_surfaces(), self.reply.wanted_calls());
+            if !ids.is_empty() {
+                self.load(&ids).await?;
+            } else if !calls.is_empty() {
+                (self.fetch_sources)(calls).await;
+            } else {
                 return Ok(());
             }
-            self.load(&ids).await?;
         }
     }
 

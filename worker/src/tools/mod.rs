@@ -20,6 +20,7 @@ mod search;
 mod secrets;
 mod signature;
 pub(crate) mod skills;
+mod source_calls;
 mod verify;
 
 use std::time::Duration;
@@ -49,6 +50,7 @@ pub(crate) use remote::http_client;
 pub(crate) use result_memory::{ResultBudgets, ResultMemory};
 pub(crate) use search::SearchRoom;
 pub(crate) use signature::Signer;
+pub(crate) use source_calls::SourceCaller;
 
 /// Something an agent can call. It never sees the store.
 #[async_trait]
@@ -164,6 +166,7 @@ pub struct ToolCall {
     /// The verified owner of the run.
     pub owner: Owner,
     pub dialog_id: Uuid,
+    /// Nil when a live surface is refreshed, which is no run.
     pub run_id: Uuid,
     /// Counts from 1.
     pub attempt: i32,

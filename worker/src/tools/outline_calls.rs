@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 use surfaced_catalog::{ArgumentKind, Tools};
 use surfaced_shared::config::advice;
-use surfaced_shared::domain::argument_kind;
+use surfaced_shared::domain::{argument_choices, argument_kind};
 use surfaced_shared::json::abridge;
 
 use super::coerce::coerce;
@@ -30,6 +30,14 @@ impl Tools for Toolset {
             let (path, known) = (abridge(path, 100), abridge(&known.join(", "), 600));
             format!("{tool} has no argument `{path}`; it has [{known}]")
         })
+    }
+
+    fn choices(&self, tool: &str, path: &str) -> Option<Vec<String>> {
+        argument_choices(&self.project_tool(tool).ok()?.spec.input_schema, path)
+    }
+
+    fn ensure_read(&self, tool: &str) -> Result<(), String> {
+        self.read_tool(tool).map(drop)
     }
 
     fn check(&self, name: &str, arguments: &Value, unknown: &[String]) -> Result<(), String> {

@@ -4,6 +4,7 @@ mod batch;
 mod block;
 mod components;
 mod expansion;
+mod fetches;
 mod outlines;
 mod previews;
 mod showing;
@@ -26,6 +27,7 @@ use crate::{
 };
 use batch::Batch;
 use block::Block;
+use fetches::Fetches;
 
 /// More would not help an agent, and would crowd out its task.
 const MOST_PROBLEMS: usize = 100;
@@ -36,6 +38,7 @@ pub(super) struct Turn {
     pub limits: Limits,
     pub trust: Trust,
     pub shorthand: Shorthand,
+    pub fetches: Fetches,
     /// How many more bytes references and views may add to the reply.
     expansion_room: usize,
     budget: Budget,
@@ -75,6 +78,7 @@ impl Turn {
             budget: Budget(limits.steps()),
             preview_budget: Budget(limits.steps()),
             shorthand: Shorthand::default(),
+            fetches: Fetches::default(),
             expansion_room: limits.reply_bytes,
             limits,
             trust: Trust::new(urls, stored.clone()),
@@ -374,6 +378,7 @@ impl Turn {
             Surface::new(id, self.catalog.id())
         });
         self.changed.insert(id.to_owned());
+        surface.undo_refreshes().into_iter().for_each(|message| self.release(message));
         let open = self.opened(surface);
         self.open.insert(id.to_owned(), open);
     }

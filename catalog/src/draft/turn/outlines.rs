@@ -8,7 +8,7 @@ use super::{Open, Turn};
 use crate::outline::{self, Compiled, Compiler, Context, Fault};
 use crate::problem::{BadLine, Problem, Rule, shorten, some_of};
 use crate::reader::{Mode, Tag};
-use crate::{RawJson, Surface, changes, message};
+use crate::{Fetched, RawJson, SourceCall, Surface, changes, message};
 
 impl Turn {
     pub fn begin_outline(&mut self, Tag { surface_id: id, mode }: Tag) {
@@ -74,6 +74,7 @@ impl Turn {
     pub(super) fn context<'a>(
         &'a self,
         result: &'a dyn Fn(crate::StepRef) -> Result<RawJson, String>,
+        fetched: &'a dyn Fn(&SourceCall) -> Option<Fetched>,
         before: Option<&'a Surface>,
         view_data: Option<&'a RawJson>,
         keeps_typing: bool,
@@ -81,6 +82,7 @@ impl Turn {
         Context {
             catalog: &self.catalog,
             result,
+            fetched,
             turn: self.shorthand.turn,
             view_data,
             direct_events: &self.shorthand.direct_events,
@@ -126,7 +128,8 @@ impl Turn {
             }
         };
         let result = |step| self.shorthand.result(step).cloned();
-        let cx = self.context(&result, before.as_ref(), view_data.as_ref(), keeps_typing);
+        let fetched = |call: &_| self.fetches.get(call);
+        let cx = self.context(&result, &fetched, before.as_ref(), view_data.as_ref(), keeps_typing);
         let Compiled { drawing, data, source, inputs } =
             compiler.finish(&cx).map_err(|cause| Problem::new(Rule::Limit, cause))?;
         self.budget.spend(drawing.work)?;
@@ -157,7 +160,7 @@ impl Turn {
             let faults = self.bad_lines.shift_remove(&id);
             self.report(faults.into_iter().flatten());
         }
-        self.open[&id].surface.outline = Some(source);
+        self.open[&id].surface.set_outline(source);
         if !self.problems.is_empty() {
             return Ok(());
         }

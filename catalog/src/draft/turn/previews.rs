@@ -21,9 +21,10 @@ impl Turn {
             return;
         }
         let result = |step| self.shorthand.result(step).cloned();
-        let cx = self.context(&result, block.before.as_ref(), None, block.keeps_typing);
+        let fetched = |call: &_| self.fetches.get(call);
+        let cx = self.context(&result, &fetched, block.before.as_ref(), None, block.keeps_typing);
         let (Drawing { components, changed_keys, work, .. }, data) = compiler.preview(&cx);
-        let writes = changes::additions(&self.open[&block.id].surface.data, data, &changed_keys);
+        let writes = changes::additions(&self.open[&block.id].surface.data, &data, &changed_keys);
         let components = components.into_iter().map(|(_, component)| match &block.before {
             Some(before) => changes::with_old_tail(component, before),
             None => component,

@@ -80,6 +80,7 @@ impl Drawer<'_> {
         let is_of_row = |value: &Value| value["path"].as_str().is_some_and(|p| !p.starts_with('/'));
         if !scope.rows.is_empty() && !context.values().any(is_of_row) {
             let (key, path) = self.row_identity(scope);
+            self.name_whole(&crate::data::resolve(&scope.all_rows, &path));
             context.entry(key).or_insert(binding(&path));
         }
 
@@ -137,6 +138,10 @@ impl Drawer<'_> {
             if sample.is_string() || sample.is_number() {
                 return (key, path);
             }
+        }
+        // All of a source's row must not leave the server because it had no rows at first.
+        if self.is_live(&scope.all_rows) && self.sample(&scope.all_rows).is_null() {
+            return ("id".into(), "id".into());
         }
         ("row".into(), ".".into())
     }

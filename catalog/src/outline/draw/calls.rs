@@ -66,12 +66,12 @@ impl Drawer<'_> {
     }
 
     /// Models also write `body.amount`, while some APIs have a dot in a name.
-    fn argument_path(&self, tool: &str, name: &str) -> String {
+    pub(super) fn argument_path(&self, tool: &str, name: &str) -> String {
         let name = name.trim_start_matches('/');
         if self.declares(tool, name) { name.into() } else { name.replace('.', "/") }
     }
 
-    fn argument_kind(&self, tool: &str, path: &str) -> Drawn<ArgumentKind> {
+    pub(super) fn argument_kind(&self, tool: &str, path: &str) -> Drawn<ArgumentKind> {
         self.cx.tools.map_or(Ok(ArgumentKind::Undeclared), |tools| tools.argument(tool, path))
     }
 

@@ -148,7 +148,7 @@ impl Drawer<'_> {
         column(Vec::from_iter(rows))
     }
 
-    fn basic_button(&mut self, node: &Node, rich: &Value) -> Value {
+    pub(super) fn basic_button(&mut self, node: &Node, rich: &Value) -> Value {
         let mut button = keeping("Button", rich, &["action", "checks"]);
         button["child"] = self.part(node, "label", text(&rich["label"], "body"));
         button["variant"] = match rich["variant"].as_str() {

@@ -82,7 +82,14 @@ impl Drawer<'_> {
     /// A cell as a program wants it: a number stays one, and a reference loses its format.
     pub(super) fn raw(&mut self, cell: &str, scope: &Scope) -> Drawn {
         match text::sole_reference(cell) {
-            Some(reference) => Ok(self.unformatted(reference, scope)?.0),
+            Some(reference) => {
+                let (value, _) = self.unformatted(reference, scope)?;
+                if value.is_object() && !reference.contains(':') {
+                    let target = self.target(reference.trim(), scope)?;
+                    self.name_whole(&target.pattern);
+                }
+                Ok(value)
+            }
             None if cell.contains('{') => self.text(cell, scope),
             None => Ok(text::scalar(cell)),
         }
@@ -268,7 +275,7 @@ impl Drawer<'_> {
             (None, Some(cell)) => (cell, true),
             _ => return Err("a line takes if= or unless=, not both".into()),
         };
-        if matches!(node.kind(), Kind::Tab | Kind::Section | Kind::Col | Kind::Data) {
+        if node.is_data() || matches!(node.kind(), Kind::Tab | Kind::Section | Kind::Col) {
             return Err(format!("a {} takes no condition", node.word.name));
         }
         let (tested, equals) = match cell.split_once('=') {

@@ -232,6 +232,9 @@ impl Drawer<'_> {
     ) -> Drawn<(Value, Value)> {
         let node = self.node(index);
         let name = node.name.clone().unwrap_or_default();
+        if self.is_live(&scope.all_rows) {
+            return Err("the rows of a Source are replaced, so they can hold no input".into());
+        }
         let mut path = self.input_path(index);
         let given = node.cells.get("value").filter(|cell| text::sole_reference(cell).is_some());
         let given = given.map(|cell| self.raw(cell, scope)).transpose()?.unwrap_or_default();

@@ -11,7 +11,10 @@ impl Drawer<'_> {
     /// The ids of a node's children. Buttons that follow one another share a row.
     pub(super) fn child_ids(&mut self, node: &Node) -> Vec<Value> {
         let mut children = self.children_of(node);
-        children.retain(|child| !matches!(child.kind(), Kind::Data | Kind::Col));
+        children.retain(|child| match child.kind() {
+            Kind::Source => self.first_source().is_some_and(|first| first.id == child.id),
+            kind => !matches!(kind, Kind::Data | Kind::Col),
+        });
         let is_stack = !matches!(node.kind(), Kind::Row | Kind::Grid | Kind::Table | Kind::Own);
         let share =
             |a: &&Node, b: &&Node| is_stack && a.kind() == Kind::Button && b.kind() == Kind::Button;
@@ -32,9 +35,7 @@ impl Drawer<'_> {
             && !node.is_conditional()
             && node.cells.get("weight").is_none();
         match node.children[..] {
-            [only] if is_plain && self.node(only).kind() != Kind::Data => {
-                self.unwrapped(self.node(only))
-            }
+            [only] if is_plain && !self.node(only).is_data() => self.unwrapped(self.node(only)),
             _ => node,
         }
     }

@@ -10,6 +10,7 @@ mod inputs;
 mod layout;
 mod own;
 mod references;
+mod sources;
 mod sums;
 mod tables;
 mod validation;
@@ -26,6 +27,8 @@ use crate::data;
 use crate::limits::BYTES_PER_STEP;
 use crate::source::Source;
 
+pub(super) use sources::InputValues;
+
 /// Up to this many children or rows, a component is sent again for each new one. Beyond that it
 /// waits until it has grown by an eighth, which keeps the bytes in proportion to the outline.
 const SMALL: usize = 100;
@@ -37,6 +40,7 @@ pub(super) struct Progress {
     pub source: Source,
     /// The paths of the inputs that are in no row.
     pub inputs: Vec<String>,
+    pub input_values: InputValues,
     /// The scope of each node's children. It is missing where a fault has left it unknown.
     scopes: HashMap<usize, Scope>,
     /// The inputs of each form, by node.
@@ -56,6 +60,7 @@ impl Default for Progress {
             data: Map::new().into(),
             source: Source::default(),
             inputs: Vec::new(),
+            input_values: InputValues::default(),
             scopes: HashMap::new(),
             fields: HashMap::new(),
             idle_buttons: HashMap::new(),
@@ -127,11 +132,16 @@ impl<'a> Drawer<'a> {
         let mut order = Vec::from_iter(0..self.tree.nodes.len());
         order.sort_by_key(|index| match self.node(*index).kind() {
             Kind::Data => 0,
-            Kind::Button => 2,
-            _ => 1,
+            Kind::Source => 1,
+            Kind::Button => 3,
+            _ => 2,
         });
         order.into_iter().for_each(|index| self.draw(index));
         self.check_forms();
+        self.check_sources();
+        if let Some(shown) = self.progress.shown_data() {
+            self.progress.data = shown;
+        }
         for derived in &self.progress.source.derived {
             if self.work < self.cx.work {
                 self.work += derived.update(&mut self.progress.data);
@@ -168,7 +178,7 @@ impl<'a> Drawer<'a> {
         let node = self.node(index);
         let scope = match index {
             _ if self.work >= self.cx.work => return,
-            _ if index == ROOT || node.kind() == Kind::Data => Some(Scope::default()),
+            _ if index == ROOT || node.is_data() => Some(Scope::default()),
             _ => self.progress.scopes.get(&node.parent).cloned(),
         };
         let first = self.components.len();
@@ -231,6 +241,7 @@ impl<'a> Drawer<'a> {
         let scope = &scope;
         let component = match node.kind() {
             Kind::Data => return self.data_rows(node),
+            Kind::Source => return self.source(index),
             // Its table or chart draws it.
             Kind::Col => return self.check_col(node),
             Kind::Text | Kind::Paragraph | Kind::Bullets => self.markdown(node, scope),

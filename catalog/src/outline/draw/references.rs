@@ -4,7 +4,6 @@ use serde_json::{Map, Value};
 
 use super::{Drawer, Drawn, Scope};
 use crate::derived::{self, without_derived};
-use crate::outline::words::Kind;
 use crate::outline::{names, text};
 use crate::problem::quote;
 use crate::raw_json::{self, RawJson};
@@ -55,9 +54,11 @@ impl Drawer<'_> {
             start(".")
         } else if is_in_row && let Some(field) = self.field(&scope.all_rows, head) {
             start(&field)
+        } else if is_in_row && self.may_be_field_of_later_rows(head, scope) {
+            start(&data::escape(head))
         } else if let Some(index) = self.tree.named(head) {
             let is_password = self.node(index).cells.get("kind") == Some("password");
-            let is_input = self.node(index).kind() != Kind::Data;
+            let is_input = !self.node(index).is_data();
             let path = self.value_path(index);
             if !path.starts_with('/') && !is_in_row {
                 return Err(format!("{{{head}}} is an input of each row, and only its row has it"));
@@ -79,7 +80,15 @@ impl Drawer<'_> {
             return Err(format!("nothing is named {}{hint}. Write \\{{ for a brace", quote(head)));
         };
         let target = steps.iter().try_fold(target, |target, step| self.descend(target, step))?;
+        self.name_field(&target.pattern);
         data::check_path(&target.path).map(|()| target)
+    }
+
+    /// A source may have no rows yet, and its filter often has the name of a field.
+    fn may_be_field_of_later_rows(&mut self, name: &str, scope: &Scope) -> bool {
+        self.is_live(&scope.all_rows)
+            && self.tree.named(name).is_some_and(|index| !self.node(index).is_data())
+            && self.sample(&scope.all_rows).is_null()
     }
 
     /// The path of a list, and the scope of its rows.
@@ -127,11 +136,7 @@ impl Drawer<'_> {
         }
         let is_in_row = self.tree.ancestors(index).any(|(_, above)| above.list().is_some());
         // The prefix keeps a label such as "Price" from making the row's own price editable.
-        if is_in_row && node.kind() != Kind::Data {
-            format!("input_{key}")
-        } else {
-            format!("/{key}")
-        }
+        if is_in_row && !node.is_data() { format!("input_{key}") } else { format!("/{key}") }
     }
 
     fn descend(&mut self, mut target: Target, step: &str) -> Drawn<Target> {

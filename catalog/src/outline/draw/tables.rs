@@ -101,6 +101,7 @@ impl Drawer<'_> {
         } else if node.name.is_some() {
             return Err("this client cannot tick rows; leave select= out, and add a Button".into());
         }
+        self.page_table(node, &mut table)?;
         Ok(table)
     }
 
@@ -118,6 +119,10 @@ impl Drawer<'_> {
             let has_ids = table["rows"]["path"].as_str().map(|rows| format!("{rows}/*/id"));
             let has_ids = has_ids.is_some_and(|pattern| !self.sample(&pattern).is_null());
             table["rowKey"] = node.cells.get("key").or(has_ids.then_some("id")).into();
+            if let Some((rows, key)) = table["rows"]["path"].as_str().zip(table["rowKey"].as_str())
+            {
+                self.name_field(&format!("{rows}/*/{key}"));
+            }
             table["selected"] = binding(&path);
             self.start_input(name, &path, &Scope::default(), json!([]), &Value::is_array);
         }
@@ -166,6 +171,7 @@ impl Drawer<'_> {
                 let field = crate::data::escape(&key);
                 let sample = self.sample(&format!("{}/{field}", rows.all_rows));
                 if !(sample.is_array() || sample.is_object()) {
+                    self.name_field(&format!("{}/{field}", rows.all_rows));
                     columns.push(json!({ "heading": key, "field": field }));
                 }
             }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use surfaced_shared::config::{ConfigError, Credential, ExchangeConfig};
-use surfaced_shared::domain::{Grant, Owner, RunId};
+use surfaced_shared::domain::{Grant, Identity, Owner, RunId, SignInId};
 use tokio::time::timeout;
 
 use renewal::Wanted;
@@ -55,8 +55,15 @@ pub struct RunCredential(Option<Arc<Source>>);
 struct Source {
     sign_ins: Arc<SignIns>,
     owner: Owner,
-    first_run: RunId,
+    origin: Origin,
     has_expired: AtomicBool,
+}
+
+/// What brought the user's sign-in.
+#[derive(Clone, Copy)]
+enum Origin {
+    Run(RunId),
+    Request(Option<SignInId>),
 }
 
 /// A credential that is ready to be sent.
@@ -78,9 +85,18 @@ impl UserHeaders {
 impl RunCredential {
     /// `first_run` is the one that the user's command started, which may have delegated to this one.
     pub(crate) fn new(sign_ins: Option<&Arc<SignIns>>, owner: &Owner, first_run: RunId) -> Self {
+        Self::from_origin(sign_ins, owner, Origin::Run(first_run))
+    }
+
+    /// For a call that belongs to no run.
+    pub(crate) fn of_request(sign_ins: Option<&Arc<SignIns>>, who: &Identity) -> Self {
+        Self::from_origin(sign_ins, &who.owner, Origin::Request(who.sign_in))
+    }
+
+    fn from_origin(sign_ins: Option<&Arc<SignIns>>, owner: &Owner, origin: Origin) -> Self {
         Self(sign_ins.map(|sign_ins| {
             let (sign_ins, owner) = (sign_ins.clone(), owner.clone());
-            Arc::new(Source { sign_ins, owner, first_run, has_expired: AtomicBool::new(false) })
+            Arc::new(Source { sign_ins, owner, origin, has_expired: AtomicBool::new(false) })
         }))
     }
 
@@ -122,7 +138,10 @@ impl RunCredential {
 
 impl Source {
     async fn headers(&self, wanted: Wanted) -> Result<UserHeaders, CredentialError> {
-        let id = self.sign_ins.vault.of_run(self.first_run).await;
+        let id = match self.origin {
+            Origin::Run(run_id) => self.sign_ins.vault.of_run(run_id).await,
+            Origin::Request(id) => Ok(id),
+        };
         let id = id.map_err(|error| self.explain(error.into()))?;
         let id = id.ok_or(CredentialError::Missing)?;
         let grant = self.sign_ins.grant(&self.owner, id, wanted).await;

@@ -1,0 +1,174 @@
+//! Fetches a stored surface's sources again: which calls to make, and what their results change.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use crate::data_source::{self, DataSource, Fetched, STATUS_KEY, SourceCall};
+use crate::limits::JSON_DEPTH;
+use crate::scene::{Budget, Context, Scene};
+use crate::urls::Link;
+use crate::{
+    ActionError, Catalog, Limits, Surface, UrlPolicy, apply_edits, changes, data, message,
+};
+
+/// A surface with a client's inputs in it, which waits for the results of its calls.
+#[derive(Debug)]
+pub struct Refresh<'a> {
+    catalog: &'a Catalog,
+    limits: &'a Limits,
+    before: &'a Surface,
+    next: Surface,
+    /// Each with the index of its source.
+    calls: Vec<(usize, SourceCall)>,
+}
+
+/// A surface that a refresh has changed, and the messages that change it in a renderer.
+#[derive(Debug)]
+pub struct Refreshed {
+    pub surface: Surface,
+    pub a2ui: Vec<Value>,
+}
+
+impl Surface {
+    /// Whether its outline has a `Source`.
+    pub fn is_live(&self) -> bool {
+        !self.sources().is_empty()
+    }
+
+    /// The arguments that its sources were last called with.
+    pub fn source_arguments(&self) -> Value {
+        let calls = self.sources().iter().map(|source| &source.fetched_with);
+        calls.flat_map(|call| call.arguments.values().cloned()).collect()
+    }
+
+    /// The part of a client's data model that a refresh takes: the inputs that sources name.
+    pub fn source_inputs(&self, data_model: &Value) -> Value {
+        let keys = self.sources().iter().flat_map(DataSource::input_keys);
+        keys.filter_map(|(key, _)| Some((key.clone(), data_model.get(key)?.clone()))).collect()
+    }
+
+    /// Messages that set all that a refresh can change to what this surface has. A run sends them
+    /// before its own, since clients may have had refreshes after it read the surface.
+    pub(crate) fn undo_refreshes(&self) -> Vec<Value> {
+        let Some(outline) = self.outline.as_ref().filter(|_| self.is_live()) else {
+            return Vec::new();
+        };
+        let mut keys = IndexSet::from([STATUS_KEY.to_owned()]);
+        for source in &outline.sources {
+            keys.extend(source.input_keys().map(|(key, _)| key).chain([source.key.clone()]));
+        }
+        for derived in &outline.derived {
+            let top = |pointer| data::segments(pointer).next().map(String::from);
+            let is_affected = top(&derived.from).is_some_and(|from| keys.contains(&from));
+            match top(&derived.rows) {
+                None => keys.extend([derived.key.clone()]),
+                Some(list) => keys.extend(is_affected.then_some(list)),
+            }
+        }
+        let set = |key: &String| {
+            message::data(&self.id, &format!("/{}", data::escape(key)), self.data.get(key).cloned())
+        };
+        keys.iter().map(set).collect()
+    }
+
+    fn sources(&self) -> &[DataSource] {
+        self.outline.as_ref().map_or(&[], |outline| &outline.sources)
+    }
+}
+
+impl<'a> Refresh<'a> {
+    /// Calls the sources whose arguments the inputs have changed, or all of them if there are
+    /// none such or `wants_all` says so.
+    pub fn new(
+        catalog: &'a Catalog,
+        limits: &'a Limits,
+        before: &'a Surface,
+        data_model: Option<&Value>,
+        wants_all: bool,
+    ) -> Result<Self, ActionError> {
+        let mut next = before.clone();
+        if let Some(data_model) = data_model {
+            apply_edits(catalog, &mut next, &before.source_inputs(data_model), limits)?;
+        }
+        let sources = before.sources();
+        sources.iter().for_each(|source| source.reset_page(&mut next.data));
+        let mut calls = Vec::from_iter(sources.iter().map(|it| it.call(&next.data)).enumerate());
+        let is_new = |(index, call): &(usize, SourceCall)| *call != sources[*index].fetched_with;
+        if !wants_all && calls.iter().any(is_new) {
+            calls.retain(is_new);
+        }
+        Ok(Self { catalog, limits, before, next, calls })
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &SourceCall> {
+        self.calls.iter().map(|(_, call)| call)
+    }
+
+    /// Takes a result for each of the calls. `None` if the surface stays as it was. Where a call
+    /// failed, or its result may not be shown, the old data stays beside the error.
+    pub fn finish(&self, results: &[Fetched], mut urls: UrlPolicy) -> Option<Refreshed> {
+        let mut surface = self.filled(results, None);
+        if surface == *self.before {
+            return None;
+        }
+        urls.trust(results.iter().flat_map(|fetched| fetched.urls.clone()));
+        let fault = self.check(&surface, urls).err();
+        if let Some(fault) = &fault {
+            surface = self.filled(results, Some(format!("The new data cannot be shown: {fault}")));
+            if surface == *self.before {
+                return None;
+            }
+        }
+        if let Some(outline) = &mut surface.outline {
+            for ((index, _), fetched) in self.calls.iter().zip(results) {
+                if fetched.result.is_ok() && fault.is_none() {
+                    outline.sources[*index].fetched_at = Some(fetched.at.clone());
+                }
+            }
+            surface.data[STATUS_KEY] = data_source::status(&outline.sources);
+        }
+        let writes = changes::between(&self.before.data, &surface.data).into_iter();
+        let a2ui = writes.map(|(at, value)| message::data(&surface.id, &at, value)).collect();
+        Some(Refreshed { surface, a2ui })
+    }
+
+    /// With the times left as they were, so that the same data gives the same surface.
+    fn filled(&self, results: &[Fetched], fault: Option<String>) -> Surface {
+        let mut surface = self.next.clone();
+        let Surface { outline: Some(outline), data: model, .. } = &mut surface else {
+            return surface;
+        };
+        for ((index, call), fetched) in self.calls.iter().zip(results) {
+            let source = &mut outline.sources[*index];
+            source.error = fetched.result.as_ref().err().map(ToString::to_string).or(fault.clone());
+            if let (Ok(result), None) = (&fetched.result, &source.error) {
+                source.fill(model, &result.parse());
+                source.fetched_with = call.clone();
+            }
+        }
+        model[STATUS_KEY] = data_source::status(&outline.sources);
+        outline.derived.iter().for_each(|derived| _ = derived.update(model));
+        surface
+    }
+
+    /// The checks that a reply's data gets. URLs that the surface shows already stay allowed.
+    fn check(&self, surface: &Surface, mut urls: UrlPolicy) -> Result<(), String> {
+        let (catalog, limits, data) = (self.catalog, self.limits, &surface.data);
+        if data::size(data) > limits.data_bytes.max(data::size(&self.next.data)) {
+            return Err(format!("a screen holds {} bytes.", limits.data_bytes));
+        }
+        if data::depth(data) > JSON_DEPTH {
+            return Err(format!("it nests more than {JSON_DEPTH} levels deep."));
+        }
+        let mut scene = Scene::of_stored(catalog, &self.next, &mut |link| {
+            if let Link::Url(url) | Link::Choice(url) = link {
+                urls.trust([url.clone()]);
+            }
+            Ok(())
+        });
+        let (judge, budget) = (&mut |link: &_| urls.judge(link), &mut Budget(limits.steps()));
+        let cx = &mut Context { catalog, limits, data, judge, budget };
+        scene.data_changed("", cx);
+        scene.settle(cx).first().map_or(Ok(()), |problem| Err(format!("{}.", problem.message)))
+    }
+}

@@ -1,0 +1,130 @@
+//! Fetches the sources of live surfaces again, when an API asks. That is no run, and takes no slot.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde_json::Value;
+use surfaced_catalog::{FetchError, Fetched, Refresh, Surface, UrlPolicy};
+use surfaced_shared::domain::{RefreshAnswer, RefreshId, RefreshJob, Result};
+use surfaced_shared::store::refreshes;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::Worker;
+use crate::served_agents::ServedAgent;
+use crate::tools::{ResultMemory, RunCredential, SourceCaller, ToolCall};
+
+/// Wake-ups are lost while Redis is away, so the table is also polled.
+const POLL: Duration = Duration::from_secs(1);
+const MOST_AT_ONCE: usize = 256;
+/// Each comes with its surface, which may be large.
+const MOST_IN_A_CLAIM: usize = 32;
+
+/// A request that this worker drops when it ends is claimed by another once its lease is over.
+pub(crate) async fn serve(worker: Arc<Worker>) {
+    let agents = worker.agents.with_tools();
+    let lease = worker.config.worker.lease_seconds.duration();
+    let mut under_way = JoinSet::new();
+    while !agents.is_empty() && !worker.draining.is_cancelled() {
+        while under_way.try_join_next().is_some() {}
+        let room = MOST_IN_A_CLAIM.min(MOST_AT_ONCE - under_way.len());
+        if room == 0 {
+            under_way.join_next().await;
+            continue;
+        }
+        let claimed = refreshes::claim(&mut worker.engine.db(), &agents, room as i64, lease).await;
+        let jobs =
+            claimed.inspect_err(|error| tracing::debug!(%error, "could not claim refreshes"));
+        let jobs = jobs.unwrap_or_default();
+        let may_be_more = jobs.len() == room;
+        for job in jobs {
+            under_way.spawn(hold(worker.clone(), job, lease));
+        }
+        if !may_be_more {
+            let _ = timeout(POLL, worker.new_refreshes.notified()).await;
+        }
+    }
+    while under_way.join_next().await.is_some() {}
+}
+
+async fn hold(worker: Arc<Worker>, job: RefreshJob, lease: Duration) {
+    let cancel = CancellationToken::new();
+    let _when_over = cancel.drop_guard_ref();
+    tokio::select! {
+        biased;
+        ended = refresh(&worker, &job, &cancel) => if let Err(error) = ended {
+            tracing::warn!(%error, dialog_id = %job.id.dialog_id, "a refresh was not stored");
+        },
+        () = renew_until_replaced(&worker, &job.id, lease) => {}
+    }
+}
+
+async fn renew_until_replaced(worker: &Worker, id: &RefreshId, lease: Duration) {
+    loop {
+        sleep(lease / 3).await;
+        if let Ok(false) = refreshes::renew(&mut worker.engine.db(), id, lease).await {
+            return;
+        }
+    }
+}
+
+async fn refresh(worker: &Worker, job: &RefreshJob, cancel: &CancellationToken) -> Result<()> {
+    let (engine, limits) = (&worker.engine, &worker.config.limits.ui);
+    let catalog = engine.catalogs().get(&mut engine.db(), &job.catalog_hash).await?;
+    let inputs = job.inputs.as_ref();
+    let planned = Refresh::new(&catalog, limits, &job.surface.surface, inputs, job.wants_all);
+    let (Ok(planned), Some(served), false) =
+        (planned, worker.agents.get(&job.agent), job.has_expired)
+    else {
+        return engine.answer_refresh(&job.id, RefreshAnswer::Outdated).await;
+    };
+    let urls = UrlPolicy::new(&worker.config.ui.media_hosts);
+    let results = fetch(worker, served, job, &planned, &urls, cancel).await;
+    let Some(refreshed) = planned.finish(&results, urls.clone()) else {
+        return engine.answer_refresh(&job.id, RefreshAnswer::Unchanged).await;
+    };
+    let redo = |now: &Surface| {
+        let again = Refresh::new(&catalog, limits, now, inputs, job.wants_all).ok()?;
+        again.calls().eq(planned.calls()).then(|| again.finish(&results, urls))?
+    };
+    engine.store_refresh(job, refreshed, redo).await
+}
+
+async fn fetch(
+    worker: &Worker,
+    served: &ServedAgent,
+    RefreshJob { id, agent, caller: who, surface, .. }: &RefreshJob,
+    planned: &Refresh<'_>,
+    urls: &UrlPolicy,
+    cancel: &CancellationToken,
+) -> Vec<Fetched> {
+    if worker.config.agents.get(agent).is_some_and(|agent| !agent.allow.admits(who)) {
+        let result = Err(FetchError::Failed("You may no longer use this agent.".into()));
+        return vec![
+            Fetched { result, at: String::new(), urls: Vec::new() };
+            planned.calls().count()
+        ];
+    }
+    let toolset = served.toolset.narrowed_to(who);
+    let memory = ResultMemory::new(worker.result_budgets.clone(), who.owner.clone());
+    let caller = SourceCaller {
+        engine: &worker.engine,
+        toolset: &toolset,
+        memory: &memory,
+        written: surface.surface.source_arguments(),
+        urls,
+        context: ToolCall {
+            arguments: Value::Null,
+            owner: who.owner.clone(),
+            dialog_id: id.dialog_id.into(),
+            run_id: Default::default(),
+            attempt: 1,
+            step_id: Default::default(),
+            cancel: cancel.clone(),
+            credential: RunCredential::of_request(worker.sign_ins.as_ref(), who),
+        },
+    };
+    join_all(planned.calls().map(|call| caller.fetch(call))).await
+}
