@@ -18,6 +18,7 @@ import type {
   NewSchedule,
   Page,
   Post,
+  Refreshed,
   RendererError,
   Run,
   Schedule,
@@ -78,6 +79,16 @@ export class SurfacedClient {
 
   sendCommand(dialogId: string, command: Command, options?: RequestOptions): Promise<Run> {
     return this.#http.json("POST", `${dialogPath(dialogId)}/commands`, command, options);
+  }
+
+  /** Has a live surface's sources fetched again. The changes arrive on the dialog's stream. */
+  refreshSurface(
+    dialogId: string,
+    surfaceId: string,
+    dataModel?: Record<string, unknown>,
+  ): Promise<Refreshed> {
+    const path = `${dialogPath(dialogId)}/surfaces/${encodeURIComponent(surfaceId)}/refresh`;
+    return this.#http.json("POST", path, { data_model: dataModel });
   }
 
   /** Tells the agent, on its next turn, what the renderer could not draw. */

@@ -1,6 +1,7 @@
 import type { SurfacedClient } from "./client.js";
 import { SurfacedError } from "./error.js";
 import { History } from "./history.js";
+import { LiveSurfaces, REFRESH_EVENT } from "./live-surfaces.js";
 import { Observable } from "./observable.js";
 import { newIdempotencyKey, sleep } from "./transport.js";
 import { applyEvent, isFinished, newTurn, surfaceIdOf, type Turn } from "./turn.js";
@@ -24,6 +25,8 @@ export interface Renderer {
   reset(): void;
   /** The data models that the user may have edited, by surface id. */
   dataModels?(): Record<string, unknown>;
+  /** All of one surface's data. Live surfaces need it. */
+  dataOf?(surfaceId: string): unknown;
 }
 
 export interface LiveDialogOptions {
@@ -66,6 +69,16 @@ export class LiveDialog extends Observable<DialogState> {
   readonly #unplaced = new Set<string>();
   /** Runs whose writes are being read, or were read until no answer could be expected. */
   readonly #watchedWrites = new Set<string>();
+  readonly #live = new LiveSurfaces({
+    request: (surfaceId, model) => this.client.refreshSurface(this.id, surfaceId, model),
+    dataOf: (surfaceId) => this.options.renderer?.dataOf?.(surfaceId),
+    draw: (messages) => {
+      this.#draw(messages);
+      this.#update({});
+    },
+    cursor: () => this.#cursor ?? 0,
+    isBusy: () => this.state.active !== undefined,
+  });
 
   constructor(
     private readonly client: SurfacedClient,
@@ -83,6 +96,7 @@ export class LiveDialog extends Observable<DialogState> {
 
   /** Sends a renderer's action, with the revision of the surface that the user saw. */
   async act({ name, surfaceId, sourceComponentId, timestamp, context }: Action): Promise<void> {
+    if (name === REFRESH_EVENT) return this.refresh(surfaceId);
     const revision = this.state.surfaces.find(({ id }) => id === surfaceId)?.revision;
     if (revision === undefined) {
       throw new SurfacedError("stale_action", "That part of the page is not ready, or gone.", 409);
@@ -119,6 +133,16 @@ export class LiveDialog extends Observable<DialogState> {
   ): Promise<void> {
     const turn = this.state.turns.at(-1);
     if (turn) await this.client.decide(turn.runId, approvalId, decision, reason, changes);
+  }
+
+  /** Fetches a live surface's sources again, with its inputs as they are. That is no run. */
+  refresh(surfaceId: string): Promise<void> {
+    return this.#live.refresh(surfaceId);
+  }
+
+  /** Call it when the user has changed a surface's data, so that its sources follow. */
+  edited(surfaceId: string, path: string): void {
+    this.#live.edited(surfaceId, path);
   }
 
   /** Tells the agent what the renderer could not draw. A repeated report is dropped. */
@@ -164,10 +188,11 @@ export class LiveDialog extends Observable<DialogState> {
       if (signal.aborted) return;
       this.#update({ connection: connected ? "live" : "reconnecting", error: undefined });
     };
+    const onChecked = (surfaceId: string, at: string): void => this.#live.checked(surfaceId, at);
     while (!signal.aborted) {
       try {
         if (this.#cursor === undefined) await this.#load(signal);
-        const options = { after: this.#cursor, signal, onConnection };
+        const options = { after: this.#cursor, signal, onConnection, onChecked };
         for await (const event of this.client.dialogEvents(this.id, options)) this.#apply(event);
         return;
       } catch (error) {
@@ -195,6 +220,7 @@ export class LiveDialog extends Observable<DialogState> {
     this.#history = history;
     this.#unplaced.clear();
     this.#watchedWrites.clear();
+    this.#live.reset();
     this.options.renderer?.reset();
     this.#draw(a2ui);
     this.#update({ turns, surfaces, hasEarlier: history.hasMore });
@@ -214,6 +240,7 @@ export class LiveDialog extends Observable<DialogState> {
     const surfaces = event.type === "run.completed" ? event.surfaces : this.state.surfaces;
     if (event.type === "run.queued" && event.run_id) this.#place(event.run_id);
     this.#update({ turns: applyEvent(this.state.turns, event, this.#unplaced), surfaces });
+    this.#live.advance();
   }
 
   #place(runId: string): void {
@@ -246,6 +273,7 @@ export class LiveDialog extends Observable<DialogState> {
 
   #draw(messages: readonly A2uiMessage[]): void {
     for (const message of messages) {
+      if (this.#live.holds(message)) continue;
       try {
         this.options.renderer?.apply(message);
       } catch (error) {

@@ -10,6 +10,8 @@ export interface StreamOptions {
   signal?: AbortSignal;
   /** Told when the connection is made, and when it is lost. */
   onConnection?: (connected: boolean) => void;
+  /** For a dialog's stream: told when a refresh of a live surface has found nothing new. */
+  onChecked?: (surfaceId: string, at: string) => void;
 }
 
 /**
@@ -19,7 +21,7 @@ export interface StreamOptions {
 export async function* follow<Event extends { seq: number }>(
   transport: Transport,
   path: string,
-  { after, signal, onConnection }: StreamOptions,
+  { after, signal, onConnection, onChecked }: StreamOptions,
 ): AsyncGenerator<Event> {
   for (let failures = 0; !signal?.aborted; failures++) {
     const hangUp = within(signal);
@@ -30,8 +32,9 @@ export async function* follow<Event extends { seq: number }>(
     };
     let failure: SurfacedError | undefined;
     try {
+      const query = [after === undefined ? [] : `after=${after}`, onChecked ? "checks=true" : []];
       const response = await unlessSilent(
-        transport.once(after === undefined ? path : `${path}?after=${after}`, {
+        transport.once(`${path}?${query.flat().join("&")}`.replace(/\?$/, ""), {
           headers: { accept: "text/event-stream" },
           signal: hangUp.signal,
         }),
@@ -40,7 +43,13 @@ export async function* follow<Event extends { seq: number }>(
       onConnection?.(true);
 
       const events: Event[] = [];
-      const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
+      const parser = createParser({
+        onEvent: (frame) => {
+          const data = JSON.parse(frame.data);
+          if (frame.event === "ui.checked") onChecked?.(data.surface_id, data.at);
+          else events.push(data);
+        },
+      });
       const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
       for (;;) {
         const chunk = await unlessSilent(reader.read().catch(lost));

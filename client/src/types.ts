@@ -27,6 +27,7 @@ export type NewNode = Schemas["NewNode"];
 export type NewSchedule = Schemas["NewSchedule"];
 export type PlanItem = Schemas["PlanItem"];
 export type Post = Schemas["Post"];
+export type Refreshed = Schemas["Refreshed"];
 export type RendererError = Schemas["RendererError"];
 export type Run = Schemas["Run"];
 export type RunError = Schemas["RunError"];

@@ -66,6 +66,7 @@ async fn every_route_refuses_strangers() {
             .replace("/spaces/{id}", &format!("/spaces/{space}"))
             .replace("{schedule_id}", &schedule)
             .replace("{node_id}", &node)
+            .replace("{surface_id}", "s")
             .replace("{seq}", "1")
             .replace("{file}", "a.txt")
             .replace("{name}", "assistant");

@@ -3,6 +3,7 @@ mod button_calls;
 mod catalogs;
 mod direct_actions;
 mod large_dialogs;
+mod live_surfaces;
 mod outlines;
 mod prose;
 mod urls;

@@ -5,6 +5,7 @@ import { DialogList } from "../dialog-list.js";
 import { SurfacedError } from "../error.js";
 import { Localization, type LocalizationOptions } from "../labels/index.js";
 import { type DialogState, LiveDialog } from "../live-dialog.js";
+import { REFRESH_EVENT } from "../live-surfaces.js";
 import { Observable } from "../observable.js";
 import { newIdempotencyKey } from "../transport.js";
 import type { Action, Approval, Decision, RendererError } from "../types.js";
@@ -258,6 +259,8 @@ export class ChatController extends Observable<ChatState> {
   }
 
   #act(dialog: LiveDialog, action: Action): void {
+    // It holds up no other request, and the surface shows its failure.
+    if (action.name === REFRESH_EVENT) return void dialog.act(action).catch(() => {});
     if (this.clickedIn) {
       const place = { [Date.parse(action.timestamp)]: this.clickedIn };
       this.#places.set(dialog.id, { ...this.#places.get(dialog.id), ...place });
@@ -318,6 +321,7 @@ export class ChatController extends Observable<ChatState> {
       onEdit: (surfaceId, path) => {
         const surface = renderer.surfaces.get(surfaceId);
         if (surface) this.#edits.keep(id, dialog.state, surface, path);
+        dialog.edited(surfaceId, path);
       },
       onError: (error) => this.#rendererFailed(error),
       localization: this.state.localization,

@@ -71,6 +71,10 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
     return Object.fromEntries(models);
   }
 
+  dataOf(surfaceId: string): unknown {
+    return this.surfaces.get(surfaceId)?.dataModel.get("/");
+  }
+
   // The model tells its subscribers that something has changed, but not where.
   #noteEdits(surface: SurfaceModel<Component>, onEdit: RendererOptions["onEdit"]): void {
     const set = surface.dataModel.set.bind(surface.dataModel);

@@ -63,6 +63,10 @@ export class ChatSurfaces implements Renderer {
     return this.renderer.dataModels();
   }
 
+  dataOf(id: string): unknown {
+    return this.#entries.has(id) ? this.renderer.dataOf(id) : undefined;
+  }
+
   /** Brings a surface up to date. Undefined if there is none with that id. */
   show(id: string): ShownSurface | undefined {
     const entry = this.#entries.get(id);

@@ -149,6 +149,9 @@ export const ru: Labels = {
   checkDateRange: "Значение вне допустимого периода.",
   search: "Поиск",
   searchIn: "Поиск: {name}",
+  dataFrom: "Обновлено: {time}",
+  refreshing: "Обновление…",
+  notRefreshed: "Не удалось обновить данные.",
   noRows: "Нет данных.",
   noMatches: "По запросу ничего не найдено.",
   rowCount: {

@@ -2,6 +2,7 @@
 
 import type { Localization } from "../labels/index.js";
 import { type Column, type ColumnSpec, readColumn } from "./columns.js";
+import { pageCount, type ToolPage } from "./paging.js";
 import { decimalsOf, fieldReader, isBlank, numberOf, ownValue, textOf } from "./values.js";
 
 export interface Sort {
@@ -28,6 +29,15 @@ export interface TablePage {
   offset: number;
 }
 
+export interface TableOptions {
+  pageSize?: number;
+  rowKey?: string;
+  /** Whether the rows come in the order that the user has asked for. */
+  isToolSorted?: boolean;
+  /** Set if the rows are one page of more. */
+  toolPage?: ToolPage;
+}
+
 /** A table this short is shown whole, since pages would only hide a few rows. */
 const MOST_UNPAGED_ROWS = 20;
 const PAGE_SIZE = 10;
@@ -37,7 +47,9 @@ const MOST_REPORTED_CHARACTERS = 40;
 export class TableModel {
   readonly columns: Column[];
   readonly pageSize: number;
+  readonly toolPage?: ToolPage;
   readonly #rowKey?: string;
+  readonly #isToolSorted?: boolean;
   #keys?: { all: unknown[]; areIds: boolean };
   readonly #ranks = new Map<number, (number | undefined)[]>();
   #searchable?: string[];
@@ -47,11 +59,13 @@ export class TableModel {
     readonly rows: unknown[],
     specs: ColumnSpec[],
     private readonly l10n: Localization,
-    { pageSize, rowKey }: { pageSize?: number; rowKey?: string } = {},
+    { pageSize, rowKey, isToolSorted, toolPage }: TableOptions = {},
   ) {
     this.columns = specs.map((spec) => readColumn(spec, rows, l10n));
     this.pageSize = pageSize ?? (rows.length > MOST_UNPAGED_ROWS ? PAGE_SIZE : MOST_UNPAGED_ROWS);
+    this.toolPage = toolPage;
     this.#rowKey = rowKey;
+    this.#isToolSorted = isToolSorted;
   }
 
   /** Never a row's place, which another row takes when the data changes. */
@@ -77,6 +91,11 @@ export class TableModel {
   /** A page past the end gives the last one, since rows can go while the user looks at them. */
   page(query: TableQuery): TablePage {
     const matches = this.#matches(query);
+    if (this.toolPage) {
+      const { number, size } = this.toolPage;
+      const count = pageCount(this.toolPage, matches.length);
+      return { matches, rows: matches, number, count, offset: (number - 1) * size };
+    }
     const count = Math.max(1, Math.ceil(matches.length / this.pageSize));
     const number = Math.max(1, Math.min(count, query.page));
     const offset = (number - 1) * this.pageSize;
@@ -103,7 +122,7 @@ export class TableModel {
       ...(heading !== undefined && { sort: { ...query.sort, heading } }),
       search: query.search,
       page: number,
-      matches: matches.length,
+      matches: this.toolPage?.total ?? matches.length,
       ...(this.#identify().areIds && { keys: rows.map((row) => this.keyOf(row)) }),
       rows: rows.map((row) => this.columns.map(({ text }) => abridge(text(row))).join(" | ")),
     };
@@ -136,7 +155,7 @@ export class TableModel {
   #ordered(sort?: Sort): number[] {
     const rows = this.rows.map((_, row) => row);
     const column = sort && this.columns[sort.column];
-    if (!sort || !column) return rows;
+    if (!sort || !column || this.#isToolSorted) return rows;
     const ranks = column.kind === "text" ? this.#textRanks(sort.column, column) : column.sizes;
     const sign = sort.descending ? -1 : 1;
     return rows.sort((a, b) => {

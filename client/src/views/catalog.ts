@@ -27,6 +27,7 @@ import { Button, Form } from "./form.js";
 import { DateInput, DateTimeInput, Input, Slider, TextField, Upload } from "./inputs.js";
 import { Accordion, Card, Column, Divider, Grid, List, Modal, Row, Tabs } from "./layout.js";
 import { AudioPlayer, Gallery, Icon, Image, Video } from "./media.js";
+import { Refresh } from "./refresh.js";
 import { Table } from "./table.js";
 import type { View } from "./view.js";
 
@@ -42,7 +43,7 @@ export const BASIC_VIEWS: View[] = [
 // prettier-ignore
 export const RICH_VIEWS: View[] = [
   ...BASIC_VIEWS, Accordion, Badge, Callout, Chart, Checks, Code, DateInput, Facts, Form, Gallery,
-  Grid, Input, Link, Metric, Progress, Radio, Select, Steps, Switch, Table, Tags, Upload,
+  Grid, Input, Link, Metric, Progress, Radio, Refresh, Select, Steps, Switch, Table, Tags, Upload,
 ];
 
 /**

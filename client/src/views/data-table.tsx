@@ -21,6 +21,8 @@ export interface DataTableProps {
   showsName?: boolean;
   query: TableQuery;
   onQuery(query: TableQuery): void;
+  /** By default, every column can be. */
+  canSort?(column: number): boolean;
   /** In place of a cell's text. */
   cell?(column: number, row: number): ViewNode;
   actions?(row: number): ViewNode;
@@ -31,7 +33,9 @@ export interface DataTableProps {
 export function DataTable(props: DataTableProps): ViewElement {
   const { id, l10n, model, name, query, actions, selection } = props;
   const page = model.page(query);
-  const isSearchable = model.rows.length > model.pageSize || query.search !== "";
+  // A search, like an export, would see only one of a tool's pages.
+  const isSearchable =
+    !model.toolPage && (model.rows.length > model.pageSize || query.search !== "");
   const width = model.columns.length + (actions ? 1 : 0);
   const lengths = model.columns.map((column) => lengthOf(column, page.rows));
   const chosen = new Set(selection?.keys);
@@ -181,13 +185,17 @@ function Heading(props: DataTableProps & { column: Column; index: number }): Vie
       data-kind={column.kind}
       aria-sort={sort && (sort.descending ? "descending" : "ascending")}
     >
-      <button
-        type="button"
-        onClick={() => onQuery({ ...query, sort: nextSort(query.sort, index), page: 1 })}
-      >
-        <bdi>{column.heading}</bdi>
-        <Glyph path={sort?.descending ? mdiArrowDown : mdiArrowUp} />
-      </button>
+      {props.canSort?.(index) === false ? (
+        <bdi className="sf-unsorted">{column.heading}</bdi>
+      ) : (
+        <button
+          type="button"
+          onClick={() => onQuery({ ...query, sort: nextSort(query.sort, index), page: 1 })}
+        >
+          <bdi>{column.heading}</bdi>
+          <Glyph path={sort?.descending ? mdiArrowDown : mdiArrowUp} />
+        </button>
+      )}
     </th>
   );
 }
@@ -230,10 +238,15 @@ function Totals(props: DataTableProps & { page: TablePage }): ViewElement {
 
 function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
   const { l10n, model, name, page, query, onQuery, selection } = props;
-  const count = page.matches.length;
-  const range = { first: page.offset + 1, last: page.offset + page.rows.length, count };
+  const count = model.toolPage ? model.toolPage.total : page.matches.length;
+  const [first, last] = [page.offset + 1, page.offset + page.rows.length];
+  const range =
+    count === undefined
+      ? l10n.numberFormat().formatRange(first, Math.max(first, last))
+      : l10n.text("rowRange", { first, last, count });
+  const isRange = page.count > 1 && page.rows.length > 0;
   const status = [
-    page.count > 1 ? l10n.text("rowRange", range) : l10n.text("rowCount", { count }),
+    isRange ? range : l10n.text("rowCount", { count: page.rows.length }),
     selection?.keys.length ? l10n.text("selectedCount", { count: selection.keys.length }) : [],
   ];
   const turn = (label: string, path: string, to: number): ViewNode => {
@@ -260,7 +273,7 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
       <p className="sf-note" aria-live="polite">
         {status.flat().join(" · ")}
       </p>
-      <button
+      {!(model.toolPage && page.count > 1) && <button
         type="button"
         className="sf-tool"
         aria-label={l10n.text("downloadCsv")}
@@ -268,7 +281,7 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
       >
         <Glyph path={ICON_PATHS.download} />
         CSV
-      </button>
+      </button>}
       {page.count > 1 && [
         turn(l10n.text("previousPage"), mdiChevronLeft, page.number - 1),
         turn(l10n.text("nextPage"), mdiChevronRight, page.number + 1),

@@ -1,12 +1,15 @@
 /** @jsxRuntime classic */
 /** @jsx h */
+import { z } from "zod";
+
+import { pagingOf, queryOfPaging } from "../rich/paging.js";
 import { queryOf, TableModel, type TableQuery } from "../rich/table.js";
-import { listOf, ownValue, textOf } from "../rich/values.js";
+import { listOf, numberOf, ownValue, textOf } from "../rich/values.js";
 import { columns, rowTemplate } from "./columns-schema.js";
 import { BadgeLabel } from "./content.js";
 import { DataTable } from "./data-table.js";
 import { h, type ViewNode } from "./h.js";
-import { defineView, dynamic, number, type Props, type Ui, word } from "./view.js";
+import { defineView, dynamic, flag, number, type Props, type Ui, word } from "./view.js";
 
 const shape = {
   rows: dynamic,
@@ -17,18 +20,28 @@ const shape = {
   rowKey: word,
   view: dynamic,
   pageSize: number,
+  paging: dynamic,
+  paged: flag,
+  sortKeys: z.array(z.string()).optional(),
+  total: dynamic,
 };
 
 export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQuery }>) => {
   const { l10n } = ui;
-  const { rows, pageSize, rowKey } = props;
+  const { rows, pageSize, rowKey, paged, sortKeys = [] } = props;
+  const asked = queryOfPaging(props.paging, sortKeys);
+  const isToolSorted = paged === true || sortKeys.some(Boolean);
+  const size = numberOf(ownValue(props.paging, "size"));
+  const total = numberOf(props.total);
+  const toolPage = paged ? { number: asked.page, size: size ?? 0, total } : undefined;
   const model = ui.memo(
     "model",
-    [rows, props.columns, l10n, pageSize, rowKey],
-    () => new TableModel(listOf(rows), props.columns, l10n, { pageSize, rowKey }),
+    [rows, props.columns, l10n, pageSize, rowKey, isToolSorted, JSON.stringify(toolPage)],
+    () => new TableModel(listOf(rows), props.columns, l10n, { pageSize, rowKey, isToolSorted, toolPage }),
   );
   // The stored view brings the user's order back after a reload.
-  const query = ui.state.query ?? queryOf(props.view);
+  const own = ui.state.query ?? queryOf(props.view);
+  const query = paged ? { ...asked, search: "" } : isToolSorted ? { ...own, sort: asked.sort } : own;
   const isReported = ui.state.query !== undefined || ownValue(props.view, "rows") !== undefined;
   ui.memo("report", [model], () => {
     // New rows change what the user sees. The agent is told once they have been drawn.
@@ -62,7 +75,10 @@ export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQue
       name={title || l10n.text("proseTable")}
       showsName={title !== ""}
       query={query}
+      canSort={(column) => !isToolSorted || Boolean(sortKeys[column])}
       onQuery={(next) => {
+        const isToolsWork = paged || (isToolSorted && next.sort !== query.sort);
+        if (isToolsWork) ui.edit("paging", pagingOf(next, sortKeys, size));
         ui.set({ query: next });
         ui.edit("view", model.report(next));
       }}

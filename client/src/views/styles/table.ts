@@ -33,6 +33,9 @@ const asCards = css`
       gap: 0.1rem;
       padding: 0.4rem 0.45rem;
     }
+    .sf-unsorted {
+      display: none;
+    }
     :not([aria-sort]) > button > .sf-glyph {
       display: none;
     }
@@ -170,6 +173,13 @@ export const tableStyles = css`
     :where(thead [data-kind="number"]:not(.sf-first)) button {
       flex-direction: row-reverse;
       padding-inline: 0 0.875rem;
+    }
+    .sf-unsorted {
+      display: block;
+      padding: 0.55rem 0.875rem;
+      color: var(--muted);
+      font-size: 0.93em;
+      font-weight: 570;
     }
     thead [aria-sort] > button {
       color: var(--text);
