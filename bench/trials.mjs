@@ -5,6 +5,7 @@ import { postgresAlone } from "./trials/floor.mjs";
 import { footprint } from "./trials/footprint.mjs";
 import { history } from "./trials/history.mjs";
 import { idle } from "./trials/idle.mjs";
+import { live } from "./trials/live.mjs";
 import { memory } from "./trials/memory.mjs";
 import { notations } from "./trials/notations.mjs";
 import { planning } from "./trials/planning.mjs";
@@ -26,6 +27,7 @@ export const TRIALS = {
   footprint,
   streams,
   views,
+  live,
   planning,
   history,
   idle,

@@ -94,7 +94,12 @@ export class LiveSurfaces {
     if (typeof gone === "string") this.#forget(gone);
     const write = ownValue(message, "updateDataModel") as Record<string, string> | undefined;
     const key = write?.path?.split("/")[1] ?? "";
-    return this.#entries.get(write?.surfaceId ?? "")?.edited.get(key)?.push(message) !== undefined;
+    return (
+      this.#entries
+        .get(write?.surfaceId ?? "")
+        ?.edited.get(key)
+        ?.push(message) !== undefined
+    );
   }
 
   /** Call it after each event. */

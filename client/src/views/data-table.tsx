@@ -273,15 +273,17 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
       <p className="sf-note" aria-live="polite">
         {status.flat().join(" · ")}
       </p>
-      {!(model.toolPage && page.count > 1) && <button
-        type="button"
-        className="sf-tool"
-        aria-label={l10n.text("downloadCsv")}
-        onClick={() => save(`${name}.csv`, toCsv(model.columns, page.matches, l10n))}
-      >
-        <Glyph path={ICON_PATHS.download} />
-        CSV
-      </button>}
+      {!(model.toolPage && page.count > 1) && (
+        <button
+          type="button"
+          className="sf-tool"
+          aria-label={l10n.text("downloadCsv")}
+          onClick={() => save(`${name}.csv`, toCsv(model.columns, page.matches, l10n))}
+        >
+          <Glyph path={ICON_PATHS.download} />
+          CSV
+        </button>
+      )}
       {page.count > 1 && [
         turn(l10n.text("previousPage"), mdiChevronLeft, page.number - 1),
         turn(l10n.text("nextPage"), mdiChevronRight, page.number + 1),

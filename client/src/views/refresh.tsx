@@ -9,7 +9,8 @@ import { ICON_PATHS } from "./icon-paths.js";
 import { action, defineView, dynamic } from "./view.js";
 
 export const Refresh = defineView("Refresh", { status: dynamic, action }, (props, { l10n }) => {
-  const { isLoading, checkedAt, hasFailed } = (ownValue(props.status, "local") ?? {}) as LocalStatus;
+  const { isLoading, checkedAt, hasFailed } = (ownValue(props.status, "local") ??
+    {}) as LocalStatus;
   const cause = textOf(ownValue(props.status, "error"));
   // A fetch that fails as the last one did changes nothing either.
   const times = [ownValue(props.status, "at"), cause ? "" : checkedAt].map(textOf);

@@ -37,11 +37,21 @@ export const Table = defineView("Table", shape, (props, ui: Ui<{ query: TableQue
   const model = ui.memo(
     "model",
     [rows, props.columns, l10n, pageSize, rowKey, isToolSorted, JSON.stringify(toolPage)],
-    () => new TableModel(listOf(rows), props.columns, l10n, { pageSize, rowKey, isToolSorted, toolPage }),
+    () =>
+      new TableModel(listOf(rows), props.columns, l10n, {
+        pageSize,
+        rowKey,
+        isToolSorted,
+        toolPage,
+      }),
   );
   // The stored view brings the user's order back after a reload.
   const own = ui.state.query ?? queryOf(props.view);
-  const query = paged ? { ...asked, search: "" } : isToolSorted ? { ...own, sort: asked.sort } : own;
+  const query = paged
+    ? { ...asked, search: "" }
+    : isToolSorted
+      ? { ...own, sort: asked.sort }
+      : own;
   const isReported = ui.state.query !== undefined || ownValue(props.view, "rows") !== undefined;
   ui.memo("report", [model], () => {
     // New rows change what the user sees. The agent is told once they have been drawn.

@@ -209,6 +209,13 @@ impl<'a> Drawer<'a> {
         named.is_some_and(|index| self.node(*index).kind() == Kind::Source)
     }
 
+    /// Whether a source was asked for these rows, and gave none whose fields could be looked up.
+    pub(super) fn lacks_rows(&mut self, rows: &Scope) -> bool {
+        self.cx.tools.is_some()
+            && self.source_at(&rows.all_rows).is_some()
+            && self.sample(&rows.all_rows).is_null()
+    }
+
     /// The source that `pattern` lies in, and the rest of the pattern.
     fn source_at<'p>(&mut self, pattern: &'p str) -> Option<(&mut DataSource, &'p str)> {
         self.progress.source.sources.iter_mut().find_map(|source| {

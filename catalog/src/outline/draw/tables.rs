@@ -190,6 +190,9 @@ impl Drawer<'_> {
             Some(field) => format!("{{{field}}}"),
             None if !col.children.is_empty() => String::new(),
             None if heading.contains('{') => heading.to_owned(),
+            None if self.lacks_rows(rows) => {
+                return Err("its Source has no rows now, so name the {field} as its tool does".into());
+            }
             None => format!("{{{heading}}}"),
         };
         let heading = match self.text(heading, rows)? {

@@ -7,7 +7,15 @@ import { layoutStyles } from "./layout.js";
 import { refreshStyles } from "./refresh.js";
 import { tableStyles } from "./table.js";
 
-const sheets = [baseStyles, contentStyles, inputStyles, tableStyles, chartStyles, layoutStyles, refreshStyles];
+const sheets = [
+  baseStyles,
+  contentStyles,
+  inputStyles,
+  tableStyles,
+  chartStyles,
+  layoutStyles,
+  refreshStyles,
+];
 
 /** The rules of every component. In React they share a page with a project's own, so classes begin with `sf-`. */
 export const componentStyles = withOwnVariables(sheets.join(""));

@@ -1,0 +1,130 @@
+// `examples/billing` in both chats: a live dashboard over each user's own invoices.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cp, readFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+
+import { startModel } from "../../scripts/model.mjs";
+import { ask, button, lastTurn, PHONE, picture, press, test } from "../../scripts/pages.mjs";
+import { DevServer, root } from "../../scripts/programs.mjs";
+import { CHATS } from "./chat/project.mjs";
+
+const example = (name) => join(root, "examples/billing", name);
+const read = (name) => readFile(example(name), "utf8");
+
+let server, api, apiUrl;
+let modelRequests = 0;
+
+test.beforeAll(async () => {
+  api = spawn(process.execPath, [example("api.mjs"), "0"]);
+  apiUrl = /http\S+/.exec((await once(api.stderr, "data")).toString())[0];
+  const dashboard = await read("dashboard.txt");
+  const model = await startModel(() => (modelRequests++, dashboard));
+  const config = (await read("surfaced.toml"))
+    .replaceAll("http://127.0.0.1:9000", apiUrl)
+    .replace(/api_key_env = .*/, `base_url = "${model}"`);
+  server = await DevServer.of({
+    "surfaced.toml": `api.static_dir = "."\n${config}`,
+    "instructions.md": await read("instructions.md"),
+    "openapi.yaml": await read("openapi.yaml"),
+    "lit.html": await readFile(join(root, "src/cli/project/public/index.html")),
+  });
+  await cp(join(root, "examples/react/dist"), server.project, { recursive: true });
+});
+test.afterAll(async () => {
+  api.kill();
+  await server.remove();
+});
+
+async function openDashboard(page, user, path) {
+  await page.request.get(`${apiUrl}/login/${user}`, { maxRedirects: 0 });
+  await page.goto(server.url + path);
+  await ask(page, "Show my invoices");
+  await expect(page.getByText("1–25 of 1,000")).toBeVisible();
+}
+
+/** Waits until the table has what the API gives this browser's user for the query. */
+async function expectRows(page, query) {
+  const { items } = await (await page.request.get(`${apiUrl}/invoices?${query}`)).json();
+  await expect(page.getByRole("rowheader")).toHaveText(items.map(({ id }) => id));
+  return items;
+}
+
+for (const [user, path, own, others] of [
+  ["ada", CHATS.Lit, "Nordwerk", "Oakhaven"],
+  ["bob", CHATS.React, "Oakhaven", "Nordwerk"],
+]) {
+  test(`${user} filters, pages, sorts and refunds after one model request`, async ({ page }) => {
+    const before = modelRequests;
+    await openDashboard(page, user, path);
+    await expectRows(page, "");
+    await picture(page, "first");
+
+    await page.getByRole("combobox", { name: "Status" }).selectOption("paid");
+    await expectRows(page, "status=paid");
+    await button(page, "Next page").click();
+    await expectRows(page, "status=paid&page=2");
+    await expect(page.getByText(/^26–50 of/)).toBeVisible();
+
+    const customer = page.getByRole("textbox", { name: "Customer" });
+    await customer.fill(others);
+    await expect(page.getByText("There is nothing to show.")).toBeVisible();
+    await customer.clear();
+    // Slowly enough that answers arrive between the keys.
+    await customer.pressSequentially(own, { delay: 320 });
+    const filter = `status=paid&customer=${own}`;
+    await expectRows(page, filter);
+    await expect(customer).toHaveValue(own);
+    await expect(customer).toBeFocused();
+
+    await button(page, "Amount").click();
+    await expectRows(page, `${filter}&sort=amount_cents&order=asc`);
+    await button(page, "Amount").click();
+    const [largest] = await expectRows(page, `${filter}&sort=amount_cents&order=desc`);
+    await expect(page.locator(".turn")).toHaveCount(1);
+
+    const row = page.getByRole("row", { name: largest.id });
+    await press(page, button(row, "Refund"), "waiting_approval");
+    await lastTurn(page).getByRole("textbox", { name: "Amount" }).fill("12.50");
+    await button(page, "Approve").click();
+    await expect(row).toContainText("€12.50");
+    await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
+
+    await page.reload();
+    await expectRows(page, `${filter}&sort=amount_cents&order=desc`);
+    await expect(customer).toHaveValue(own);
+    expect(modelRequests - before).toBe(1);
+  });
+}
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("the dashboard shows that it loads, and keeps its rows when that fails", async ({
+    page,
+  }) => {
+    await openDashboard(page, "ada", CHATS.Lit);
+    await expect(page.getByText(/^Updated /)).toBeVisible();
+    const { promise: isCut, resolve: cut } = Promise.withResolvers();
+    await page.route("**/refresh", (route) => isCut.then(() => route.abort()));
+
+    const status = page.getByRole("combobox", { name: "Status" });
+    await status.selectOption("open");
+    await expect(page.getByText("Updating…")).toBeVisible();
+    cut();
+    await expect(page.getByText("The data could not be refreshed.")).toBeVisible();
+    await expectRows(page, "");
+    await status.scrollIntoViewIfNeeded();
+    await picture(page, "failed");
+    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+
+    await page.unroute("**/refresh");
+    await button(page, "Refresh").tap();
+    await expectRows(page, "status=open");
+    await expect(page.getByText("The data could not be refreshed.")).toBeHidden();
+  });
+});
