@@ -38,8 +38,8 @@ verify.result_schema = { type = "object" }
 async function openTool() {
   const pageOf = (items) => JSON.stringify({ items: items.slice(0, 25), total: items.length });
   const pages = new Map([[undefined, pageOf(ALL)]]);
-  for (const [status, items] of Map.groupBy(ALL, (one) => one.status)) {
-    pages.set(status, pageOf(items));
+  for (const status of ["open", "paid"]) {
+    pages.set(status, pageOf(ALL.filter((one) => one.status === status)));
   }
   const tool = { calls: 0 };
   const server = createServer(async (request, response) => {

@@ -249,6 +249,10 @@ export interface components {
             /** @enum {string} */
             type: "ui.discarded";
         } | {
+            a2ui: unknown[];
+            /** @enum {string} */
+            type: "ui.refreshed";
+        } | {
             plan: components["schemas"]["PlanItem"][];
             /** @enum {string} */
             type: "plan.updated";
@@ -716,6 +720,19 @@ export interface components {
          * @enum {string}
          */
         ProblemCode: "malformed_json" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "too_slow" | "dialog_busy" | "stale_action" | "approval_closed" | "agent_gone" | "cursor_expired" | "too_large" | "invalid_request" | "invalid_action" | "idempotency_key_reused" | "no_common_catalog" | "quota_exceeded" | "internal" | "unavailable";
+        RefreshSurface: {
+            /** @description This surface's data as the renderer has it. Only the inputs that its sources name are taken. */
+            data_model?: {
+                [key: string]: unknown;
+            } | null;
+        };
+        Refreshed: {
+            /**
+             * Format: int64
+             * @description The `seq` of the `ui.refreshed` that has the changes, or null if nothing has changed.
+             */
+            seq: number | null;
+        };
         /** @description Why a reply was refused. */
         Rejection: {
             /** Format: int32 */

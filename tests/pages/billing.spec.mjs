@@ -90,7 +90,7 @@ for (const [user, path, own, others] of [
     const row = page.getByRole("row", { name: largest.id });
     await press(page, button(row, "Refund"), "waiting_approval");
     await lastTurn(page).getByRole("textbox", { name: "Amount" }).fill("12.50");
-    await button(page, "Approve").click();
+    await page.getByRole("button", { name: /^Approve/ }).click();
     await expect(row).toContainText("€12.50");
     await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
 
@@ -109,7 +109,8 @@ test.describe("on a phone", () => {
   }) => {
     await openDashboard(page, "ada", CHATS.Lit);
     await expect(page.getByText(/^Updated /)).toBeVisible();
-    const { promise: isCut, resolve: cut } = Promise.withResolvers();
+    let cut;
+    const isCut = new Promise((resolve) => (cut = resolve));
     await page.route("**/refresh", (route) => isCut.then(() => route.abort()));
 
     const status = page.getByRole("combobox", { name: "Status" });

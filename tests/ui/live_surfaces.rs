@@ -1,6 +1,6 @@
 //! A `Source` fills its surface from a read tool, and keeps it fresh with no run.
 
-use surfaced::catalog::RICH_CATALOG_ID;
+use surfaced::catalog::{BASIC_CATALOG_ID, RICH_CATALOG_ID};
 use surfaced::{Allow, ToolError, ToolOutput, ToolSpec};
 
 use crate::support::*;
@@ -77,7 +77,11 @@ impl Live {
     async fn assert_stream_agrees(&self) {
         let (snapshot, mut events) = (self.dialog.snapshot().await, self.dialog.watch().await);
         while events.next().await.unwrap()["seq"] != snapshot["cursor"] {}
-        let fed = a2ui::rendered(events.seen.a2ui()).await;
+        // The official renderer has only the basic catalog, and a refresh changes only data.
+        let mut messages = events.seen.a2ui();
+        messages.retain(|message| message.get("updateComponents").is_none());
+        messages[0]["createSurface"]["catalogId"] = BASIC_CATALOG_ID.into();
+        let fed = a2ui::rendered(messages).await;
         assert_eq!(fed["s"]["data"], self.data().await);
         assert!(!json!(events.seen.0).to_string().contains("DE-SECRET"));
     }
@@ -205,7 +209,7 @@ async fn a_first_result_with_no_rows_still_binds_the_fields_of_later_ones() {
 #[tokio::test]
 async fn a_table_pages_and_sorts_through_the_tool_and_a_new_filter_starts_over() {
     let screen = "<ui s>\nSource found|list|text={text}|offset={offset}|sort={sort}|order={order}\n\
-                  Table {found/items}|total={found/total}\n Col {customer}\n Col {cents}\nInput Text";
+                  Table {found/items}|total={found/total}\n Col Customer\n Col Cents\nInput Text";
     let live = Live::showing(screen).await;
     let arguments = async |model| live.refresh(model, rows(&["Cy", "Di"])).await.0;
     let paging = |page, sort| json!({ "page": page, "size": 2, "sort": sort, "order": "desc" });

@@ -27,8 +27,6 @@ use crate::data;
 use crate::limits::BYTES_PER_STEP;
 use crate::source::Source;
 
-pub(super) use sources::InputValues;
-
 /// Up to this many children or rows, a component is sent again for each new one. Beyond that it
 /// waits until it has grown by an eighth, which keeps the bytes in proportion to the outline.
 const SMALL: usize = 100;
@@ -69,6 +67,18 @@ impl Default for Progress {
             written: HashSet::new(),
         }
     }
+}
+
+/// Where sources find the values of inputs, which may stand below them.
+#[derive(Debug, Default)]
+pub(super) enum InputValues {
+    /// In what has been drawn so far.
+    #[default]
+    Drawn,
+    /// Nowhere yet, so nothing is fetched.
+    Unknown,
+    /// In the data of an earlier drawing of the same lines.
+    From(Value),
 }
 
 /// The rows that a line is drawn for, as pointers with `*` for every index. Empty outside a list.

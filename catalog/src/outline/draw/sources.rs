@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Drawer, Drawn, Progress, Scope};
+use super::{Drawer, Drawn, InputValues, Progress, Scope};
 use crate::data_source::{self, Argument, DataSource, FetchError, REFRESH_EVENT, STATUS_KEY};
 use crate::derived::Operation;
 use crate::outline::text::{self, Part, binding, call, join};
@@ -12,18 +12,6 @@ use crate::outline::{limits, names};
 use crate::problem::quote;
 use crate::source::ButtonPlace;
 use crate::{data, projection};
-
-/// Where sources find the values of inputs, which may stand below them.
-#[derive(Debug, Default)]
-pub(in crate::outline) enum InputValues {
-    /// In what has been drawn so far.
-    #[default]
-    Drawn,
-    /// Nowhere yet, so nothing is fetched.
-    Unknown,
-    /// In the data of an earlier drawing of the same lines.
-    From(Value),
-}
 
 impl Progress {
     /// The data as a client gets it, or `None` if that is all of it.

@@ -191,7 +191,9 @@ impl Drawer<'_> {
             None if !col.children.is_empty() => String::new(),
             None if heading.contains('{') => heading.to_owned(),
             None if self.lacks_rows(rows) => {
-                return Err("its Source has no rows now, so name the {field} as its tool does".into());
+                return Err(
+                    "its Source has no rows now, so name the {field} as its tool does".into()
+                );
             }
             None => format!("{{{heading}}}"),
         };
