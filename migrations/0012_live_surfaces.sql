@@ -37,6 +37,8 @@ CREATE UNLOGGED TABLE surfaced.refreshes (
     -- When all of its sources were last asked for.
     all_asked_at timestamptz NOT NULL DEFAULT '-infinity',
     answer json,
+    -- The surface's, as a watcher last saw it.
+    revision bigint,
     PRIMARY KEY (dialog_id, surface_id),
     FOREIGN KEY (dialog_id, surface_id) REFERENCES surfaced.surfaces ON DELETE CASCADE
 );
@@ -53,17 +55,19 @@ DECLARE
 BEGIN
     asked := 0;
     FOR live IN
-        SELECT s.id, nullif(s.refresh_seconds, 0) * interval '1 second' AS every,
+        SELECT s.id, s.revision, nullif(s.refresh_seconds, 0) * interval '1 second' AS every,
             d.agent, d.active_at, d.written_at
         FROM surfaced.dialogs d JOIN surfaced.surfaces s ON s.dialog_id = d.id
         WHERE d.id = dialog AND s.refresh_seconds IS NOT NULL
         ORDER BY s.revision DESC, s.position DESC LIMIT newest
     LOOP
-        -- The run that drew it has fetched it, though perhaps before a write.
-        INSERT INTO surfaced.refreshes (dialog_id, surface_id, agent, all_asked_at)
-        VALUES (dialog, live.id, live.agent,
+        -- A surface that was drawn or restored has its data, though perhaps from before a write.
+        INSERT INTO surfaced.refreshes AS r (dialog_id, surface_id, agent, revision, all_asked_at)
+        VALUES (dialog, live.id, live.agent, live.revision,
                 CASE WHEN live.written_at IS NULL THEN live.active_at ELSE '-infinity' END)
-        ON CONFLICT DO NOTHING;
+        ON CONFLICT (dialog_id, surface_id) DO UPDATE
+        SET revision = excluded.revision, all_asked_at = excluded.all_asked_at
+        WHERE r.revision IS DISTINCT FROM excluded.revision;
         -- A timer waits for a fetch that is under way, or a slow tool would never get to answer.
         -- It may be a little early, so that timers which are due together share a statement.
         UPDATE surfaced.refreshes

@@ -90,7 +90,7 @@ for (const [user, path, own, others] of [
     const row = page.getByRole("row", { name: largest.id });
     await press(page, button(row, "Refund"), "waiting_approval");
     await lastTurn(page).getByRole("textbox", { name: "Amount" }).fill("12.50");
-    await page.getByRole("button", { name: /^Approve/ }).click();
+    await button(page, "Approve with changes").click();
     await expect(row).toContainText("€12.50");
     await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
 

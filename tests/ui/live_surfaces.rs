@@ -323,6 +323,20 @@ async fn a_fetch_under_way_does_not_write_onto_a_surface_that_was_replaced() {
 }
 
 #[tokio::test]
+async fn a_surface_is_still_live_in_a_fork() {
+    let live = Live::showing(SCREEN).await;
+    let id =
+        id_of(&live.dialog.request("POST", "/forks").json(&json!({})).send().await.expect(201));
+    let original = live.dialog.clone();
+    let fork = Live { dialog: Dialog { id, ..original.clone() }, ..live };
+
+    fork.refresh(json!({ "status": "paid" }), rows(&["Cy"])).await;
+
+    assert_eq!(fork.data().await["found"]["items"][0]["id"], "Cy");
+    assert_eq!(data_of(&original).await["found"]["items"][0]["id"], "Ava");
+}
+
+#[tokio::test]
 async fn watchers_at_two_servers_cause_one_fetch_after_a_write() {
     let live = Live::showing(SCREEN).await;
     let other = live.app.project.api().await;
