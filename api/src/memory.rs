@@ -64,6 +64,13 @@ impl RequestMemory {
         CURRENT.try_with(Arc::clone).map_err(outside)
     }
 
+    /// Charges `work` to this request, for a stream that outlasts its handler.
+    pub async fn around<T>(self: &Arc<Self>, work: impl Future<Output = T>) -> T {
+        let outcome = CURRENT.scope(self.clone(), work).await;
+        self.release_json();
+        outcome
+    }
+
     pub async fn reserve_transfer(&self, bytes: usize) -> Result<Reservation, Problem> {
         self.in_time(self.wait_for_transfer(bytes)).await
     }

@@ -92,5 +92,8 @@ async fn a_random_mix_of_faults() {
     }
 
     report(format!("seed {seed}, {} s: {caused:?}", began.elapsed().as_secs()));
-    cluster.judge([]).await.failed_only_as(&["outcome_unknown", "worker_lost"]);
+    let tally = cluster.judge([]).await;
+    tally.failed_only_as(&["outcome_unknown", "worker_lost"]);
+    let kinds = ["command.merged", "command.pending", "command.withdrawn", "dialog.rewound"];
+    assert!(tally.commands.keys().eq(kinds), "the clients left something out: {tally:?}");
 }

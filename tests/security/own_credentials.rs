@@ -130,6 +130,23 @@ impl Browser {
 }
 
 #[tokio::test]
+async fn a_queued_message_runs_with_the_credential_that_it_was_sent_with() {
+    let stage = Stage::start().await;
+    let ada = stage.sign_in("ada").await;
+    let dialog = ada.by_token.dialog().await;
+    dialog.say("Sent with no credential").await;
+    let first = stage.app.agent.asked().await;
+    let message = json!({ "type": "message", "text": "Who am I?", "when_busy": "queue" });
+    let queued = ada.post(&format!("/v1/dialogs/{}/commands", dialog.id), message).await;
+
+    first.answer("Done");
+
+    for seen in stage.read_all(ada.by_token.accepted(queued)).await {
+        assert_mentions(&seen["data"], &["ada"]);
+    }
+}
+
+#[tokio::test]
 async fn each_user_is_themselves_to_a_tool_and_their_token_is_kept_from_all_else() {
     let stage = Stage::start().await;
     let (ada, bob) = (stage.sign_in("ada").await, stage.sign_in("bob").await);

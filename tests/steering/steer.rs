@@ -53,6 +53,25 @@ async fn a_message_that_is_not_heard_becomes_the_next_run() {
 }
 
 #[tokio::test]
+async fn a_message_that_cannot_join_the_run_denies_its_approval_and_is_answered_next() {
+    let (app, _) = with_tools().await;
+    let (dialog, first, agent) = busy(&app).await;
+    agent.begin_call("order", json!({}));
+    first.approval().await;
+
+    let afresh =
+        json!({ "type": "message", "text": "Anew", "fresh_context": true, "when_busy": "steer" });
+    assert_eq!(dialog.command(afresh).send().await.expect(202)["status"], "pending");
+
+    let agent = app.agent.asked().await;
+    assert!(!agent.prompt.conversation_text().contains("Anew") && hear(&agent).await.is_empty());
+    agent.answer("Not ordered.");
+    assert_eq!(first.completed().await["steps"][0]["status"], "denied");
+    let next = app.agent.asked().await;
+    assert!(next.prompt.history.is_empty() && next.prompt.request.contains("Anew"));
+}
+
+#[tokio::test]
 async fn a_message_denies_an_open_approval_even_if_it_says_yes() {
     let (app, order) = with_tools().await;
     let (dialog, first, agent) = busy(&app).await;

@@ -166,6 +166,20 @@ async fn a_click_on_a_write_waits_for_approval() {
 }
 
 #[tokio::test]
+async fn a_message_that_denies_a_clicks_write_goes_on_to_the_agent() {
+    let shop = ManualTool::write("shop");
+    let (app, dialog) = showing_button(&shop).await;
+    let clicked = dialog.user.accepted(click(&dialog, "wren").await);
+    clicked.approval().await;
+
+    let steer = json!({ "type": "message", "text": "A cheaper one", "when_busy": "steer" });
+    dialog.command(steer).send().await.expect(202);
+
+    assert_eq!(clicked.completed().await["steps"][0]["status"], "denied");
+    assert_mentions(&app.agent.asked().await.prompt.request, &["A cheaper one"]);
+}
+
+#[tokio::test]
 async fn a_click_on_a_write_whose_source_fails_is_unknown_and_not_retryable() {
     let shop = ManualTool::write("shop");
     let (_app, dialog) = showing_button(&shop).await;

@@ -1,7 +1,7 @@
 //! A user who talks to one agent over another protocol, and the dialogs that their client names.
 
 use serde::Deserialize;
-use surfaced_shared::domain::{Command, IdempotencyKey, Identity, Run};
+use surfaced_shared::domain::{Command, DialogId, IdempotencyKey, Identity, Run, WhenBusy};
 use surfaced_shared::engine::Target;
 use surfaced_shared::store::threads::{self, NamedDialog};
 
@@ -43,6 +43,13 @@ pub(super) struct Thread {
     pub catalog_id: String,
 }
 
+impl Thread {
+    pub fn dialog_id(&self) -> Result<DialogId, Problem> {
+        let id = self.dialog.as_ref().map(|dialog| dialog.dialog_id);
+        id.ok_or_else(|| Problem::new(Code::NotFound, "This thread has no messages yet."))
+    }
+}
+
 impl AgentClient {
     /// `supported` lists the catalogs that the client can render.
     pub async fn thread(
@@ -71,12 +78,13 @@ impl AgentClient {
 
     pub async fn submit(
         &self,
-        thread: &Thread,
+        target: &Target,
         command: Command,
+        when_busy: WhenBusy,
         key: &IdempotencyKey,
     ) -> Result<Run, Problem> {
         check_sizes(&command)?;
-        Ok(self.app.engine.accept(&self.who, &thread.target, &command, Some(key)).await?.run)
+        Ok(self.app.engine.accept_or(when_busy, &self.who, target, &command, Some(key)).await?.run)
     }
 
     pub fn text_escaper(&self) -> TextEscaper {

@@ -21,6 +21,11 @@ pub(super) enum Progress {
     Lost(Problem),
 }
 
+fn closed_early() -> Problem {
+    let detail = "The stream was closed, and the run goes on. Send the request again.";
+    Problem::new(Code::Unavailable, detail)
+}
+
 impl AgentClient {
     /// What `run` does after the event `seen`.
     pub(super) fn follow(self, run: Run, seen: i64) -> impl Stream<Item = Progress> + Send {
@@ -55,11 +60,25 @@ impl AgentClient {
                     Err(error) => return yield lost(error),
                 }
             }
-            let detail = "The stream was closed, and the run goes on. Send the request again.";
             yield match runs::span(&mut app.engine.db(), &owner, run.id).await {
-                Ok(_) => Progress::Lost(Problem::new(Code::Unavailable, detail)),
+                Ok(_) => Progress::Lost(closed_early()),
                 Err(error) => lost(error),
             };
+        }
+    }
+
+    /// Waits while the run is pending. Returns it then, or else the run that it has joined.
+    pub(super) async fn when_its_turn_comes(&self, mut run: Run) -> Result<Run, Problem> {
+        let (app, owner) = (&self.app, &self.who.owner);
+        if run.status == RunStatus::Pending {
+            let span = runs::span(&mut app.engine.db(), owner, run.id).await?;
+            pin!(streams::of_run(app, span, 0)).next().await;
+            run = runs::get(&mut app.engine.db(), owner, run.id).await?;
+        }
+        match run.merged_into {
+            Some(joined) => Ok(runs::get(&mut app.engine.db(), owner, joined).await?),
+            None if run.status == RunStatus::Pending => Err(closed_early()),
+            None => Ok(run),
         }
     }
 

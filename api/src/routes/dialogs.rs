@@ -5,7 +5,7 @@ use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use surfaced_shared::domain::{
-    Dialog, DialogId, ListedDialog, Message, NewDialog, Page, SearchQuery,
+    Dialog, DialogId, ListedDialog, Message, NewDialog, Owner, Page, PageRequest, SearchQuery,
 };
 use surfaced_shared::store::{dialogs, messages, sizes};
 use utoipa::{IntoParams, ToSchema};
@@ -99,13 +99,23 @@ pub(super) async fn list_dialogs(
     parts: Parts,
 ) -> Reply<Page<ListedDialog>> {
     let words = query::<DialogSearch>(&parts)?.q.unwrap_or_default();
+    Ok(Json(find_dialogs(&app, &owner, &words, &page).await?))
+}
+
+/// With no words, it lists them all.
+pub(crate) async fn find_dialogs(
+    app: &App,
+    owner: &Owner,
+    words: &str,
+    page: &PageRequest,
+) -> Result<Page<ListedDialog>, Problem> {
     if words.chars().count() > LONGEST_QUERY {
         return Err(Problem::invalid(format!("q may have {LONGEST_QUERY} characters.")));
     }
-    Ok(Json(match SearchQuery::parse(&words) {
-        Some(words) => app.engine.search_dialogs(&owner, &words, &page).await?,
-        None => dialogs::list(&mut app.engine.db(), &owner, &page).await?,
-    }))
+    Ok(match SearchQuery::parse(words) {
+        Some(words) => app.engine.search_dialogs(owner, &words, page).await?,
+        None => dialogs::list(&mut app.engine.db(), owner, page).await?,
+    })
 }
 
 /// Read a dialog

@@ -4,7 +4,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::Deserialize;
-use surfaced_shared::domain::{Dialog, DialogId, Page, Rating, Run, RunId, TurnVersion};
+use surfaced_shared::domain::{Dialog, DialogId, Owner, Page, Rating, Run, RunId, TurnVersion};
 use surfaced_shared::store::{runs, versions};
 use utoipa::ToSchema;
 
@@ -77,10 +77,21 @@ pub(super) async fn set_feedback(
     Id(id): Id<RunId>,
     Body(GiveFeedback { rating, comment }): Body<GiveFeedback>,
 ) -> Reply<Run> {
+    Ok(Json(rate(&app, &owner, id, Some(rating), comment).await?))
+}
+
+/// With no rating, it withdraws the run's feedback.
+pub(crate) async fn rate(
+    app: &App,
+    owner: &Owner,
+    id: RunId,
+    rating: Option<Rating>,
+    comment: Option<String>,
+) -> Result<Run, Problem> {
     at_most("comment", comment.as_ref().map_or(0, String::len), LONGEST_COMMENT)?;
     let comment = comment.filter(|comment| !comment.trim().is_empty());
-    app.engine.set_feedback(&owner, id, Some((rating, comment))).await?;
-    Ok(Json(runs::get(&mut app.engine.db(), &owner, id).await?))
+    app.engine.set_feedback(owner, id, rating.map(|rating| (rating, comment))).await?;
+    Ok(runs::get(&mut app.engine.db(), owner, id).await?)
 }
 
 /// Withdraw a run's rating

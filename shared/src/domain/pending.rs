@@ -83,6 +83,11 @@ impl Withdrawal {
         Self { code: WithdrawalCode::Stopped, message }
     }
 
+    /// Whether the server withdrew it, and not something that the user did.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self.code, WithdrawalCode::Cancelled | WithdrawalCode::Stopped)
+    }
+
     /// For a command that was refused when its turn came.
     pub fn refused(error: Error) -> Self {
         let (code, message) = match error {

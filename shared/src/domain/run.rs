@@ -56,6 +56,11 @@ impl Run {
         self.result.as_ref().map(|result| &*result.text).or(self.partial_text.as_deref())
     }
 
+    /// False while its command waits, and if that has ended without a run.
+    pub fn has_begun(&self) -> bool {
+        !matches!(self.status, RunStatus::Pending | RunStatus::Merged) && self.withdrawal.is_none()
+    }
+
     pub(crate) fn queued(id: RunId, dialog_id: DialogId, created_at: DateTime<Utc>) -> Self {
         Self {
             id,

@@ -9,13 +9,15 @@ use super::log_edit::LogEdit;
 use super::transaction::Transaction;
 use crate::domain::life::{BusyAction, RunInput, RunState};
 use crate::domain::{
-    ApprovalAnswer, Command, Decision, DialogId, Error, Event, IdempotencyKey, Identity, Owner,
-    QuotaUse, Result, Run, RunId, Source, StepId, WhenBusy, ensure_few_urls,
+    ApprovalAnswer, Command, Decision, DialogId, Error, Event, IdempotencyKey, Identity, Input,
+    Owner, QuotaUse, Result, Run, RunId, Source, StepId, WhenBusy, ensure_few_urls,
 };
 use crate::store::changes::Admission;
 use crate::store::pending::{self, NewPending};
 use crate::store::run_states::{self, LoadedRun};
-use crate::store::{Db, admission, dialogs, keys, locks, logs, runs, sign_ins, steps, surfaces};
+use crate::store::{
+    Db, admission, dialogs, keys, locks, logs, rewinds, runs, sign_ins, steps, surfaces,
+};
 
 impl Engine {
     /// As [`Engine::accept`], which is all that it does while the dialog is idle.
@@ -70,8 +72,9 @@ impl Engine {
                 self.join_line(&mut tx, dialog_id, &candidate, steers, active.now).await?;
             }
             BusyAction::Deny(step_id) => {
-                self.join_line(&mut tx, dialog_id, &candidate, true, active.now).await?;
-                self.deny_with_steering(&mut tx, who, &active.state, step_id).await?;
+                let steers = command.steering_text().is_some();
+                self.join_line(&mut tx, dialog_id, &candidate, steers, active.now).await?;
+                self.deny_with_steering(&mut tx, &candidate, &active.state, step_id).await?;
             }
         }
         // Last, since an owner is locked after any log that a feature has locked.
@@ -138,22 +141,36 @@ impl Engine {
     }
 
     /// Denies an approval with the words of every message that waits to steer, and merges those.
+    /// They stay in the line if no model would read them there, or if the command is more than words.
     async fn deny_with_steering(
         &self,
         tx: &mut Transaction,
-        who: &Identity,
+        &Candidate { who, command, .. }: &Candidate<'_>,
         run: &RunState,
         step_id: StepId,
     ) -> Result<()> {
-        let words = self.merge_steering(tx, run, Some(step_id)).await?;
+        let reason = match command.steering_text() {
+            None => None,
+            Some(words) if self.is_direct(&mut tx.db, run).await? => Some(words.into()),
+            Some(_) => Some(self.merge_steering(tx, run, Some(step_id)).await?.join("\n\n")),
+        };
         let asker = steps::run_of_write(&mut tx.db, step_id, run.id).await?;
         let asker = run_states::load(&mut tx.db, asker).await?.ok_or(Error::NotFound)?;
         if let Some(sign_in) = who.sign_in {
             sign_ins::set_approver(&mut tx.db, run.id, sign_in).await?;
         }
-        let answer = ApprovalAnswer::new(Decision::Deny, Some(words.join("\n\n")));
+        let answer = ApprovalAnswer::new(Decision::Deny, reason);
         let input = RunInput::Decide { step_id, answer, roles: who.roles.clone() };
         self.advance_family(tx, asker, input, None).await.map(drop)
+    }
+
+    /// Whether the server answers the run with no model.
+    async fn is_direct(&self, db: &mut Db, run: &RunState) -> Result<bool> {
+        let request =
+            rewinds::request_of(db, run.dialog_id, run.id).await?.ok_or(Error::NotFound)?;
+        let Input::Action { action, .. } = &request.command.input else { return Ok(false) };
+        let agent = self.config.agents.get(&run.agent);
+        Ok(request.call.is_some() || agent.is_some_and(|it| it.actions.contains_key(&action.name)))
     }
 
     /// Counts a command that has joined the line against its owner's quotas, and uses its key.

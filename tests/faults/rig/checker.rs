@@ -12,8 +12,8 @@ use crate::support::*;
 #[derive(Clone, Default)]
 pub struct ClientRecord {
     pub id: String,
-    /// The text and the run of each command that was answered with a 202.
-    pub accepted: Vec<(String, String)>,
+    /// The text and the run of each command that was answered with a 202. A regeneration has no text.
+    pub accepted: Vec<(Option<String>, String)>,
     pub seen: Vec<Value>,
 }
 
@@ -83,13 +83,24 @@ impl History {
         check_line(stored, &dialog.accepted, &self.prompts)?;
         let (of_commands, of_runs): (Vec<_>, Vec<_>) =
             stored.iter().cloned().partition(|event| text(&event["type"]).starts_with("command."));
-        for event in of_commands {
+        let rewinds = of_runs.iter().filter(|event| event["type"] == "dialog.rewound");
+        for event in of_commands.iter().chain(rewinds) {
             *tally.commands.entry(text(&event["type"]).into()).or_default() += 1;
         }
 
         let mut surfaces = BTreeSet::new();
-        for events in of_runs.split_inclusive(is_terminal) {
+        let mut surfaces_before = HashMap::new();
+        for mut events in of_runs.split_inclusive(is_terminal) {
             let run = text(&events[0]["run_id"]);
+            if let [rewound, rest @ ..] = events
+                && rewound["type"] == "dialog.rewound"
+            {
+                draw(std::slice::from_ref(rewound), &mut surfaces)?;
+                let then = surfaces_before.get(text(&rewound["replaces"]));
+                ensure!(then == Some(&surfaces), "a rewind left {surfaces:?}, and not {then:?}");
+                events = rest;
+            }
+            surfaces_before.insert(run, surfaces.clone());
             (self.check_run(events, &mut surfaces, tally))
                 .with_context(|| format!("run {run}, with {:?}", Seen(events.to_vec()).kinds()))?;
         }
@@ -161,15 +172,21 @@ fn check_attempts(events: &[Value]) -> Result<usize> {
     Ok(attempt)
 }
 
-/// A client that applies each event in turn ends with the run's result, or with none of the run.
-fn check_result(events: &[Value], surfaces: &mut BTreeSet<String>) -> Result<()> {
-    let (seen, before) = (Seen(events.to_vec()), surfaces.clone());
-    for message in seen.a2ui() {
+/// Does as a client that only feeds `a2ui` to its renderer.
+fn draw(events: &[Value], surfaces: &mut BTreeSet<String>) -> Result<()> {
+    for message in Seen(events.to_vec()).a2ui() {
         if let Some(id) = message["createSurface"]["surfaceId"].as_str() {
             ensure!(surfaces.insert(id.into()), "surface {id} was created twice");
         }
         surfaces.remove(text(&message["deleteSurface"]["surfaceId"]));
     }
+    Ok(())
+}
+
+/// A client that applies each event in turn ends with the run's result, or with none of the run.
+fn check_result(events: &[Value], surfaces: &mut BTreeSet<String>) -> Result<()> {
+    let (seen, before) = (Seen(events.to_vec()), surfaces.clone());
+    draw(events, surfaces)?;
     let (streamed, last) = (seen.text(), &events[events.len() - 1]);
     let Some(stored) = last["surfaces"].as_array() else {
         let may_keep_prose = last["type"] == "run.cancelled";
@@ -201,7 +218,7 @@ fn the_checker_finds_each_kind_of_breach() {
         events.iter_mut().for_each(|event| event["run_id"] = "r".into());
         edit_events(&mut events);
         events.iter_mut().zip(1..).for_each(|(event, seq)| event["seq"] = seq.into());
-        let accepted = vec![("Hi".into(), "r".into())];
+        let accepted = vec![(Some("Hi".into()), "r".into())];
         let mut history = History {
             dialogs: vec![ClientRecord { id: "d".into(), accepted, seen: events.clone() }],
             events: [("d".into(), events)].into(),
@@ -219,6 +236,10 @@ fn the_checker_finds_each_kind_of_breach() {
         (stored(&|_| {}), "sound"),
         (stored(&|e| e.push(e[0].clone())), "not one for each"),
         (stored(&|e| e.push(e[6].clone())), "follows a terminal"),
+        (
+            stored(&|e| e.insert(0, json!({ "type": "dialog.rewound", "replaces": "x" }))),
+            "a rewind left",
+        ),
         (stored(&|e| e.truncate(6)), "no terminal"),
         (stored(&|e| e[5]["run_id"] = "other".into()), "overlap"),
         (stored(&|e| e.insert(4, e[2].clone())), "no worker held"),

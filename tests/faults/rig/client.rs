@@ -83,6 +83,10 @@ impl Client {
                 _ => {}
             }
             self.follow().await;
+            if self.random.random_ratio(1, 5) {
+                self.go_back().await;
+                self.follow().await;
+            }
         }
         self.dialogs
     }
@@ -107,6 +111,25 @@ impl Client {
         }
     }
 
+    /// Edits or regenerates one of the turns that still stand.
+    async fn go_back(&mut self) {
+        let mut standing = Vec::new();
+        for event in &self.dialogs.last().unwrap().seen {
+            match event["replaced_run_ids"].as_array() {
+                Some(replaced) => standing.retain(|id| !replaced.contains(id)),
+                None if event["type"] == "run.queued" => standing.push(event["run_id"].clone()),
+                None => {}
+            }
+        }
+        let mut command =
+            json!({ "replaces": standing.choose(&mut self.random), "confirm_writes": true });
+        if self.random.random_bool(0.5) {
+            command["type"] = "regenerate".into();
+        }
+        let behaviour = self.any_behaviour();
+        self.send(behaviour, command).await.unwrap();
+    }
+
     pub fn into_dialogs(self) -> Vec<ClientRecord> {
         self.dialogs
     }
@@ -116,12 +139,14 @@ impl Client {
         self.send(behaviour, json!({})).await
     }
 
-    /// `command` has the fields beside its type and its text.
+    /// Unless `command` has a type, it is made a message.
     async fn send(&mut self, behaviour: Behaviour, mut command: Value) -> Option<String> {
         let key = Uuid::now_v7().to_string();
         let (path, text) =
             (format!("/v1/dialogs/{}/commands", self.dialog().id), behaviour.message(&key));
-        (command["type"], command["text"]) = ("message".into(), text.as_str().into());
+        if command["type"].is_null() {
+            (command["type"], command["text"]) = ("message".into(), text.into());
+        }
         let (status, run) = self.post(&path, &key, &command).await;
         if run["code"] == "dialog_busy" {
             return None;
@@ -132,7 +157,7 @@ impl Client {
             assert_eq!(self.post(&path, &key, &command).await.1["id"], run["id"]);
         }
         let id = run["id"].as_str().unwrap().to_owned();
-        self.dialog().accepted.push((text, id.clone()));
+        self.dialog().accepted.push((command["text"].as_str().map(Into::into), id.clone()));
         self.open.insert(id.clone());
         Some(id)
     }

@@ -16,7 +16,7 @@ fn text(value: &Value) -> &str {
 /// model had been told for each answer, by its voice.
 pub fn check_line(
     events: &[Value],
-    accepted: &[(String, String)],
+    accepted: &[(Option<String>, String)],
     prompts: &HashMap<String, String>,
 ) -> Result<()> {
     let (mut line, mut arrived, mut merged) = (Vec::<&Value>::new(), Vec::new(), Vec::new());
@@ -71,8 +71,11 @@ pub fn check_line(
             _ => {}
         }
     }
-    let accepted = accepted.iter().map(|(said, id)| (said.as_str(), id.as_str()));
-    ensure!(accepted.eq(arrived), "the runs are not one for each accepted command");
+    let is_same = |((sent, id), (said, stored)): (&(Option<String>, String), &(&str, &str))| {
+        id == stored && sent.as_ref().is_none_or(|sent| sent == said)
+    };
+    let are_same = accepted.len() == arrived.len() && accepted.iter().zip(&arrived).all(is_same);
+    ensure!(are_same, "the runs are not one for each accepted command");
     ensure!(line.is_empty(), "a command was never answered: {line:?}");
     Ok(())
 }
@@ -95,7 +98,7 @@ fn the_checker_finds_each_breach_of_a_line() {
             json!({ "type": "command.withdrawn", "pending_run_id": "D", "reason": { "code": "stopped" } }),
         ];
         edit(&mut events);
-        let accepted = ["A", "B", "C", "D"].map(|id| (id.to_owned(), id.to_owned()));
+        let accepted = ["A", "B", "C", "D"].map(|id| (Some(id.to_owned()), id.to_owned()));
         let verdict = check_line(&events, &accepted, &[("v1".into(), prompt.into())].into());
         verdict.map_or_else(|breach| breach.to_string(), |()| "sound".into())
     };

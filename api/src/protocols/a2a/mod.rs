@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use surfaced_catalog::RendererError;
 use surfaced_shared::a2a::{A2UI_EXTENSION, Kind, Method, Version};
-use surfaced_shared::domain::{IdempotencyKey, Identity, Run, RunStatus};
+use surfaced_shared::domain::{IdempotencyKey, Identity, Run, RunStatus, WhenBusy};
 use surfaced_shared::store::{runs, threads};
 use uuid::Uuid;
 
@@ -189,8 +189,14 @@ impl Exchange {
             return Ok(Submitted::Reply(self.version.wrap(Kind::Message, reply)));
         };
         let key = json!(["a2a", client.agent, message.context_id(), message.message_id]);
-        let run =
-            client.submit(&thread, command, &IdempotencyKey::derived(key, json!(message))).await?;
+        let run = client
+            .submit(
+                &thread.target,
+                command,
+                WhenBusy::Reject,
+                &IdempotencyKey::derived(key, json!(message)),
+            )
+            .await?;
         let context_id = name.map_or_else(|| run.dialog_id.to_string(), |name| name.0);
         let task = Task::new(self.version, run.id, context_id, client.text_escaper());
         Ok(Submitted::Task(Box::new((task, run)), 0))

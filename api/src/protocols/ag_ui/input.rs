@@ -24,9 +24,10 @@ pub(in crate::protocols) struct RunInput {
     pub(super) messages: Vec<Map<String, Value>>,
     #[serde(default)]
     context: Vec<ContextEntry>,
-    /// An A2UI action comes as `a2uiAction.userAction`.
+    /// An A2UI action comes as `a2uiAction.userAction`. `surfaced` has `when_busy`, `replaces` and
+    /// the other ways to steer a thread.
     #[serde(default)]
-    forwarded_props: Value,
+    pub(super) forwarded_props: Value,
     pub(super) resume: Option<Vec<Resume>>,
 }
 

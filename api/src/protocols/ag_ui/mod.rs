@@ -1,20 +1,23 @@
-//! The AG-UI endpoint. One request sends a command, answers an interrupt, or restores the thread.
+//! The AG-UI endpoint. One request sends a command, answers an interrupt, restores the thread, or
+//! does what `forwardedProps.surfaced` asks.
 
 mod activities;
+mod extension;
 mod input;
 mod output;
 
 use std::pin::pin;
 
-use axum::Extension;
 use axum::extract::State;
 use axum::response::Response;
 use futures::StreamExt;
 use serde_json::{Value, json};
 use surfaced_catalog::Action;
 use surfaced_shared::domain::{
-    Command, Dialog, IdempotencyKey, Input, Message, MessageId, PageRequest, Role, Run, RunId,
+    Command, Decision, Dialog, IdempotencyKey, Input, Message, MessageId, PageRequest, Replacement,
+    Role, Run, RunId, WhenBusy, Withdrawal,
 };
+use surfaced_shared::engine::Target;
 use surfaced_shared::store::{messages, runs};
 
 use super::client::{AgentClient, Thread};
@@ -22,9 +25,10 @@ use super::frames;
 use crate::app::App;
 use crate::auth::SignedIn;
 use crate::extract::Body;
-use crate::memory::{load_dialog, wait_for_dialog};
+use crate::memory::{RequestMemory, load_dialog, wait_for_dialog};
 use crate::problem::{Code, Problem};
 use crate::routes::AgentName;
+use extension::{Extension, Kind, missing};
 use input::{Resume, ResumeStatus, RunInput, UserMessage};
 use output::{Output, refusal};
 
@@ -40,7 +44,11 @@ enum Resolution {
         seen: i64,
         is_repeated: bool,
     },
+    /// Show the whole thread once this run's turn has come, and then the run. The client cannot know
+    /// what has come before it, or what has left the history for it.
+    Rejoin(Box<Run>),
     Restore,
+    Result(Value),
 }
 
 /// Run an agent over AG-UI
@@ -51,13 +59,13 @@ enum Resolution {
     params(("name" = String, Path)),
     responses(
         (status = 200, body = Value, content_type = "text/event-stream", description = "AG-UI events"),
-        (status = 409, description = "`dialog_busy`, `stale_action`"),
+        (status = 409, description = "`dialog_busy`, `stale_action`, `writes_made`, `cannot_rewind`"),
         (status = 422, description = "`invalid_request`, `invalid_action`, `no_common_catalog`"),
         (status = 429, description = "`quota_exceeded`, with `Retry-After`"),
     ))]
 pub(super) async fn run_ag_ui(
     State(app): State<App>,
-    Extension(who): SignedIn,
+    axum::Extension(who): SignedIn,
     AgentName(agent): AgentName,
     Body(input): Body<RunInput>,
 ) -> Result<Response, Problem> {
@@ -66,15 +74,20 @@ pub(super) async fn run_ag_ui(
     let client = AgentClient { app: app.clone(), who, agent };
     let catalog = input.catalog();
     let thread = client.thread(Some(&input.thread_id), catalog.supported.as_deref()).await?;
-    let request = Request { client: &client, thread: &thread, input: &input };
+    let extension = Extension::read(&input.forwarded_props)?;
+    let request =
+        Request { client: &client, thread: &thread, input: &input, extension: &extension };
+    let result = extension.perform(&client, &thread, &input.run_id).await?;
     let resolution = match input.resume.as_deref() {
+        _ if let Some(result) = result => Ok(Resolution::Result(result)),
         None | Some([]) => Ok(request.command().await?),
         // The protocol wants a bad resume told in the stream.
         Some(answers) => request.resume(answers).await,
     };
 
     let mut output = Output::new(input, catalog.id_for(&thread.catalog_id), client.text_escaper());
-    let followed = match resolution {
+    let (memory, mut rejoined) = (RequestMemory::current()?, None);
+    let mut followed = match resolution {
         Ok(Resolution::Follow { run, seen, is_repeated }) => {
             let dialog =
                 wait_for_dialog(&mut app.engine.db(), &client.who.owner, run.dialog_id).await?;
@@ -84,6 +97,15 @@ pub(super) async fn run_ag_ui(
                 output.start_over();
             }
             Some((run, seen))
+        }
+        Ok(Resolution::Rejoin(run)) => {
+            output.announce(run.dialog_id, Some(run.id));
+            rejoined = Some(*run);
+            None
+        }
+        Ok(Resolution::Result(result)) => {
+            output.give_result(result);
+            None
         }
         Ok(Resolution::Restore) => {
             restore(&client, &thread, &mut output).await?.map(|run| (run, 0))
@@ -95,6 +117,13 @@ pub(super) async fn run_ag_ui(
     };
     let events = async_stream::stream! {
         yield output.take();
+        if let Some(run) = rejoined {
+            match memory.around(rejoin(&client, run, &mut output)).await {
+                Ok(run) => followed = Some((run, 0)),
+                Err(problem) => output.refuse(&problem),
+            }
+            yield output.take();
+        }
         if let Some((run, seen)) = followed {
             let mut progress = pin!(client.follow(run, seen));
             while let Some(progress) = progress.next().await {
@@ -114,6 +143,19 @@ async fn caught_up(client: &AgentClient, run: Run, dialog: &Dialog) -> Result<Ru
         _ if run.status.is_finished() => Ok(run),
         _ => Ok(runs::get(&mut client.app.engine.db(), &client.who.owner, run.id).await?),
     }
+}
+
+/// Returns the run to follow.
+async fn rejoin(client: &AgentClient, run: Run, output: &mut Output) -> Result<Run, Problem> {
+    let (engine, owner) = (&client.app.engine, &client.who.owner);
+    let run = client.when_its_turn_comes(run).await?;
+    let dialog = wait_for_dialog(&mut engine.db(), owner, run.dialog_id).await?;
+    let run = caught_up(client, run, &dialog).await?;
+    let page = PageRequest { limit: RESTORED, cursor: None };
+    let history = messages::list(&mut engine.db(), owner, run.dialog_id, &page).await?;
+    output.start_from(&dialog, Some(&run));
+    output.show_history(history.items);
+    Ok(run)
 }
 
 /// Returns the run that is still to be followed.
@@ -150,10 +192,20 @@ struct Request<'a> {
     client: &'a AgentClient,
     thread: &'a Thread,
     input: &'a RunInput,
+    extension: &'a Extension,
 }
 
 impl Request<'_> {
-    async fn command(&self) -> Result<Resolution, Problem> {
+    /// The command that the request brings, and what tells it from any other.
+    async fn read_command(&self) -> Result<Option<(Command, Value)>, Problem> {
+        let Extension { kind, replaces, fresh_context, .. } = *self.extension;
+        if kind == Kind::Regenerate {
+            let (AgentClient { app, who, .. }, dialog_id) = (self.client, self.thread.dialog_id()?);
+            let run_id = replaces.ok_or_else(|| missing("replaces"))?;
+            let mut command = app.engine.command_to_repeat(&who.owner, dialog_id, run_id).await?;
+            command.context = self.input.context().or(command.context);
+            return Ok(Some((command, json!(["regenerate", run_id]))));
+        }
         let (identity, input) = if let Some(mut action) = self.input.action()? {
             // Two clicks differ by their time, or else by the runs that carry them.
             let run_id = action.timestamp.is_empty().then_some(&self.input.run_id);
@@ -165,24 +217,43 @@ impl Request<'_> {
             (identity, Input::Action { action, revision: None })
         } else {
             match self.input.last_message()? {
-                Some(message) if !self.is_restored(&message).await? => {
+                Some(message) if replaces.is_some() || !self.is_restored(&message).await? => {
                     (message.identity(), Input::Message { text: message.text })
                 }
-                _ => return Ok(Resolution::Restore),
+                _ if replaces.is_some() => {
+                    return Err(Problem::invalid(
+                        "With `replaces`, the last message must be the user's.",
+                    ));
+                }
+                _ => return Ok(None),
             }
         };
-        let command = Command { context: self.input.context(), ..input.into() };
+        let command = Command { context: self.input.context(), fresh_context, ..input.into() };
+        // An edit may keep the id of its message, and even the words.
+        Ok(Some((command, replaces.map_or(identity.clone(), |run_id| json!([identity, run_id])))))
+    }
+
+    async fn command(&self) -> Result<Resolution, Problem> {
+        let Some((command, identity)) = self.read_command().await? else {
+            return Ok(Resolution::Restore);
+        };
+        let only_appends =
+            self.extension.replaces.is_none() && self.extension.when_busy != WhenBusy::Interrupt;
 
         // A client tries again under a new run id, so the key is the message's. Sent again, it
         // finds its run; if that was in vain, the next key in the chain finds or makes another.
         let mut in_vain = None;
         loop {
             let run = self.submit(&command, &identity, in_vain).await?;
-            if !run.error.as_ref().is_some_and(|error| error.retryable) {
+            let has_failed = run.error.as_ref().is_some_and(|error| error.retryable);
+            if has_failed || run.withdrawal.as_ref().is_some_and(Withdrawal::is_refusal) {
+                in_vain = Some(run.id);
+            } else if only_appends && run.has_begun() {
                 let is_repeated = in_vain.is_some() || run.attempt > 0;
                 return Ok(Resolution::Follow { run: run.into(), seen: 0, is_repeated });
+            } else {
+                return Ok(Resolution::Rejoin(run.into()));
             }
-            in_vain = Some(run.id);
         }
     }
 
@@ -199,11 +270,21 @@ impl Request<'_> {
             Input::Action { action, .. } => json!(action.context),
             Input::Message { .. } => Value::Null,
         };
+        let Extension { when_busy, replaces, confirm_writes, .. } = *self.extension;
+        let target = match replaces {
+            // A replacement that was in vain is what now stands in that place.
+            Some(run_id) => Target::Replace(Replacement {
+                dialog_id: self.thread.dialog_id()?,
+                run_id: in_vain.unwrap_or(run_id),
+                confirm_writes,
+            }),
+            None => self.thread.target.clone(),
+        };
         let key = IdempotencyKey::derived(name.clone(), values.clone());
-        match self.client.submit(self.thread, command.clone(), &key).await {
+        match self.client.submit(&target, command.clone(), when_busy, &key).await {
             Err(problem) if problem.code == Code::IdempotencyKeyReused => {
                 let key = IdempotencyKey::derived(json!([name, values]), Value::Null);
-                self.client.submit(self.thread, command.clone(), &key).await
+                self.client.submit(&target, command.clone(), when_busy, &key).await
             }
             submitted => submitted,
         }
@@ -237,8 +318,14 @@ impl Request<'_> {
         }
         // The stock client holds on to an interrupt until some run finishes well, so one that is
         // long over must not stand in the way of what the user does next.
-        match (run.status.is_finished(), self.brings_a_command().await?) {
+        let brings_a_command = self.extension.replaces.is_some() || self.brings_a_command().await?;
+        // Both of these close the interrupt without approving it.
+        let talks_over = matches!(self.extension.when_busy, WhenBusy::Steer | WhenBusy::Interrupt);
+        match (run.status.is_finished(), brings_a_command) {
             (true, true) => self.command().await,
+            (false, true) if talks_over && answer.decision()?.0 == Decision::Deny => {
+                self.command().await
+            }
             (true, false) if answer.status == ResumeStatus::Cancelled => Ok(Resolution::Restore),
             (false, true) => Err(Problem::new(
                 Code::DialogBusy,

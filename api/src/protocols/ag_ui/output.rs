@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use surfaced_catalog::toolkit::{Change, change};
 use surfaced_shared::ag_ui::SURFACE_ACTIVITY;
 use surfaced_shared::domain::{
-    Approval, Dialog, Event, Message, Role, Run, RunId, RunStatus, Step,
+    Approval, Dialog, DialogId, Event, Message, Role, Run, RunId, RunStatus, Step,
 };
 
 use super::activities::Activities;
@@ -58,13 +58,23 @@ impl Output {
     }
 
     pub fn begin(&mut self, dialog: &Dialog, run: Option<&Run>) {
-        let mut ids = json!({ "dialogId": dialog.summary.id });
+        self.announce(dialog.summary.id, run.map(|run| run.id));
+        self.start_from(dialog, run);
+    }
+
+    pub fn announce(&mut self, dialog_id: DialogId, run_id: Option<RunId>) {
+        let mut ids = json!({ "dialogId": dialog_id });
+        if let Some(run_id) = run_id {
+            ids["runId"] = json!(run_id);
+        }
+        self.emit_for_run("RUN_STARTED", json!({ "metadata": { "surfaced": ids } }));
+    }
+
+    pub fn start_from(&mut self, dialog: &Dialog, run: Option<&Run>) {
         if let Some(run) = run {
             (self.run_id, self.is_over) = (run.id, run.status.is_finished());
-            ids["runId"] = json!(run.id);
         }
         self.activities.apply(&dialog.a2ui);
-        self.emit_for_run("RUN_STARTED", json!({ "metadata": { "surfaced": ids } }));
     }
 
     /// Clears what an earlier stream may have left. Text would be added to, not replaced.
@@ -84,9 +94,24 @@ impl Output {
         self.finish(json!({ "type": "success" }));
     }
 
+    /// The whole answer to a request that starts no run.
+    pub fn give_result(&mut self, result: Value) {
+        self.emit_for_run("RUN_STARTED", json!({}));
+        let outcome = json!({ "type": "success" });
+        self.emit_for_run("RUN_FINISHED", json!({ "outcome": outcome, "result": result }));
+    }
+
     /// `history` is newest first, and was read after `dialog`.
     pub fn restore(&mut self, dialog: &Dialog, history: Vec<Message>) {
         self.begin(dialog, dialog.active_run.as_ref());
+        self.show_history(history);
+        if dialog.active_run.is_none() {
+            self.finish(json!({ "type": "success" }));
+        }
+    }
+
+    /// Puts the thread's messages and surfaces in place of the client's.
+    pub fn show_history(&mut self, history: Vec<Message>) {
         let mut surfaces = self.activities.messages();
         let mut messages = Vec::new();
         for Message { id, run_id, content, .. } in history {
@@ -112,9 +137,6 @@ impl Output {
         self.emit_all_messages(&messages);
         messages.retain(|message| message["role"] != "activity");
         self.earlier = messages;
-        if dialog.active_run.is_none() {
-            self.finish(json!({ "type": "success" }));
-        }
     }
 
     pub fn show(&mut self, progress: Progress) {
@@ -178,6 +200,10 @@ impl Output {
                 self.finish(
                     json!({ "type": "interrupt", "interrupts": [self.interrupt(approval)] }),
                 );
+            }
+            _ if let Some(refusal) = run.withdrawal.as_ref().filter(|why| why.is_refusal()) => {
+                let message = self.escaper.safe(&refusal.message);
+                self.emit("RUN_ERROR", json!({ "code": refusal.code, "message": message }));
             }
             _ if run.status == RunStatus::Cancelled => self.finish(json!({ "type": "cancelled" })),
             _ => self.finish(json!({ "type": "success" })),

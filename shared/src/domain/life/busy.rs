@@ -26,8 +26,9 @@ impl WhenBusy {
         match self {
             Self::Reject => BusyAction::Refuse,
             Self::Interrupt => BusyAction::Interrupt,
-            Self::Steer if command.steering_text().is_some() => {
-                open_approval(run, now).map_or(BusyAction::Wait { steers: true }, BusyAction::Deny)
+            Self::Steer if !command.input.is_action() => {
+                let steers = command.steering_text().is_some();
+                open_approval(run, now).map_or(BusyAction::Wait { steers }, BusyAction::Deny)
             }
             Self::Queue | Self::Steer => BusyAction::Wait { steers: false },
         }
