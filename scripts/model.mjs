@@ -5,18 +5,20 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
 /**
- * `decide({ model, system, request, results })` gives a text, or `[tool, arguments]`. `request` is
- * the turn's own text, and `results` are those of its tool calls so far. With `{ partial }` it
- * sends that text and then stalls, or with `isCutOff` too, ends as at its limit of tokens.
+ * `decide({ model, prompt, system, request, results })` gives a text, or `[tool, arguments]`, now or
+ * later. `prompt` is all that it was sent, `request` is the turn's own text, and `results` are those
+ * of its tool calls so far. With `{ partial }` it sends that text and then stalls, or with
+ * `isCutOff` too, ends as at its limit of tokens.
  */
 export async function startModel(decide) {
   const server = createServer(async (incoming, response) => {
     const { model, messages } = await json(incoming);
     const of = (role) => messages.filter((message) => message.role === role);
-    const textOf = ({ content }) => content.map?.(({ text }) => text).join("\n") ?? content;
+    const textOf = ({ content }) => content?.map?.(({ text }) => text).join("\n") ?? content;
     const said = of("user").map(textOf);
-    const answer = decide({
+    const answer = await decide({
       model,
+      prompt: messages.map(textOf).join("\n"),
       system: textOf(messages[0]),
       request: said.slice(said.findLastIndex((text) => text.includes("# Date\n"))).join("\n"),
       results: of("tool").map(({ content }) => JSON.parse(content)),

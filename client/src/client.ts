@@ -7,12 +7,14 @@ import type {
   Decision,
   Dialog,
   DialogEvent,
-  DialogSummary,
   DialogFile,
+  ListedDialog,
   Memory,
   MemoryDeletion,
   Message,
   NewDialog,
+  NewFeedback,
+  NewFork,
   NewGeneration,
   NewNode,
   NewSchedule,
@@ -21,6 +23,7 @@ import type {
   Refreshed,
   RendererError,
   Run,
+  RunVersion,
   Schedule,
   Space,
   SpaceEvent,
@@ -31,6 +34,11 @@ import type {
 export interface PageOptions {
   limit?: number;
   cursor?: string;
+}
+
+export interface UploadOptions extends Pick<RequestOptions, "onProgress" | "signal"> {
+  /** With "rename", a name that is taken becomes `a (2).png`. By default, that file is replaced. */
+  ifExists?: "replace" | "rename";
 }
 
 /** The HTTP API, one method to a route. Every call is safe against a 5xx or a lost connection. */
@@ -53,7 +61,8 @@ export class SurfacedClient {
     return this.#http.json("POST", "/v1/dialogs", dialog, options);
   }
 
-  listDialogs(page?: PageOptions): Promise<Page<DialogSummary>> {
+  /** With `q`, those that have its words in their title or in one message. */
+  listDialogs(page?: PageOptions & { q?: string }): Promise<Page<ListedDialog>> {
     return this.#http.json("GET", `/v1/dialogs${query(page)}`);
   }
 
@@ -63,6 +72,10 @@ export class SurfacedClient {
 
   renameDialog(id: string, title: string): Promise<Dialog> {
     return this.#http.json("PATCH", dialogPath(id), { title });
+  }
+
+  forkDialog(id: string, fork: NewFork = {}, options?: RequestOptions): Promise<Dialog> {
+    return this.#http.json("POST", `${dialogPath(id)}/forks`, fork, options);
   }
 
   deleteDialog(id: string): Promise<void> {
@@ -108,6 +121,19 @@ export class SurfacedClient {
     return this.#http.json("POST", `${runPath(id)}/cancel`);
   }
 
+  /** The turns that a run has replaced, newest first. */
+  listVersions(runId: string, page?: PageOptions): Promise<Page<RunVersion>> {
+    return this.#http.json("GET", `${runPath(runId)}/versions${query(page)}`);
+  }
+
+  setFeedback(runId: string, feedback: NewFeedback): Promise<Run> {
+    return this.#http.json("PUT", `${runPath(runId)}/feedback`, feedback);
+  }
+
+  deleteFeedback(runId: string): Promise<void> {
+    return this.#http.json("DELETE", `${runPath(runId)}/feedback`);
+  }
+
   /** `changes` has new values for editable arguments, nested as in the approval's own. */
   decide(
     runId: string,
@@ -137,9 +163,19 @@ export class SurfacedClient {
     return this.#http.json("GET", `${dialogPath(dialogId)}/files`);
   }
 
-  /** Replaces any file of that name. */
-  uploadFile(dialogId: string, name: string, content: Blob): Promise<DialogFile> {
-    return this.#http.json("PUT", filePath(dialogId, name), content);
+  uploadFile(
+    dialogId: string,
+    name: string,
+    content: Blob,
+    { ifExists, ...options }: UploadOptions = {},
+  ): Promise<DialogFile> {
+    const path = filePath(dialogId, name) + (ifExists === "rename" ? "?if_exists=rename" : "");
+    return this.#http.json("PUT", path, content, options);
+  }
+
+  /** Where a browser can load a file by itself. Undefined if that takes this client's credentials. */
+  fileUrl(dialogId: string, name: string): string | undefined {
+    return this.#http.plainUrl(filePath(dialogId, name));
   }
 
   async downloadFile(dialogId: string, name: string): Promise<Blob> {
@@ -208,9 +244,10 @@ const spacePath = (id: string): string => `/v1/spaces/${encodeURIComponent(id)}`
 const filePath = (dialogId: string, name: string): string =>
   `${dialogPath(dialogId)}/files/${encodeURIComponent(name)}`;
 
-function query({ limit, cursor }: PageOptions = {}): string {
+function query({ limit, cursor, q }: PageOptions & { q?: string } = {}): string {
   const params = new URLSearchParams();
   if (limit !== undefined) params.set("limit", String(limit));
   if (cursor !== undefined) params.set("cursor", cursor);
+  if (q) params.set("q", q);
   return `?${params}`;
 }

@@ -2,7 +2,7 @@ import type { SurfacedClient } from "./client.js";
 import { SurfacedError } from "./error.js";
 import { Observable } from "./observable.js";
 import { sleep } from "./transport.js";
-import type { DialogSummary } from "./types.js";
+import type { ListedDialog } from "./types.js";
 
 const PAGE = 30;
 const AFTER_OUTAGE_MS = 3000;
@@ -10,8 +10,10 @@ const CHANNEL = "surfaced.dialogs";
 
 export interface DialogListState {
   /** The most recently active first. Undefined until they have been read. */
-  readonly dialogs?: readonly DialogSummary[];
+  readonly dialogs?: readonly ListedDialog[];
   readonly hasMore: boolean;
+  /** The words by which `dialogs` were found, if any. */
+  readonly query?: string;
   /** Why the list could not be read. */
   readonly error?: unknown;
 }
@@ -19,6 +21,7 @@ export interface DialogListState {
 /** The user's dialogs as observable state. */
 export class DialogList extends Observable<DialogListState> {
   #pages = 1;
+  #query = "";
   #reading?: AbortController;
 
   constructor(private readonly client: SurfacedClient) {
@@ -68,6 +71,13 @@ export class DialogList extends Observable<DialogListState> {
     }
   }
 
+  /** Lists only the dialogs that have these words, each with its `match`. With none, lists all. */
+  search(query: string): Promise<void> {
+    this.#query = query.trim();
+    this.#pages = 1;
+    return this.refresh();
+  }
+
   showMore(): Promise<void> {
     this.#pages++;
     return this.refresh();
@@ -75,8 +85,7 @@ export class DialogList extends Observable<DialogListState> {
 
   async rename(id: string, title: string): Promise<void> {
     await this.client.renameDialog(id, title);
-    const renamed = (one: DialogSummary): DialogSummary =>
-      one.id === id ? { ...one, title } : one;
+    const renamed = (one: ListedDialog): ListedDialog => (one.id === id ? { ...one, title } : one);
     this.update({ dialogs: this.state.dialogs?.map(renamed) });
     DialogList.announceChange();
   }
@@ -88,13 +97,14 @@ export class DialogList extends Observable<DialogListState> {
   }
 
   async #read(): Promise<DialogListState> {
-    const dialogs: DialogSummary[] = [];
+    const dialogs: ListedDialog[] = [];
+    const q = this.#query;
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < this.#pages); page++) {
-      const { items, next } = await this.client.listDialogs({ limit: PAGE, cursor });
+      const { items, next } = await this.client.listDialogs({ limit: PAGE, cursor, q });
       dialogs.push(...items);
       cursor = next ?? undefined;
     }
-    return { dialogs, hasMore: cursor !== undefined };
+    return { dialogs, hasMore: cursor !== undefined, query: q };
   }
 }

@@ -1,3 +1,13 @@
+import type { Problem, Step } from "./types.js";
+
+export interface ErrorDetails {
+  requestId?: string;
+  retryAfterMs?: number;
+  /** With `writes_made`: what the turns that would be replaced have changed, oldest first. */
+  writes?: Step[];
+  cause?: unknown;
+}
+
 /** A refusal by the server, or a server that could not be reached. */
 export class SurfacedError extends Error {
   override readonly name = "SurfacedError";
@@ -10,7 +20,7 @@ export class SurfacedError extends Error {
     message: string,
     /** The HTTP status; 0 if no answer came. */
     readonly status: number,
-    readonly details: { requestId?: string; retryAfterMs?: number; cause?: unknown } = {},
+    readonly details: ErrorDetails = {},
   ) {
     super(message, { cause: details.cause });
   }
@@ -31,15 +41,17 @@ export class SurfacedError extends Error {
 
   static async of(response: Response): Promise<SurfacedError> {
     // A proxy's error page is no problem document.
-    const problem: { code?: string; detail?: string; request_id?: string } | null = await response
-      .json()
-      .catch(() => null);
+    const problem: Partial<Problem> | null = await response.json().catch(() => null);
     const seconds = Number(response.headers.get("retry-after"));
     return new SurfacedError(
       problem?.code ?? "http_error",
       problem?.detail ?? `The server answered ${response.status}.`,
       response.status,
-      { requestId: problem?.request_id, retryAfterMs: seconds > 0 ? seconds * 1000 : undefined },
+      {
+        requestId: problem?.request_id,
+        retryAfterMs: seconds > 0 ? seconds * 1000 : undefined,
+        writes: problem?.writes ?? undefined,
+      },
     );
   }
 }

@@ -1,21 +1,32 @@
 import type { SurfacedClient } from "./client.js";
+import { CommandSender } from "./command-sender.js";
+import {
+  type CommandOptions,
+  inputOf,
+  type MessageOptions,
+  type ReplaceOptions,
+  replacing,
+} from "./commands.js";
 import { SurfacedError } from "./error.js";
-import { History } from "./history.js";
+import { History, readVersions, type TurnVersion } from "./history.js";
 import { LiveSurfaces, REFRESH_EVENT } from "./live-surfaces.js";
 import { Observable } from "./observable.js";
-import { newIdempotencyKey, sleep } from "./transport.js";
-import { applyEvent, isFinished, newTurn, surfaceIdOf, type Turn } from "./turn.js";
+import { type PendingCommand, PendingCommands, type WithdrawnCommand } from "./pending.js";
+import { sleep } from "./transport.js";
+import { applyEvent, askedIn, isFinished, newTurn, surfaceIdOf, type Turn } from "./turn.js";
 import type {
   A2uiMessage,
   Action,
   Command,
   Decision,
   DialogEvent,
-  Input,
+  NewFeedback,
   RendererError,
+  Run,
   SurfaceRevision,
 } from "./types.js";
-import { hasUnsettledWrites, hasWritten, readWrites } from "./writes.js";
+import { WriteWatcher } from "./write-watcher.js";
+import { hasWritten } from "./writes.js";
 
 /** What a dialog needs of an A2UI renderer. */
 export interface Renderer {
@@ -42,17 +53,29 @@ export interface DialogState {
   readonly error?: Error;
   /** Oldest first. */
   readonly turns: readonly Turn[];
-  /** The unfinished turn. While there is one, the dialog takes no command. */
+  /** The unfinished turn. While there is one, a command needs `whenBusy`. */
   readonly active?: Turn;
+  /** The commands that wait for it, oldest first. */
+  readonly pending: readonly PendingCommand[];
+  /** Those that were stopped or refused, until the next command. Give their texts back to the user. */
+  readonly withdrawn: readonly WithdrawnCommand[];
   readonly hasEarlier: boolean;
   /** The stored surfaces. */
   readonly surfaces: readonly SurfaceRevision[];
 }
 
+export const LOADING: DialogState = {
+  connection: "loading",
+  turns: [],
+  pending: [],
+  withdrawn: [],
+  hasEarlier: false,
+  surfaces: [],
+};
+
 /** A faulty component fails again on every redraw; the agent needs only the first few reports. */
 const MOST_REPORTS = 20;
 
-const REREAD_AFTER_ERROR_MS = 5000;
 const RELOAD_AFTER_OUTAGE_MS = 1000;
 
 /** A dialog as one observable state, kept equal to the server's. */
@@ -63,12 +86,10 @@ export class LiveDialog extends Observable<DialogState> {
   #following?: AbortController;
   #history?: History;
   #readingEarlier?: Promise<void>;
-  /** A command that got no answer. Sent again, it keeps its key, so that it cannot run twice. */
-  #inDoubt?: { input: string; command: Command; idempotencyKey: string; after?: string };
+  readonly #sender: CommandSender;
+  readonly #line = new PendingCommands();
   /** Runs that this client has started, and whose place the stream has not yet told. */
   readonly #unplaced = new Set<string>();
-  /** Runs whose writes are being read, or were read until no answer could be expected. */
-  readonly #watchedWrites = new Set<string>();
   readonly #live = new LiveSurfaces({
     request: (surfaceId, model) => this.client.refreshSurface(this.id, surfaceId, model),
     dataOf: (surfaceId) => this.options.renderer?.dataOf?.(surfaceId),
@@ -79,30 +100,65 @@ export class LiveDialog extends Observable<DialogState> {
     cursor: () => this.#cursor ?? 0,
     isBusy: () => this.state.active !== undefined,
   });
+  readonly #writes: WriteWatcher;
 
   constructor(
     private readonly client: SurfacedClient,
     readonly id: string,
     private readonly options: LiveDialogOptions = {},
   ) {
-    super({ connection: "loading", turns: [], hasEarlier: false, surfaces: [] });
+    super(LOADING);
+    this.#sender = new CommandSender(client, id);
+    this.#writes = new WriteWatcher(client, (runId, steps) => this.#change(runId, steps));
     this.resume();
   }
 
   /** Resolves once the command is accepted. The answer arrives in the state. */
-  send(text: string): Promise<void> {
-    return this.#submit({ type: "message", text });
+  send(text: string, { whenBusy, attachments, freshContext }: MessageOptions = {}): Promise<void> {
+    const fresh_context = freshContext || undefined;
+    return this.#submit({ type: "message", text, attachments, fresh_context, when_busy: whenBusy });
   }
 
   /** Sends a renderer's action, with the revision of the surface that the user saw. */
-  async act({ name, surfaceId, sourceComponentId, timestamp, context }: Action): Promise<void> {
+  async act(clicked: Action, { whenBusy }: CommandOptions = {}): Promise<void> {
+    const { name, surfaceId, sourceComponentId, timestamp, context } = clicked;
     if (name === REFRESH_EVENT) return this.refresh(surfaceId);
     const revision = this.state.surfaces.find(({ id }) => id === surfaceId)?.revision;
     if (revision === undefined) {
       throw new SurfacedError("stale_action", "That part of the page is not ready, or gone.", 409);
     }
     const action = { name, surfaceId, sourceComponentId, timestamp, context };
-    await this.#submit({ type: "action", action, revision });
+    await this.#submit({ type: "action", action, revision, when_busy: whenBusy });
+  }
+
+  /** Puts a new text in place of a turn's message, which keeps its files. Later turns go too. */
+  edit(runId: string, text: string, options: ReplaceOptions = {}): Promise<void> {
+    const turn = this.state.turns.find((one) => one.runId === runId);
+    const attachments = turn?.attachments.map(({ name }) => name);
+    return this.#submit({ type: "message", text, attachments, ...replacing(runId, options) });
+  }
+
+  /** Has a turn answered again, in its place. Later turns go too. */
+  regenerate(runId: string, options: ReplaceOptions = {}): Promise<void> {
+    return this.#submit({ type: "regenerate", ...replacing(runId, options) });
+  }
+
+  /** What was in a turn's place before it was edited or regenerated, newest first. */
+  versions(runId: string): Promise<TurnVersion[]> {
+    return readVersions(this.client, runId);
+  }
+
+  /** Copies the dialog up to and with a turn, by default the last finished one. Gives the copy's id. */
+  async fork(lastRunId?: string): Promise<string> {
+    const next = this.state.turns.find((_, at, all) => at > 0 && all[at - 1]?.runId === lastRunId);
+    return (await this.client.forkDialog(this.id, { before_run_id: next?.runId })).id;
+  }
+
+  /** Rates a turn's answer, or with no `feedback` takes the rating back. */
+  async rate(runId: string, feedback?: NewFeedback): Promise<void> {
+    if (feedback) await this.client.setFeedback(runId, feedback);
+    else await this.client.deleteFeedback(runId);
+    this.#change(runId, { feedback });
   }
 
   /**
@@ -117,11 +173,24 @@ export class LiveDialog extends Observable<DialogState> {
       throw new SurfacedError("already_written", why, 409);
     }
     const { input } = turn;
-    await (input.type === "message" ? this.send(input.text) : this.act(input.action));
+    if (input.type === "action") return this.act(input.action);
+    await this.send(askedIn(turn), { attachments: turn.attachments.map(({ name }) => name) });
   }
 
+  /** Stops the active turn. The commands that wait for it move to `withdrawn`. */
   async cancel(): Promise<void> {
-    if (this.state.active) await this.client.cancelRun(this.state.active.runId);
+    const { active, pending } = this.state;
+    this.#line.claim();
+    // If the turn has just ended, the next command has taken its place, and must be stopped.
+    for (const { runId } of active ? [active, ...pending] : []) {
+      const { status, withdrawal } = await this.client.cancelRun(runId);
+      if (status === "cancelled" && !withdrawal) return;
+    }
+  }
+
+  /** Takes a command out of the line. Resolves to false if the agent has taken it up already. */
+  async withdraw(runId: string): Promise<boolean> {
+    return (await this.client.cancelRun(runId)).status === "cancelled";
   }
 
   /** Answers the open approval. Name it, so that a late click cannot answer the next one. */
@@ -174,7 +243,7 @@ export class LiveDialog extends Observable<DialogState> {
   resume(): void {
     if (this.#following) return;
     const { signal } = (this.#following = new AbortController());
-    this.#watchedWrites.clear();
+    this.#writes.reset();
     if (this.#cursor === undefined) this.#update({ connection: "loading", error: undefined });
     this.#follow(signal).catch((error: Error) => {
       if (signal.aborted) return;
@@ -212,15 +281,17 @@ export class LiveDialog extends Observable<DialogState> {
 
   async #load(signal: AbortSignal): Promise<void> {
     // In this order, the history holds every turn that lies before the cursor.
-    const { a2ui, cursor, surfaces } = await this.client.getDialog(this.id);
+    const stored = await this.client.getDialog(this.id);
+    const { a2ui, cursor, surfaces } = stored;
     const history = new History(this.client, this.id);
     const turns = await history.earlier();
     if (signal.aborted) return;
     this.#cursor = cursor;
     this.#history = history;
+    this.#line.load(stored);
     this.#unplaced.clear();
-    this.#watchedWrites.clear();
     this.#live.reset();
+    this.#writes.reset();
     this.options.renderer?.reset();
     this.#draw(a2ui);
     this.#update({ turns, surfaces, hasEarlier: history.hasMore });
@@ -237,7 +308,11 @@ export class LiveDialog extends Observable<DialogState> {
   #apply(event: DialogEvent): void {
     this.#cursor = event.seq;
     if ("a2ui" in event) this.#draw(event.a2ui ?? []);
-    const surfaces = event.type === "run.completed" ? event.surfaces : this.state.surfaces;
+    const surfaces = "surfaces" in event ? event.surfaces : this.state.surfaces;
+    this.#line.apply(event);
+    if (event.type === "command.withdrawn" || event.type === "command.merged") {
+      this.#sender.forgetIfAnswered(event.pending_run_id, event.input);
+    }
     if (event.type === "run.queued" && event.run_id) this.#place(event.run_id);
     this.#update({ turns: applyEvent(this.state.turns, event, this.#unplaced), surfaces });
     this.#live.advance();
@@ -245,30 +320,8 @@ export class LiveDialog extends Observable<DialogState> {
 
   #place(runId: string): void {
     this.#unplaced.delete(runId);
-    // Once a command in doubt has run and the dialog has moved on, the same words are a new one.
-    const [last, doubt] = [this.state.turns.at(-1), this.#inDoubt];
-    const hasRun = last && last.runId !== doubt?.after && identityOf(last.input) === doubt?.input;
-    if (hasRun && last.runId !== runId) this.#inDoubt = undefined;
-  }
-
-  /** Keeps a stopped or failed turn's steps equal to the server's, until its writes are known. */
-  async #watchWrites(runId: string, signal: AbortSignal): Promise<void> {
-    let againInMs: number | undefined;
-    try {
-      const { steps, delegatedSteps, ...reading } = await readWrites(this.client, runId);
-      if (signal.aborted) return;
-      if (reading.isSettled) this.#watchedWrites.delete(runId);
-      const correct = (turn: Turn): Turn =>
-        turn.runId === runId ? { ...turn, steps, delegatedSteps } : turn;
-      this.#update({ turns: this.state.turns.map(correct) });
-      againInMs = reading.againInMs;
-    } catch (error) {
-      const isGone = error instanceof SurfacedError && error.status === 404;
-      againInMs = isGone ? undefined : REREAD_AFTER_ERROR_MS;
-    }
-    if (againInMs === undefined) return;
-    await sleep(againInMs, signal);
-    if (!signal.aborted) void this.#watchWrites(runId, signal);
+    const last = this.state.turns.at(-1);
+    if (last && last.runId !== runId) this.#sender.forgetIfAnswered(last.runId, last.input);
   }
 
   #draw(messages: readonly A2uiMessage[]): void {
@@ -283,55 +336,44 @@ export class LiveDialog extends Observable<DialogState> {
     }
   }
 
-  async #submit(input: Input): Promise<void> {
-    const repeated = this.#inDoubt?.input === identityOf(input) ? this.#inDoubt : undefined;
-    const attempt = repeated ?? {
-      input: identityOf(input),
-      command: this.#command(input),
-      idempotencyKey: newIdempotencyKey(),
-      after: this.state.turns.at(-1)?.runId,
-    };
-    this.#inDoubt = undefined;
-    try {
-      const { id } = await this.client.sendCommand(this.id, attempt.command, attempt);
-      this.#reported.clear();
-      // The stream may be ahead of this answer, or behind it.
-      const { turns } = this.state;
-      if (!turns.some((turn) => turn.runId === id)) {
-        this.#unplaced.add(id);
-        this.#update({ turns: [...turns, newTurn(id, input)] });
-      }
-    } catch (error) {
-      if (error instanceof SurfacedError && (error.inDoubt || (repeated && error.isTurnedAway))) {
-        this.#inDoubt = attempt;
-      }
-      throw error;
+  async #submit(command: Command): Promise<void> {
+    const { renderer, context } = this.options;
+    const models = command.type === "regenerate" ? {} : (renderer?.dataModels?.() ?? {});
+    const edits = Object.keys(models).length > 0 ? { data_model: models } : {};
+    if (command.when_busy === "interrupt") this.#line.claim();
+    this.#line.withdrawn = [];
+    const whole = { ...command, ...edits, context: context?.() };
+    const run = await this.#sender.send(whole, this.state.turns.at(-1)?.runId);
+    this.#reported.clear();
+    this.#showAccepted(command, run);
+  }
+
+  /** The stream may be ahead of the server's reply, or behind it. */
+  #showAccepted(command: Command, { id: runId, status, withdrawal }: Run): void {
+    const { turns } = this.state;
+    // Only events can tell what a replacement takes away, or where a message has joined a turn.
+    if (command.type === "regenerate" || (command.type === "message" && command.replaces)) return;
+    if (status === "merged" || turns.some((turn) => turn.runId === runId)) return;
+    const input = inputOf(command);
+    if (status === "pending" || withdrawal) {
+      this.#line.accept({ runId, input, whenBusy: command.when_busy ?? "queue", attachments: [] });
+      this.#update({});
+    } else {
+      this.#unplaced.add(runId);
+      this.#update({ turns: [...turns, newTurn(runId, input)] });
     }
   }
 
-  #command(input: Input): Command {
-    const { renderer, context } = this.options;
-    const models = renderer?.dataModels?.() ?? {};
-    const data_model = Object.keys(models).length > 0 ? models : undefined;
-    // A copy, because the renderer goes on editing its models and a repeat must not differ.
-    return JSON.parse(JSON.stringify({ ...input, data_model, context: context?.() }));
+  #change(runId: string, change: Partial<Turn>): void {
+    const changed = (turn: Turn): Turn => (turn.runId === runId ? { ...turn, ...change } : turn);
+    this.#update({ turns: this.state.turns.map(changed) });
   }
 
   #update(change: Partial<DialogState>): void {
-    const next = { ...this.state, ...change };
+    const { pending, withdrawn } = this.#line;
+    const next = { ...this.state, ...change, pending, withdrawn };
     const last = next.turns.at(-1);
-    for (const { runId } of next.turns.filter(hasUnsettledWrites)) {
-      if (!this.#following || this.#watchedWrites.has(runId)) continue;
-      this.#watchedWrites.add(runId);
-      void this.#watchWrites(runId, this.#following.signal);
-    }
+    if (this.#following) this.#writes.watch(next.turns, this.#following.signal);
     this.update({ ...next, active: last && !isFinished(last) ? last : undefined });
   }
-}
-
-/** A second click on the same button differs only in its time. */
-function identityOf(input: Input): string {
-  if (input.type === "message") return JSON.stringify(input.text);
-  const { name, surfaceId, sourceComponentId, context } = input.action;
-  return JSON.stringify([name, surfaceId, sourceComponentId, context, input.revision]);
 }

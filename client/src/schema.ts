@@ -29,7 +29,10 @@ export interface components {
         /** @description AG-UI's `RunAgentInput`. Its `state` and `tools` are not read. */
         AgUiInput: {
             context?: components["schemas"]["AgUiContext"][];
-            /** @description An A2UI action comes as `a2uiAction.userAction`. */
+            /**
+             * @description An A2UI action comes as `a2uiAction.userAction`. `surfaced` has `when_busy`, `replaces` and
+             *     the other ways to steer a thread.
+             */
             forwardedProps?: unknown;
             /** @description Only the last is read, if it is the user's: the server keeps the history. */
             messages?: {
@@ -86,6 +89,15 @@ export interface components {
             /** @description The value in its format, if it has one, such as `€800.00`. */
             text?: string | null;
         };
+        /** @description A file that came with a message: an upload of the user's, or a download that the agent made. */
+        Attachment: {
+            media_type: string;
+            name: string;
+            /** Format: int64 */
+            size: number;
+            /** @description Where the dialog's owner can fetch it. */
+            url: string;
+        };
         /**
          * @description A name in an agent's `builtins`.
          * @enum {string}
@@ -100,12 +112,20 @@ export interface components {
          *     taken. `context` (page, locale, time zone) reaches the agent as untrusted data.
          */
         Command: {
+            /** @description The names of files of this dialog. By default, those uploaded since the last command. */
+            attachments?: string[] | null;
+            /** @description Replaces those runs even if they have made writes, which are not undone. */
+            confirm_writes?: boolean | null;
             context?: {
                 [key: string]: unknown;
             } | null;
             data_model?: {
                 [key: string]: unknown;
             } | null;
+            /** @description From this message on, the agent sees no earlier turn. */
+            fresh_context?: boolean | null;
+            replaces?: components["schemas"]["RunId"] | null;
+            /** @description It may be empty if there are attachments. */
             text: string;
             /** @enum {string} */
             type: "message";
@@ -125,6 +145,16 @@ export interface components {
             revision?: number | null;
             /** @enum {string} */
             type: "action";
+            when_busy?: components["schemas"]["WhenBusy"] | null;
+        } | {
+            confirm_writes?: boolean | null;
+            /** @description Without it, the run's own is used. */
+            context?: {
+                [key: string]: unknown;
+            } | null;
+            replaces: components["schemas"]["RunId"];
+            /** @enum {string} */
+            type: "regenerate";
             when_busy?: components["schemas"]["WhenBusy"] | null;
         };
         CreateDialog: {
@@ -201,18 +231,21 @@ export interface components {
             seq: number;
         };
         EventBody: {
+            attachments?: components["schemas"]["Attachment"][];
             input: components["schemas"]["Input"];
             pending_run_id: components["schemas"]["RunId"];
             /** @enum {string} */
             type: "command.pending";
             when_busy: components["schemas"]["WhenBusy"];
         } | {
+            attachments?: components["schemas"]["Attachment"][];
             input: components["schemas"]["Input"];
             pending_run_id: components["schemas"]["RunId"];
             reason: components["schemas"]["Withdrawal"];
             /** @enum {string} */
             type: "command.withdrawn";
         } | {
+            attachments?: components["schemas"]["Attachment"][];
             input: components["schemas"]["Input"];
             into_run_id: components["schemas"]["RunId"];
             message_id: components["schemas"]["MessageId"];
@@ -222,6 +255,9 @@ export interface components {
         } | {
             /** @description Present if the user's edits changed stored data. */
             a2ui?: unknown[];
+            attachments?: components["schemas"]["Attachment"][];
+            /** @description Whether the agent sees no earlier turn from here on. */
+            fresh_context?: boolean;
             input: components["schemas"]["Input"];
             message_id: components["schemas"]["MessageId"];
             /** @enum {string} */
@@ -273,6 +309,8 @@ export interface components {
             /** @enum {string} */
             type: "approval.resolved";
         } | {
+            /** @description The files that the run wrote. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description Whether a direct action answered, with no agent. */
             direct?: boolean;
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
@@ -288,9 +326,29 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "run.cancelled";
+        } | {
+            a2ui: unknown[];
+            /** @description That run and all later ones. Their messages have left the history. */
+            replaced_run_ids: components["schemas"]["RunId"][];
+            replaces: components["schemas"]["RunId"];
+            surfaces: components["schemas"]["SurfaceRevision"][];
+            /** @enum {string} */
+            type: "dialog.rewound";
+            /**
+             * Format: int32
+             * @description The new run's number among the versions of its turn.
+             */
+            version: number;
         };
         /** @enum {string} */
         FailureCode: "invalid_json" | "invalid_a2ui" | "agent_failed" | "timed_out" | "step_limit" | "repeated_step" | "queue_expired" | "approval_expired" | "outcome_unknown" | "worker_lost" | "sign_in_required";
+        /** @description What its owner thinks of a run's answer. */
+        Feedback: {
+            comment?: string | null;
+            rating: components["schemas"]["Rating"];
+            /** Format: date-time */
+            updated_at: string;
+        };
         FieldEditor: {
             /** @enum {string} */
             kind: "text";
@@ -328,6 +386,16 @@ export interface components {
         };
         /** Format: binary */
         FileContent: string;
+        ForkDialog: {
+            before_run_id?: components["schemas"]["RunId"] | null;
+        };
+        FoundMessage: {
+            /** @description Its text around the first of the words. */
+            excerpt: string;
+            message_id: components["schemas"]["MessageId"];
+            role: components["schemas"]["Role"];
+            run_id: components["schemas"]["RunId"];
+        };
         Generate: {
             agent?: string | null;
             context?: {
@@ -335,6 +403,10 @@ export interface components {
             } | null;
             supported_catalog_ids?: string[] | null;
             text: string;
+        };
+        GiveFeedback: {
+            comment?: string | null;
+            rating: components["schemas"]["Rating"];
         };
         /** @description A verified user, with what their credential says of them. Only `owner` decides what is theirs. */
         Identity: components["schemas"]["Owner"] & {
@@ -357,6 +429,10 @@ export interface components {
             revision?: number | null;
             /** @enum {string} */
             type: "action";
+        };
+        /** @description A dialog in a list, and in a search also where it holds the words. */
+        ListedDialog: components["schemas"]["DialogSummary"] & {
+            match?: components["schemas"]["FoundMessage"] | null;
         };
         /** @description Something that agents know of a user across dialogs. */
         Memory: {
@@ -387,14 +463,24 @@ export interface components {
         Message: components["schemas"]["MessageContent"] & {
             /** Format: date-time */
             created_at: string;
+            feedback?: components["schemas"]["Feedback"] | null;
             id: components["schemas"]["MessageId"];
             run_id: components["schemas"]["RunId"];
             run_status: components["schemas"]["RunStatus"];
+            /**
+             * Format: int32
+             * @description The number of its run among the versions of its turn, unless that is the first.
+             */
+            version?: number | null;
         };
         MessageContent: {
             action?: components["schemas"]["Action"] | null;
+            /** @description What the user attached, or the files that the agent wrote. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description Whether a direct action answered, with no agent. */
             direct?: boolean;
+            /** @description Whether the agent sees no earlier turn from here on. */
+            fresh_context?: boolean;
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
             links?: string[];
             /** @description It must stay the first field, which is where the database looks for it. */
@@ -507,22 +593,6 @@ export interface components {
             next: string | null;
         };
         /** @description Part of a list. */
-        Page_DialogSummary: {
-            items: {
-                /** Format: date-time */
-                active_at: string;
-                agent: string;
-                catalog_id: string;
-                /** Format: date-time */
-                created_at: string;
-                id: components["schemas"]["DialogId"];
-                /** @description The start of the first message, unless one was given. */
-                title?: string | null;
-            }[];
-            /** @description Pass it as `cursor` for the next page; null on the last. */
-            next: string | null;
-        };
-        /** @description Part of a list. */
         Page_File: {
             items: {
                 /** @description By its name's extension. */
@@ -538,6 +608,14 @@ export interface components {
                 url: string;
                 written_by: components["schemas"]["Role"];
             }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_ListedDialog: {
+            items: (components["schemas"]["DialogSummary"] & {
+                match?: components["schemas"]["FoundMessage"] | null;
+            })[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
@@ -565,9 +643,15 @@ export interface components {
             items: (components["schemas"]["MessageContent"] & {
                 /** Format: date-time */
                 created_at: string;
+                feedback?: components["schemas"]["Feedback"] | null;
                 id: components["schemas"]["MessageId"];
                 run_id: components["schemas"]["RunId"];
                 run_status: components["schemas"]["RunStatus"];
+                /**
+                 * Format: int32
+                 * @description The number of its run among the versions of its turn, unless that is the first.
+                 */
+                version?: number | null;
             })[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
@@ -599,6 +683,7 @@ export interface components {
                 created_at: string;
                 dialog_id: components["schemas"]["DialogId"];
                 error?: components["schemas"]["RunError"] | null;
+                feedback?: components["schemas"]["Feedback"] | null;
                 /** Format: date-time */
                 finished_at?: string | null;
                 id: components["schemas"]["RunId"];
@@ -608,6 +693,8 @@ export interface components {
                 plan: components["schemas"]["PlanItem"][];
                 /** @description The agent's replies that failed their checks, oldest first. */
                 rejections: components["schemas"]["Rejection"][];
+                replaced_by?: components["schemas"]["RunId"] | null;
+                replaces?: components["schemas"]["RunId"] | null;
                 result?: components["schemas"]["RunResult"] | null;
                 status: components["schemas"]["RunStatus"];
                 steps: components["schemas"]["Step"][];
@@ -670,8 +757,26 @@ export interface components {
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
+        /** @description Part of a list. */
+        Page_TurnVersion: {
+            items: {
+                /** @description Builds the surfaces that it drew, as it left them, in an empty renderer. */
+                a2ui: unknown[];
+                /** @description Oldest first. */
+                messages: components["schemas"]["Message"][];
+                run_id: components["schemas"]["RunId"];
+                /**
+                 * Format: int32
+                 * @description Counts from 1.
+                 */
+                version: number;
+            }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
         /** @description A command that waits. */
         PendingCommand: {
+            attachments?: components["schemas"]["Attachment"][];
             /** Format: date-time */
             created_at: string;
             /** @description An action's `context` is empty. */
@@ -714,12 +819,16 @@ export interface components {
             /** Format: int32 */
             status: number;
             title: string;
+            /** @description With `writes_made`: the writes that replacing those turns would not undo, oldest first. */
+            writes?: components["schemas"]["Step"][] | null;
         };
         /**
          * @description A stable name for what went wrong. Expect new ones.
          * @enum {string}
          */
-        ProblemCode: "malformed_json" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "too_slow" | "dialog_busy" | "stale_action" | "approval_closed" | "agent_gone" | "cursor_expired" | "too_large" | "invalid_request" | "invalid_action" | "idempotency_key_reused" | "no_common_catalog" | "quota_exceeded" | "internal" | "unavailable";
+        ProblemCode: "malformed_json" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "too_slow" | "dialog_busy" | "stale_action" | "approval_closed" | "agent_gone" | "writes_made" | "cannot_rewind" | "cursor_expired" | "too_large" | "invalid_request" | "invalid_action" | "idempotency_key_reused" | "no_common_catalog" | "quota_exceeded" | "internal" | "unavailable";
+        /** @enum {string} */
+        Rating: "up" | "down";
         RefreshSurface: {
             /** @description This surface's data as the renderer has it. Only the inputs that its sources name are taken. */
             data_model?: {
@@ -766,6 +875,7 @@ export interface components {
             created_at: string;
             dialog_id: components["schemas"]["DialogId"];
             error?: components["schemas"]["RunError"] | null;
+            feedback?: components["schemas"]["Feedback"] | null;
             /** Format: date-time */
             finished_at?: string | null;
             id: components["schemas"]["RunId"];
@@ -775,6 +885,8 @@ export interface components {
             plan: components["schemas"]["PlanItem"][];
             /** @description The agent's replies that failed their checks, oldest first. */
             rejections: components["schemas"]["Rejection"][];
+            replaced_by?: components["schemas"]["RunId"] | null;
+            replaces?: components["schemas"]["RunId"] | null;
             result?: components["schemas"]["RunResult"] | null;
             status: components["schemas"]["RunStatus"];
             steps: components["schemas"]["Step"][];
@@ -793,6 +905,8 @@ export interface components {
         RunResult: {
             /** @description Takes a renderer from the surfaces stored before the run to those stored after it. */
             a2ui: unknown[];
+            /** @description The files that the run wrote. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
             links?: string[];
             /** @description The agent's prose, without its A2UI blocks. */
@@ -890,13 +1004,26 @@ export interface components {
             id: string;
             /**
              * Format: int64
-             * @description The `seq` of the `run.completed` that last changed the surface.
+             * @description The `seq` of the event, such as a `run.completed`, that last changed the surface.
              */
             revision: number;
         };
         /** @description A small document that the agent reads in every turn, and may update. */
         TaskState: {
             [key: string]: unknown;
+        };
+        /** @description A turn that an edit or a regeneration has replaced. */
+        TurnVersion: {
+            /** @description Builds the surfaces that it drew, as it left them, in an empty renderer. */
+            a2ui: unknown[];
+            /** @description Oldest first. */
+            messages: components["schemas"]["Message"][];
+            run_id: components["schemas"]["RunId"];
+            /**
+             * Format: int32
+             * @description Counts from 1.
+             */
+            version: number;
         };
         /** @description Model tokens, as the provider counted them. Those of a request that was cut off are estimated. */
         Usage: {
@@ -952,6 +1079,7 @@ export interface components {
         WithdrawalCode: "cancelled" | "stopped" | "stale_action" | "invalid_action" | "quota_exceeded" | "agent_gone" | "forbidden" | "refused";
         /** @description A command that was withdrawn without the user asking, so that a client can give its text back. */
         WithdrawnCommand: {
+            attachments?: components["schemas"]["Attachment"][];
             input: components["schemas"]["Input"];
             reason: components["schemas"]["Withdrawal"];
             run_id: components["schemas"]["RunId"];

@@ -1,4 +1,5 @@
 import { SurfacedError } from "./error.js";
+import { fetchWithProgress } from "./upload-progress.js";
 
 export interface ClientOptions {
   /** Where the server is. By default, the page's own origin. */
@@ -22,6 +23,8 @@ export interface RequestOptions {
   /** Makes a repeat of the whole call safe too. By default each call makes its own. */
   idempotencyKey?: string;
   signal?: AbortSignal;
+  /** Told how much of the body has been sent, from 0 to 1. Only in a browser, with its own `fetch`. */
+  onProgress?: (fraction: number) => void;
 }
 
 const LONGEST_DELAY_MS = 5000;
@@ -57,7 +60,7 @@ export class Transport {
     method: string,
     path: string,
     payload?: unknown,
-    { idempotencyKey, signal }: RequestOptions = {},
+    { idempotencyKey, signal, onProgress }: RequestOptions = {},
   ): Promise<T> {
     const body = payload instanceof Blob ? payload : JSON.stringify(payload);
     const headers: Record<string, string> = {};
@@ -69,7 +72,7 @@ export class Transport {
       // A file may take long to send. The server has its own limit for that.
       const timeout = body instanceof Blob ? undefined : setTimeout(abort, this.silenceMs);
       try {
-        const response = await this.once(path, { method, headers, body, signal: stop });
+        const response = await this.once(path, { method, headers, body, signal: stop }, onProgress);
         return response.status === 204 ? (undefined as T) : await response.json().catch(lost);
       } catch (error) {
         if (signal?.aborted) throw signal.reason ?? error;
@@ -91,11 +94,16 @@ export class Transport {
   async once(
     path: string,
     init: RequestInit & { headers: Record<string, string> },
+    onProgress?: RequestOptions["onProgress"],
   ): Promise<Response> {
-    const { baseUrl = "", token, fetch: send = fetch } = this.options;
+    const standard = (url: string, request: RequestInit): Promise<Response> =>
+      onProgress && "XMLHttpRequest" in globalThis
+        ? fetchWithProgress(url, request, onProgress)
+        : fetch(url, request);
+    const { token, fetch: send = standard } = this.options;
     const ask = (bearer?: string): Promise<Response> => {
       const headers = { ...init.headers, ...(bearer && { authorization: `Bearer ${bearer}` }) };
-      return send(baseUrl.replace(/\/$/, "") + path, { ...init, headers }).catch(lost);
+      return send(this.#url(path), { ...init, headers }).catch(lost);
     };
     // A refresh fails just when the network is down, so it is retried like any request.
     const obtain = async (refused?: string): Promise<string | undefined> =>
@@ -108,6 +116,15 @@ export class Transport {
     }
     if (!response.ok) throw await SurfacedError.of(response);
     return response;
+  }
+
+  /** The URL of a path, unless a request to it needs a token or the page's own `fetch`. */
+  plainUrl(path: string): string | undefined {
+    return this.options.token || this.options.fetch ? undefined : this.#url(path);
+  }
+
+  #url(path: string): string {
+    return (this.options.baseUrl ?? "").replace(/\/$/, "") + path;
   }
 
   /** Waits before a repeat, with jitter so that clients cut off together come back apart. */

@@ -1,8 +1,10 @@
 import type {
   A2uiMessage,
   Approval,
+  Attachment,
   DialogEvent,
   Input,
+  NewFeedback,
   PlanItem,
   RunError,
   RunStatus,
@@ -14,11 +16,21 @@ export interface Turn {
   readonly runId: string;
   /** What the user said or did. */
   readonly input: Input;
+  /** The files that came with the user's message. */
+  readonly attachments: readonly Attachment[];
+  /** The messages that joined the turn while it ran. */
+  readonly steering: readonly { id: string; text: string }[];
+  /** Whether the agent sees no turn before this one. */
+  readonly freshContext: boolean;
+  /** Counts from 1, and rises each time that the turn is edited or regenerated. */
+  readonly version: number;
   readonly status: RunStatus;
   /** The agent's prose: a draft until the run has ended. A stopped or cut-off run keeps its part. */
   readonly text: string;
   /** The links in `text` that passed the server's URL rule. Show any other as text. */
   readonly links: readonly string[];
+  /** The files that the agent made. */
+  readonly downloads: readonly Attachment[];
   /** Whether a direct action answered, with no agent. */
   readonly direct: boolean;
   /** The surfaces that the agent drew or changed. */
@@ -30,15 +42,23 @@ export interface Turn {
   /** The write that waits for a decision. */
   readonly approval?: Approval;
   readonly error?: RunError;
+  readonly feedback?: NewFeedback;
 }
 
 export function newTurn(runId: string, input: Input): Turn {
   const answer = { text: "", links: [], direct: false, surfaceIds: [], plan: [], steps: [] };
-  return { runId, input, status: "queued", ...answer };
+  const asked = { input, attachments: [], steering: [], freshContext: false, version: 1 };
+  return { runId, ...asked, status: "queued", ...answer, downloads: [] };
 }
 
 export function isFinished({ status }: Turn): boolean {
   return status === "completed" || status === "failed" || status === "cancelled";
+}
+
+/** All that the user wrote in a turn, with what steered it. */
+export function askedIn({ input, steering }: Turn): string {
+  const messages = input.type === "message" ? [input, ...steering] : steering;
+  return messages.map(({ text }) => text).join("\n\n");
 }
 
 /**
@@ -50,22 +70,48 @@ export function applyEvent(
   event: DialogEvent,
   later: ReadonlySet<string> = new Set(),
 ): readonly Turn[] {
-  const index = turns.findLastIndex((turn) => turn.runId === event.run_id);
+  if (event.type === "dialog.rewound" && event.run_id) {
+    // The new run takes the place of the first that goes, and its own `run.queued` then fills it in.
+    const gone = new Set([...event.replaced_run_ids, event.run_id]);
+    const { input = { type: "message", text: "" } } =
+      turns.find(({ runId }) => gone.has(runId)) ?? {};
+    const replacement = { ...newTurn(event.run_id, input), version: event.version };
+    return inPlace(
+      turns.filter(({ runId }) => !gone.has(runId)),
+      replacement,
+      later,
+    );
+  }
+  const id = event.type === "command.merged" ? event.into_run_id : event.run_id;
+  const index = turns.findLastIndex((turn) => turn.runId === id);
   const turn = turns[index];
   if (event.type === "run.queued" && event.run_id) {
     // History is read after the stream's cursor, so it may hold this turn already. Start it over.
-    const queued = newTurn(event.run_id, event.input);
-    if (turn) return turns.with(index, queued);
-    const isLater = ({ runId }: Turn): boolean => later.has(runId);
-    return [...turns.filter((other) => !isLater(other)), queued, ...turns.filter(isLater)];
+    const queued = {
+      ...newTurn(event.run_id, event.input),
+      attachments: event.attachments ?? [],
+      freshContext: event.fresh_context ?? false,
+      version: turn?.version ?? 1,
+    };
+    return turn ? turns.with(index, queued) : inPlace(turns, queued, later);
   }
   return turn ? turns.with(index, { ...turn, ...change(turn, event) }) : turns;
+}
+
+function inPlace(turns: readonly Turn[], turn: Turn, later: ReadonlySet<string>): Turn[] {
+  const isLater = ({ runId }: Turn): boolean => later.has(runId);
+  return [...turns.filter((other) => !isLater(other)), turn, ...turns.filter(isLater)];
 }
 
 function change(turn: Turn, event: DialogEvent): Partial<Turn> {
   switch (event.type) {
     case "run.started":
       return { status: "running" };
+    case "command.merged": {
+      const { message_id: id, input } = event;
+      if (input.type !== "message" || turn.steering.some((one) => one.id === id)) return {};
+      return { steering: [...turn.steering, { id, text: input.text }] };
+    }
     case "text.delta":
       return { text: turn.text + event.text };
     case "ui.delta": {
@@ -103,6 +149,7 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
         status: "completed",
         text: event.text,
         links: event.links ?? [],
+        downloads: event.attachments ?? [],
         direct: event.direct ?? false,
       };
     case "run.failed":

@@ -103,6 +103,35 @@ describe("a dialog", { timeout: 180_000 }, () => {
     await assertEqualsStored(t, follower);
   });
 
+  test("queues, withdraws and edits once each, when the first answer to each is lost", async (t) => {
+    const keys = new Set();
+    const meddle = ({ headers: { "idempotency-key": key } }) =>
+      key && !keys.has(key) && keys.add(key) ? { cutAfter: 0 } : undefined;
+    const follower = await open(t, { meddle });
+    const { dialog } = follower;
+    await dialog.send("Reserve Heron");
+    const { active } = await until(dialog, (state) => state.active?.approval);
+    for (const text of ["floor lamps", "a mistake", "pendants"]) {
+      await dialog.send(text, { whenBusy: "queue" });
+    }
+
+    assert.equal(await dialog.withdraw(dialog.state.pending[1].runId), true);
+    await dialog.decide(active.approval.id, "deny");
+    const { turns } = await until(dialog, (state) => state.turns.length === 3 && !state.active);
+    await dialog.edit(turns[2].runId, "desk lamps");
+    await until(dialog, (state) => state.turns.at(-1).version === 2 && !state.active);
+
+    const texts = dialog.state.turns.slice(1).map(({ input }) => input.text);
+    assert.deepEqual(texts, ["floor lamps", "desk lamps"]);
+    assert.deepEqual([dialog.state.pending, dialog.state.withdrawn], [[], []]);
+    const earlier = await dialog.versions(dialog.state.turns[2].runId);
+    assert.deepEqual(
+      earlier.map(({ turn }) => turn.input.text),
+      ["pendants"],
+    );
+    await assertEqualsStored(t, follower);
+  });
+
   test("runs a message once when the first two answers to it are lost", async (t) => {
     let posts = 0;
     const meddle = ({ method }) => (method === "POST" && ++posts <= 2 ? { cutAfter: 0 } : {});

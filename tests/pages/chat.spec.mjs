@@ -1,21 +1,10 @@
 // The whole chat, in Lit from the served bundle and in React, under the default Content-Security-Policy.
 
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { SurfacedClient } from "@surfaced/client";
 
-import {
-  ask,
-  button,
-  delayWrites,
-  lastTurn,
-  picture,
-  recordWrites,
-  runs,
-  test,
-  turn,
-  type,
-} from "../../scripts/pages.mjs";
+import { ask, button, lastTurn, picture, runs, test, turn, type } from "../../scripts/pages.mjs";
+import { composer, inspect, pressEnter, titles } from "./chat/helpers.mjs";
 import { catalogId, CHATS, startProject } from "./chat/project.mjs";
 
 let server;
@@ -29,10 +18,6 @@ test.beforeEach(async () => {
   for (const { id } of (await client.listDialogs()).items) await client.deleteDialog(id);
 });
 
-const composer = (page) => page.locator(".composer textarea");
-const titles = (page) => page.getByRole("navigation").locator(".title");
-const pressEnter = (page, control) => control.focus().then(() => page.keyboard.press("Enter"));
-
 async function say(page, words, status) {
   await turn(
     page,
@@ -42,31 +27,6 @@ async function say(page, words, status) {
         .then(() => page.keyboard.press("Enter")),
     status,
   );
-}
-
-/** At both widths and in both themes, it fits and axe finds nothing. */
-async function inspect(page, name) {
-  for (const [width, colorScheme] of [
-    [375, "dark"],
-    [375, "light"],
-    [1280, "dark"],
-    [1280, "light"],
-  ]) {
-    await page.setViewportSize({ width, height: 800 });
-    await page.emulateMedia({ colorScheme });
-    await picture(page, `${name}-${width}-${colorScheme}`);
-    for (const part of [page.locator("html"), page.locator(".log")]) {
-      expect(await part.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
-    }
-    // Colours depend on the theme, and what is shown on the width, so two of the four tell all.
-    if ((width === 375) !== (colorScheme === "dark")) continue;
-    // Headings are the page's and the agent's to choose.
-    const axe = new AxeBuilder({ page }).options({ preload: false });
-    const { violations } = await axe.disableRules("page-has-heading-one").analyze();
-    expect(
-      violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-    ).toEqual([]);
-  }
 }
 
 for (const [framework, path] of Object.entries(CHATS)) {
@@ -102,9 +62,6 @@ for (const [framework, path] of Object.entries(CHATS)) {
       page,
     }) => {
       await ask(page, "Refund it", "waiting_approval");
-      await type(page, "And then");
-      await expect(page.getByRole("status")).toContainText("Approve or deny the request");
-      await expect(composer(page)).toHaveValue("And then");
       await lastTurn(page).locator("summary").click();
       await inspect(page, "approval");
 
@@ -173,8 +130,6 @@ for (const [framework, path] of Object.entries(CHATS)) {
     test("a stopped or cut-off answer keeps its words, and loses its UI", async ({ page }) => {
       await type(page, "Answer slowly");
       await expect(page.getByText("A draft")).toBeVisible();
-      await type(page, "Hurry");
-      await expect(page.getByRole("status")).toContainText("Wait for the answer");
       await pressEnter(page, button(page, "Stop"));
       await expect(lastTurn(page)).toHaveAttribute("data-status", "cancelled");
       await expect(composer(page)).toBeFocused();
@@ -348,38 +303,6 @@ test.describe("Lit", () => {
     }
     await button(page, "New conversation").click();
     await ask(page, "Hello");
-  });
-
-  test("a file that is refused is named, and the others are attached", async ({
-    page,
-    watchdog,
-  }) => {
-    watchdog.allow(422);
-    await page.locator("surfaced-chat").evaluate((chat) => (chat.attachments = true));
-    const file = (name) => ({ name, mimeType: "text/plain", buffer: Buffer.from("a") });
-    const tooLong = `${"x".repeat(300)}.txt`;
-
-    await page
-      .getByLabel("Attach files")
-      .last()
-      .setInputFiles([file(tooLong), file("b.txt")]);
-
-    await expect(page.getByRole("alert")).toContainText(`“${tooLong}” could not be attached.`);
-    await expect(page.getByRole("status")).toHaveText("Attached: b.txt");
-  });
-
-  test("an upload says that it is under way, and a message waits for it", async ({ page }) => {
-    await page.locator("surfaced-chat").evaluate((chat) => (chat.attachments = true));
-    const [writes, release] = [recordWrites(page), await delayWrites(page)];
-    const file = { name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("a") };
-
-    await page.getByLabel("Attach files").last().setInputFiles(file);
-    await type(page, "Read it");
-    await expect(page.getByRole("status")).toHaveText("Uploading “a.txt”…");
-    release();
-
-    await expect(lastTurn(page)).toHaveAttribute("data-status", "completed");
-    expect(writes).toEqual(["POST dialogs", "PUT a.txt", "POST commands"]);
   });
 
   test("an outage leaves no trace, even for a dialog that was opened during it", async ({

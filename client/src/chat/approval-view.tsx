@@ -15,15 +15,15 @@ export function approvalView(
   chat: ChatController,
   localization: Localization,
 ): ViewElement {
-  const { sending, approvalDraft } = chat.state;
-  const { typed = {}, refused = [] } = approvalDraft?.id === approval.id ? approvalDraft : {};
+  const [{ sending }, { approver }] = [chat.state, chat];
+  const { typed, refused } = approver.draftOf(approval.id);
   const { changes, unreadable } = editsOf(approval, typed, localization);
   const isEdited = changes !== undefined || unreadable.length > 0;
   // Deny is the form's button, so that Enter in the reason never approves.
   const deny = (event: SyntheticEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const reason = event.currentTarget.querySelector("input")?.value.trim();
-    void chat.decide(approval.id, "deny", reason || undefined);
+    void approver.deny(approval.id, reason || undefined);
   };
   const row = (field: ApprovalField): ViewNode => {
     const label = spellOut(field.label);
@@ -33,7 +33,7 @@ export function approvalView(
       "aria-label": label,
       "aria-invalid": isRefused,
       value: typed[field.pointer] ?? textOf(approval, field, localization),
-      onChange: (event) => chat.editApproval(approval.id, field.pointer, event.currentTarget.value),
+      onChange: (event) => approver.edit(approval.id, field.pointer, event.currentTarget.value),
     };
     const spelt = spellOut(control.value);
     return [
@@ -75,7 +75,7 @@ export function approvalView(
           type="button"
           className="primary"
           disabled={sending}
-          onClick={() => chat.approve(approval)}
+          onClick={() => approver.approve(approval)}
         >
           {localization.text(isEdited ? "approveEdited" : "approve")}
         </button>

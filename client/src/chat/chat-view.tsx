@@ -2,23 +2,21 @@
 /** @jsx h */
 // The chat's markup, for Lit and React alike. Each fills in the children "surface", "welcome" and "note".
 
-import type { KeyboardEvent, SyntheticEvent } from "react";
-
 import { SurfacedError } from "../error.js";
 import { CHILD, classes, h, type ViewElement, type ViewNode } from "../views/h.js";
-import { isEnter } from "../views/keys.js";
+import { isUnderWay } from "./attachments.js";
+import { composerView, pendingView } from "./composer-view.js";
 import type { ChatController } from "./controller.js";
 import { listBar, listView } from "./list-view.js";
-import { icon, ICONS } from "./marks.js";
 import type { ChatOptions, ChatPage } from "./page.js";
 import { activityLabel, refusalNotice } from "./sentences.js";
 import { problemView, surfaceView, type TurnSetting, turnView } from "./turn-view.js";
 
 export function chatView(page: ChatPage, options: ChatOptions): ViewElement {
-  const { chat, picker } = page;
+  const { chat, picker, focus } = page;
   const { localization, dialogId } = chat.state;
   const { developer = false, describeAction } = options;
-  const setting: TurnSetting = { chat, localization, developer, describeAction };
+  const setting: TurnSetting = { chat, localization, developer, describeAction, focus };
   return (
     <div
       className={classes("frame", picker?.state.isOpen && "listing")}
@@ -41,7 +39,8 @@ export function chatView(page: ChatPage, options: ChatOptions): ViewElement {
           <div className="status" role="status">
             {status(chat)}
           </div>
-          {composer(chat, options)}
+          {pendingView(setting)}
+          {composerView(setting, options)}
           {h(CHILD, { id: "note" })}
         </div>
       </div>
@@ -67,7 +66,7 @@ function log(setting: TurnSetting): ViewNode {
 
 function problem(setting: TurnSetting): ViewNode {
   const { chat, localization } = setting;
-  const { dialog, refusal, notAttached } = chat.state;
+  const { dialog, refusal } = chat.state;
   if (dialog?.error) {
     const isGone = dialog.error instanceof SurfacedError && dialog.error.code === "not_found";
     const remedy = (
@@ -81,76 +80,28 @@ function problem(setting: TurnSetting): ViewNode {
     );
     return problemView(refusalNotice(dialog.error, setting), remedy);
   }
-  if (refusal === undefined) return null;
-  const { text, detail } = refusalNotice(refusal, setting);
-  const files = notAttached.map((name) => localization.text("notAttached", { name }));
-  return problemView({ text: [...files, text].join(" "), detail });
+  const isAboutFiles = refusal instanceof SurfacedError && refusal.code === "file_missing";
+  if (isAboutFiles && chat.composer.attachments.uploads.every(isUnderWay)) return null;
+  return refusal !== undefined && problemView(refusalNotice(refusal, setting));
 }
 
-function status({ state }: ChatController): ViewNode {
-  const { dialog, localization, attached, isHeldBack, sending, uploading } = state;
+function status({ state, composer }: ChatController): ViewNode {
+  const { dialog, localization, notice, sending } = state;
+  const { ready, uploads } = composer.attachments;
   const isUsersMove = dialog?.active?.approval !== undefined;
-  const hint = isHeldBack && (isUsersMove ? "decideFirst" : "waitForAnswer");
+  const awaited = composer.state.isSending ? uploads.find(isUnderWay) : undefined;
   const activity = dialog && activityLabel(dialog);
-  const label = hint || (uploading && "uploading") || activity || (sending && "working");
+  const label = notice || (awaited && "uploading") || activity || (sending && "working");
   if (label) {
     return (
-      <span className={classes(hint && "hint", label === "working" && !activity && "if-slow")}>
-        {!isUsersMove && <i className="spinner" />}
-        {localization.text(label, { name: uploading ?? "" })}
+      <span className={classes(label === "working" && !activity && "if-slow")}>
+        {!isUsersMove && !notice && <i className="spinner" />}
+        {localization.text(label, { name: awaited?.file.name ?? "" })}
       </span>
     );
   }
-  if (attached.length === 0) return null;
-  const names = new Intl.ListFormat(localization.locale, { style: "narrow" }).format(attached);
-  return <span>{localization.text("attached", { names })}</span>;
-}
-
-function composer(chat: ChatController, { attachments, placeholder }: ChatOptions): ViewElement {
-  const { localization, dialog, sending } = chat.state;
-  const submit = (event: SyntheticEvent): void => {
-    event.preventDefault();
-    void chat.sendDraft();
-  };
-  const keyDown = (event: KeyboardEvent): void => {
-    if (isEnter(event) && !event.shiftKey) submit(event);
-  };
-  const attach = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void => {
-    const files = [...(input.files ?? [])];
-    input.value = "";
-    if (files.length > 0) chat.attach(files);
-  };
-  const stop = (click: SyntheticEvent): void => {
-    // The run may end during the click, which would then be one on Send.
-    click.preventDefault();
-    void chat.stop();
-  };
-  return (
-    <form className="composer" part="composer" onSubmit={submit}>
-      {attachments && (
-        <label className="attach" title={localization.text("attach")}>
-          {icon(ICONS.add)}
-          <input type="file" multiple aria-label={localization.text("attach")} onChange={attach} />
-        </label>
-      )}
-      <textarea
-        rows={1}
-        dir="auto"
-        enterKeyHint="send"
-        aria-label={localization.text("message")}
-        placeholder={placeholder ?? localization.text("placeholder")}
-        onKeyDown={keyDown}
-        onChange={({ currentTarget }) => (chat.draft = currentTarget.value)}
-      />
-      {dialog?.active ? (
-        <button type="button" disabled={sending} onClick={stop}>
-          {localization.text("stop")}
-        </button>
-      ) : (
-        <button className="primary" disabled={sending}>
-          {localization.text("send")}
-        </button>
-      )}
-    </form>
-  );
+  if (ready.length === 0) return null;
+  const list = new Intl.ListFormat(localization.locale, { style: "narrow" });
+  const names = list.format(ready.map(({ name }) => name));
+  return <p className="unseen">{localization.text("attached", { names })}</p>;
 }

@@ -3,18 +3,24 @@ import type { Catalog, ComponentApi, SurfaceModel } from "@a2ui/web_core/v0_9";
 import type { SurfacedClient } from "../client.js";
 import { DialogList } from "../dialog-list.js";
 import { SurfacedError } from "../error.js";
-import { Localization, type LocalizationOptions } from "../labels/index.js";
+import { FileLinks } from "../file-links.js";
+import { type LabelName, Localization, type LocalizationOptions } from "../labels/index.js";
 import { type DialogState, LiveDialog } from "../live-dialog.js";
 import { REFRESH_EVENT } from "../live-surfaces.js";
 import { Observable } from "../observable.js";
+import type { PendingCommand } from "../pending.js";
 import { newIdempotencyKey } from "../transport.js";
-import type { Action, Approval, Decision, RendererError } from "../types.js";
-import { editsOf, type Typed } from "./approval-edits.js";
-import { SurfaceRenderer } from "./renderer.js";
+import type { Action, RendererError } from "../types.js";
+import { Approver } from "./approver.js";
+import { Composer } from "./composer.js";
+import { Ratings } from "./ratings.js";
+import { type RendererOptions, SurfaceRenderer } from "./renderer.js";
+import { Rewinder } from "./rewinder.js";
 import { ChatSurfaces } from "./surfaces.js";
 import { TabStore } from "./tab-store.js";
 import { type Transcript, transcriptOf } from "./transcript.js";
 import { UnsentEdits } from "./unsent-edits.js";
+import { Versions } from "./versions.js";
 
 export interface ChatSettings extends LocalizationOptions {
   client: SurfacedClient;
@@ -37,27 +43,28 @@ export interface ChatState {
   readonly sending: boolean;
   /** Why the user's last request was refused. */
   readonly refusal?: unknown;
-  /** The files that were attached since the last message. */
-  readonly attached: readonly string[];
-  /** The file that is being attached. */
-  readonly uploading?: string;
-  /** The files that the refusal has kept out. */
-  readonly notAttached: readonly string[];
-  /** Whether the user has tried to send while the dialog is busy. */
-  readonly isHeldBack: boolean;
-  /** What the user has typed into an approval, and the pointers of the fields that were refused. */
-  readonly approvalDraft?: { id: string; typed: Typed; refused: readonly string[] };
+  /** What has just gone well. */
+  readonly notice?: LabelName;
   /** Raised to draw the surfaces afresh. */
   readonly redraws: number;
 }
 
-const UNTROUBLED = { refusal: undefined, notAttached: [], isHeldBack: false };
+const UNTROUBLED = { refusal: undefined, notice: undefined };
+const NOTICE_MS = 5000;
 
-/** All that a chat knows and does, apart from drawing itself. It needs no DOM. */
+/** A chat's open dialog and its requests, and the parts that make them. It needs no DOM. */
 export class ChatController extends Observable<ChatState> {
   /** The name of the row or card in which the user is clicking. */
   clickedIn?: string;
-  readonly #drafts = new TabStore<string>("draft");
+  readonly composer = new Composer(this);
+  readonly approver = new Approver(this);
+  readonly rewinder = new Rewinder(this);
+  readonly versions = new Versions(this);
+  readonly ratings = new Ratings(this);
+  /** Those of the open dialog. */
+  files: FileLinks;
+  /** Resolves when `sending` ends. */
+  requestEnded: Promise<unknown> = Promise.resolve();
   readonly #edits = new UnsentEdits();
   /** For each dialog, where its clicks were made, by their times. */
   readonly #places = new TabStore<Record<number, string>>("places");
@@ -68,15 +75,25 @@ export class ChatController extends Observable<ChatState> {
   #isShown = false;
   #creationKey = newIdempotencyKey();
   #creating?: Promise<LiveDialog>;
-  /** The end of the line of attachments. */
-  #attaching = Promise.resolve();
+  #noticeTimer?: ReturnType<typeof setTimeout>;
   #draftHadErrors = false;
 
   constructor(settings: ChatSettings) {
     const localization = new Localization(settings);
     const dialogId = settings.dialogId || undefined;
-    super({ ...UNTROUBLED, localization, dialogId, sending: false, attached: [], redraws: 0 });
+    super({ ...UNTROUBLED, localization, dialogId, sending: false, redraws: 0 });
     this.#settings = settings;
+    this.files = this.#newFileLinks();
+    for (const part of [this.composer, this.approver, this.rewinder, this.versions, this.ratings]) {
+      part.subscribe(this.redraw);
+    }
+  }
+
+  /** Something that is shown, and is not in the state, has changed. */
+  readonly redraw = (): void => this.update({});
+
+  get settings(): ChatSettings {
+    return this.#settings;
   }
 
   configure(settings: ChatSettings): void {
@@ -111,19 +128,21 @@ export class ChatController extends Observable<ChatState> {
 
   /** One of the transcript's surfaces. */
   surface(id: string): SurfaceModel<ComponentApi> | undefined {
-    return this.#renderer?.surfaces.get(id);
+    return this.#renderer?.surfaces.get(id) ?? this.versions.surface(id)?.model;
   }
 
-  /** What the user has written for this dialog, and not yet sent. */
-  get draft(): string {
-    return this.#drafts.get(this.#draftKey) ?? "";
+  /** A surface takes no input during a run, or if it belongs to an earlier version of a turn. */
+  isInert(surfaceId: string): boolean {
+    return this.state.dialog?.active !== undefined || !this.#renderer?.surfaces.has(surfaceId);
   }
 
-  set draft(text: string) {
-    this.#drafts.set(this.#draftKey, text || undefined);
+  newRenderer(options: RendererOptions): SurfaceRenderer<ComponentApi> {
+    const [{ localization }, { files }] = [this.state, this];
+    return new SurfaceRenderer(this.#settings.catalogs, { ...options, localization, files });
   }
 
-  get #draftKey(): string {
+  /** What the tab keeps an unsent message under. */
+  get draftKey(): string {
     return this.state.dialogId ?? `new:${this.#settings.agent ?? ""}`;
   }
 
@@ -134,128 +153,82 @@ export class ChatController extends Observable<ChatState> {
 
   /** Drops what the tab has kept of a dialog. */
   forget(dialogId: string): void {
-    this.#drafts.set(dialogId, undefined);
+    this.composer.forget(dialogId);
     this.#places.set(dialogId, undefined);
     this.#edits.drop(dialogId);
   }
 
-  /** The text stays until it is accepted, and so does whatever was typed after it meanwhile. */
-  async sendDraft(): Promise<void> {
-    const typed = this.draft;
-    if (!typed.trim()) return;
-    await this.#send(typed.trim(), (id) => {
-      const now = this.#drafts.get(id);
-      if (now?.startsWith(typed)) this.#drafts.set(id, now.slice(typed.length) || undefined);
-    });
-  }
-
-  /** Resolves to whether the message was accepted. */
-  send(text: string): Promise<boolean> {
-    return this.#send(text);
-  }
-
-  async #send(text: string, onAccepted?: (dialogId: string) => void): Promise<boolean> {
-    if (this.state.dialog?.active) {
-      this.update({ isHeldBack: true });
-      return false;
-    }
-    return this.#request(async () => {
-      // The message may be about a file that is still on its way, and must not go without it.
-      await this.#attaching;
-      if (this.state.notAttached.length > 0) throw this.state.refusal;
-      const dialog = await this.#ensureDialog();
-      await this.#command(dialog, () => dialog.send(text));
-      onAccepted?.(dialog.id);
-      this.update({ attached: [] });
-    });
-  }
-
-  /** The chat stays usable meanwhile, and a file that is refused does not keep the others out. */
-  attach(files: readonly File[]): void {
-    this.update(UNTROUBLED);
-    for (const file of files) this.#attaching = this.#attaching.then(() => this.#attachOne(file));
-  }
-
-  /** Stores a file in the dialog, and gives the name that it has there. */
-  readonly upload = async (file: File): Promise<string> => {
-    const { id } = await this.#ensureDialog();
-    const { name } = await this.#settings.client.uploadFile(id, file.name, file);
-    this.#settings.onFiles?.();
-    return name;
-  };
-
   stop(): Promise<boolean> {
-    return this.#request(() => this.#dialog?.cancel());
+    return this.request((dialog) => dialog.cancel());
   }
 
   retry(): Promise<boolean> {
-    const dialog = this.#dialog;
-    return this.#request(() => dialog && this.#command(dialog, () => dialog.retry()));
+    return this.command((dialog) => dialog.retry());
   }
 
-  decide(approvalId: string, decision: Decision, reason?: string): Promise<boolean> {
-    return this.#request(() => this.#dialog?.decide(approvalId, decision, reason));
+  /** Resolves to whether the command has left the line unheard. */
+  async withdraw({ runId }: PendingCommand): Promise<boolean> {
+    let isWithdrawn = false;
+    await this.request(async (dialog) => {
+      isWithdrawn = await dialog.withdraw(runId);
+      if (!isWithdrawn) this.announce("alreadyHeard");
+    });
+    return isWithdrawn;
   }
 
-  editApproval(id: string, pointer: string, text: string): void {
-    const { approvalDraft } = this.state;
-    const { typed = {}, refused = [] } = approvalDraft?.id === id ? approvalDraft : {};
-    const others = refused.filter((other) => other !== pointer);
-    this.update({ approvalDraft: { id, typed: { ...typed, [pointer]: text }, refused: others } });
-  }
-
-  /** Approves, with what the user has typed. */
-  async approve(approval: Approval): Promise<void> {
-    const { id } = approval;
-    const { approvalDraft, localization } = this.state;
-    const typed = approvalDraft?.id === id ? approvalDraft.typed : {};
-    const { changes, unreadable } = editsOf(approval, typed, localization);
-    const refuse = (refused: string[]): void =>
-      this.update({ approvalDraft: { id, typed, refused } });
-    if (unreadable.length > 0) return refuse(unreadable);
-    await this.#request(async () => {
-      try {
-        await this.#dialog?.decide(id, "approve", undefined, changes);
-      } catch (error) {
-        if (!changes || !(error instanceof SurfacedError) || error.code !== "invalid_request")
-          throw error;
-        // The server names each value that does not fit by its pointer.
-        const named = Object.keys(typed).filter((pointer) =>
-          error.message.includes(` ${pointer}:`),
-        );
-        refuse(named.length > 0 ? named : Object.keys(typed));
-      }
+  /** Moves to a copy of the dialog that ends with this turn. */
+  fork(runId: string): Promise<boolean> {
+    return this.request(async (dialog) => {
+      const copy = await dialog.fork(runId);
+      DialogList.announceChange();
+      if (dialog !== this.#dialog) return;
+      this.choose(copy);
+      this.announce("forked");
     });
   }
 
+  /** Tells the user, for a moment, of something that has gone well. */
+  announce(notice: LabelName): void {
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => this.update({ notice: undefined }), NOTICE_MS);
+    this.update({ notice });
+  }
+
   loadEarlier(): Promise<boolean> {
-    return this.#request(() => this.#dialog?.loadEarlier());
+    return this.request((dialog) => dialog.loadEarlier());
   }
 
   reconnect(): void {
     this.#dialog?.resume();
   }
 
+  /** Sends a command, which takes along the edits of every surface that has been built. */
+  command(send: (dialog: LiveDialog) => Promise<void>): Promise<boolean> {
+    return this.request(async (dialog) => {
+      const built = new Set(this.#renderer?.surfaces.keys());
+      await send(dialog);
+      this.#edits.drop(dialog.id, ({ id }) => built.has(id));
+    });
+  }
+
   /** Runs one request of the user's at a time, and keeps its refusal. */
-  async #request(work: () => Promise<void> | undefined): Promise<boolean> {
+  async request(work: (dialog: LiveDialog) => Promise<void>): Promise<boolean> {
     if (this.state.sending) return false;
-    this.update({ ...UNTROUBLED, sending: true });
+    this.update({ sending: true });
+    const ended = this.attempt(work).finally(() => this.update({ sending: false }));
+    return (this.requestEnded = ended);
+  }
+
+  /** Runs a request that holds no other back, and keeps its refusal. */
+  async attempt(work: (dialog: LiveDialog) => Promise<void>): Promise<boolean> {
+    this.update(UNTROUBLED);
     try {
-      await work();
+      await work(await this.ensureDialog());
       return true;
     } catch (refusal) {
       this.update({ refusal });
       return false;
-    } finally {
-      this.update({ sending: false });
     }
-  }
-
-  /** A command takes along the edits of every surface that has been built. */
-  async #command(dialog: LiveDialog, send: () => Promise<void>): Promise<void> {
-    const built = new Set(this.#renderer?.surfaces.keys());
-    await send();
-    this.#edits.drop(dialog.id, ({ id }) => built.has(id));
   }
 
   #act(dialog: LiveDialog, action: Action): void {
@@ -265,21 +238,10 @@ export class ChatController extends Observable<ChatState> {
       const place = { [Date.parse(action.timestamp)]: this.clickedIn };
       this.#places.set(dialog.id, { ...this.#places.get(dialog.id), ...place });
     }
-    void this.#request(() => this.#command(dialog, () => dialog.act(action)));
+    void this.command(() => dialog.act(action));
   }
 
-  async #attachOne(file: File): Promise<void> {
-    this.update({ uploading: file.name });
-    try {
-      const name = await this.upload(file);
-      this.update({ uploading: undefined, attached: [...this.state.attached, name] });
-    } catch (refusal) {
-      const notAttached = [...this.state.notAttached, file.name];
-      this.update({ uploading: undefined, refusal, notAttached });
-    }
-  }
-
-  async #ensureDialog(): Promise<LiveDialog> {
+  async ensureDialog(): Promise<LiveDialog> {
     if (this.#dialog) return this.#dialog;
     return (this.#creating ??= this.#create().finally(() => (this.#creating = undefined)));
   }
@@ -291,10 +253,7 @@ export class ChatController extends Observable<ChatState> {
       { idempotencyKey: this.#creationKey },
     );
     this.#creationKey = newIdempotencyKey();
-    if (!this.state.dialogId) {
-      this.#drafts.set(id, this.draft || undefined);
-      this.draft = "";
-    }
+    if (!this.state.dialogId) this.composer.moveDraftTo(id);
     const dialog = this.#follow(id);
     this.#settings.onDialog?.(id);
     return dialog;
@@ -303,20 +262,22 @@ export class ChatController extends Observable<ChatState> {
   #open(dialogId: string | undefined): void {
     this.#leave?.();
     this.#dialog = this.#renderer = this.#leave = undefined;
-    this.update({
-      ...UNTROUBLED,
-      attached: [],
-      dialogId,
-      dialog: undefined,
-      transcript: undefined,
-    });
+    this.files = this.#newFileLinks();
+    this.rewinder.follow([]);
+    this.update({ ...UNTROUBLED, dialogId, dialog: undefined, transcript: undefined });
+    this.composer.reset();
+    this.versions.reset();
     if (dialogId && this.#isShown) this.#follow(dialogId);
     else this.#settings.onState?.(undefined);
   }
 
+  #newFileLinks(): FileLinks {
+    return new FileLinks(this.#settings.client, (refusal) => this.update({ refusal }));
+  }
+
   #follow(id: string): LiveDialog {
     this.#leave?.();
-    const renderer: SurfaceRenderer<ComponentApi> = new SurfaceRenderer(this.#settings.catalogs, {
+    const renderer: SurfaceRenderer<ComponentApi> = this.newRenderer({
       onAction: (action) => this.#act(dialog, action),
       onEdit: (surfaceId, path) => {
         const surface = renderer.surfaces.get(surfaceId);
@@ -324,7 +285,6 @@ export class ChatController extends Observable<ChatState> {
         dialog.edited(surfaceId, path);
       },
       onError: (error) => this.#rendererFailed(error),
-      localization: this.state.localization,
     });
     const surfaces = new ChatSurfaces(renderer, (error) => dialog.report(error));
     const dialog: LiveDialog = new LiveDialog(this.#settings.client, id, {
@@ -348,7 +308,7 @@ export class ChatController extends Observable<ChatState> {
   }
 
   #show(dialog: DialogState, surfaces: ChatSurfaces): void {
-    const { dialog: before, refusal, isHeldBack, redraws } = this.state;
+    const { dialog: before, refusal, redraws } = this.state;
     const isBack = dialog.connection === "live" && before?.connection !== "live";
     const isOutdated = isBack && refusal instanceof SurfacedError && refusal.inDoubt;
     const mustRedraw = this.#draftHadErrors && !dialog.active;
@@ -360,12 +320,22 @@ export class ChatController extends Observable<ChatState> {
       dialog,
       transcript,
       refusal: isOutdated ? undefined : refusal,
-      isHeldBack: isHeldBack && dialog.active !== undefined,
       redraws: redraws + Number(mustRedraw),
     });
+    this.rewinder.follow(dialog.turns);
+    if (dialog.withdrawn !== before?.withdrawn) this.#giveBack(dialog);
     // A new run gives its dialog a title, and the top of the list.
     if (dialog.turns.at(-1)?.runId !== before?.turns.at(-1)?.runId) DialogList.announceChange();
     this.#settings.onState?.(dialog);
+  }
+
+  /** The user gets back what was stopped or refused while it waited, and is told why. */
+  #giveBack({ withdrawn }: DialogState): void {
+    const last = this.composer.recover(withdrawn).at(-1);
+    if (!last) return;
+    const { code, message } = last.reason;
+    if (code !== "stopped") this.update({ refusal: new SurfacedError(code, message, 409) });
+    else if (last.input.type === "message") this.announce("givenBack");
   }
 
   // A draft may use data that is still to come. Its errors count only if they come again when

@@ -4,6 +4,9 @@ import { Observable } from "../observable.js";
 import type { DialogSummary } from "../types.js";
 import type { ChatController } from "./controller.js";
 
+/** How long a pause in typing starts a search. */
+const TYPING_MS = 150;
+
 interface PickerState extends DialogListState {
   /** Whether it takes the conversation's place, in a chat too narrow for both. */
   readonly isOpen: boolean;
@@ -16,6 +19,7 @@ interface PickerState extends DialogListState {
 /** The list of dialogs beside a chat, and what the user does with it. */
 export class DialogPicker extends Observable<PickerState> {
   readonly #list: DialogList;
+  #searchTimer?: ReturnType<typeof setTimeout>;
 
   constructor(
     readonly client: SurfacedClient,
@@ -37,6 +41,11 @@ export class DialogPicker extends Observable<PickerState> {
   choose(id: string | undefined): void {
     this.update({ isOpen: false, refusal: undefined });
     this.chat.choose(id);
+  }
+
+  search(query: string): void {
+    clearTimeout(this.#searchTimer);
+    this.#searchTimer = setTimeout(() => this.#list.search(query), TYPING_MS);
   }
 
   showMore(): Promise<void> {

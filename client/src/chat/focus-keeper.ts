@@ -37,7 +37,7 @@ export class FocusKeeper {
       this.#place = { element, fallback: "nav.dialogs .new" };
     } else {
       // After a tap, the focus in the text field would open a phone's keyboard.
-      const isTyping = within(".composer") && element.matches(":focus-visible");
+      const isTyping = within(".composer, .pending") && element.matches(":focus-visible");
       const surfaceId = within("[data-surface]")?.dataset.surface;
       this.#place = { element, surfaceId, fallback: isTyping ? ".composer textarea" : LAST_TURN };
     }

@@ -1,6 +1,7 @@
 import { Catalog, type ComponentApi, type FunctionImplementation } from "@a2ui/web_core/v0_9";
 import { BASIC_FUNCTIONS, createBasicCatalogFunctions } from "@a2ui/web_core/v0_9/basic_catalog";
 
+import type { FileLinks } from "../file-links.js";
 import type { Localization } from "../labels/index.js";
 import { formatMoment, type Precision, readMoment, zoneOffset } from "../rich/moments.js";
 
@@ -17,10 +18,13 @@ const functionsByLocale = new Map<string, FunctionImplementation[]>();
 export function localize<Component extends ComponentApi>(
   catalog: Catalog<Component>,
   current: () => Localization,
+  files?: FileLinks,
 ): Catalog<Component> {
   const localized = (standard: FunctionImplementation): FunctionImplementation => ({
     ...standard,
     execute(args, ...rest) {
+      // A new tab would ask for a dialog's file without the user's token.
+      if (standard.name === "openUrl" && files?.save(String(args.url))) return undefined;
       const localization = current();
       const { execute } = inLocale(standard, localization.locale);
       const moment = standard.name === "formatDate" ? readMoment(args.value) : undefined;

@@ -1,3 +1,4 @@
+import { alignedAsThePage } from "../prose/styles.js";
 import { css } from "../views/styles/css.js";
 
 /** For the list of dialogs: beside the conversation, or in a narrow chat in its place. */
@@ -41,6 +42,9 @@ export const listStyles = css`
       flex: none;
       margin: 0;
     }
+    & > p:empty {
+      display: none;
+    }
     & > p {
       padding: 0 0.7rem;
       color: var(--muted);
@@ -64,7 +68,25 @@ export const listStyles = css`
     input {
       width: 100%;
     }
+    button.title {
+      flex-direction: column;
+      align-items: stretch;
+      justify-content: center;
+      gap: 0;
+      padding-block: 0.35rem;
+      text-align: start;
+    }
+    .title small {
+      display: -webkit-box;
+      overflow: hidden;
+      color: var(--muted);
+      font-weight: 400;
+      overflow-wrap: anywhere;
+      -webkit-box-orient: vertical;
+      -webkit-line-clamp: 2;
+    }
     .title span {
+      ${alignedAsThePage}
       overflow: hidden;
       text-overflow: ellipsis;
       white-space: nowrap;
@@ -72,9 +94,8 @@ export const listStyles = css`
     [aria-current="true"] {
       font-weight: 600;
     }
-    button.tool {
-      padding: 0 0.5rem;
-      color: var(--muted);
+    .tool {
+      align-self: center;
     }
     @media (hover: hover) and (width >= 46rem) {
       li:not(:hover, :focus-within) .tool {

@@ -2,11 +2,12 @@
 /** @jsx h */
 import type { KeyboardEvent, SyntheticEvent } from "react";
 
-import type { DialogSummary } from "../types.js";
+import type { ListedDialog } from "../types.js";
 import { h, type ViewElement } from "../views/h.js";
 import type { DialogPicker } from "./dialog-picker.js";
 import { icon, ICONS } from "./marks.js";
 import { type Audience, refusalNotice } from "./sentences.js";
+import { toolButton } from "./tool-button.js";
 import { problemView } from "./turn-view.js";
 
 /** Shown in place of the list where that has no room. */
@@ -32,9 +33,10 @@ export function listView(
   audience: Audience,
 ): ViewElement {
   const { localization } = audience;
-  const { dialogs, hasMore, error, refusal, renaming } = picker.state;
+  const { dialogs, hasMore, error, refusal, renaming, query } = picker.state;
+  const search = localization.text("searchDialogs");
   const problem = refusal ?? error;
-  const item = (dialog: DialogSummary): ViewElement => (
+  const item = (dialog: ListedDialog): ViewElement => (
     <li key={dialog.id}>
       {dialog.id === renaming
         ? titleForm(dialog, picker, audience)
@@ -51,8 +53,18 @@ export function listView(
       >
         {icon(ICONS.add)} {localization.text("newDialog")}
       </button>
+      <input
+        type="search"
+        dir="auto"
+        maxLength={200}
+        aria-label={search}
+        placeholder={search}
+        onChange={({ currentTarget }) => picker.search(currentTarget.value)}
+      />
       {problem !== undefined && problemView(refusalNotice(problem, audience))}
-      {dialogs?.length === 0 && <p>{localization.text("noDialogs")}</p>}
+      <p aria-live="polite">
+        {dialogs?.length === 0 && localization.text(query ? "noMatches" : "noDialogs")}
+      </p>
       <ul>{dialogs?.map(item)}</ul>
       {hasMore && (
         <button type="button" className="quiet" onClick={() => picker.showMore()}>
@@ -64,7 +76,7 @@ export function listView(
 }
 
 function itemButtons(
-  { id, title: stored }: DialogSummary,
+  { id, title: stored, match }: ListedDialog,
   isOpen: boolean,
   picker: DialogPicker,
   { localization }: Audience,
@@ -72,11 +84,6 @@ function itemButtons(
   const title = stored || localization.text("untitled");
   const remove = (): unknown =>
     confirm(localization.text("confirmDelete", { title })) && picker.delete(id);
-  const tool = (label: string, path: string, use: () => unknown): ViewElement => (
-    <button type="button" className="quiet tool" aria-label={label} title={label} onClick={use}>
-      {icon(path)}
-    </button>
-  );
   return [
     <button
       type="button"
@@ -85,13 +92,14 @@ function itemButtons(
       onClick={() => picker.choose(id)}
     >
       <span dir="auto">{title}</span>
+      {match && match.excerpt !== title && <small dir="auto">{match.excerpt}</small>}
     </button>,
-    tool(localization.text("renameDialog", { title }), ICONS.rename, () => picker.edit(id)),
-    tool(localization.text("deleteDialog", { title }), ICONS.delete, remove),
+    toolButton(localization.text("renameDialog", { title }), ICONS.rename, () => picker.edit(id)),
+    toolButton(localization.text("deleteDialog", { title }), ICONS.delete, remove),
   ];
 }
 
-function titleForm(dialog: DialogSummary, picker: DialogPicker, audience: Audience): ViewElement {
+function titleForm(dialog: ListedDialog, picker: DialogPicker, audience: Audience): ViewElement {
   const save = (event: SyntheticEvent<HTMLFormElement>): void => {
     event.preventDefault();
     void picker.rename(dialog, event.currentTarget.querySelector("input")?.value.trim() ?? "");

@@ -4,8 +4,10 @@ import { guardTaps } from "../tap-guard.js";
 import type { Action } from "../types.js";
 import { ChatController, type ChatSettings } from "./controller.js";
 import { DialogPicker } from "./dialog-picker.js";
+import { watchFileDrops } from "./file-drops.js";
 import { FocusKeeper } from "./focus-keeper.js";
 
+export const COMPOSER = ".composer textarea";
 /** Other fragments, such as a skip link's, belong to the page. */
 const DIALOG_FRAGMENT = /^#?$|^#[\da-f-]{36}$/;
 /** How much of the earlier turns shows once they have loaded. */
@@ -35,6 +37,7 @@ export class ChatPage extends Observable<{ version: number }> {
   #fragment?: string;
   #root?: HTMLElement | ShadowRoot;
   #focus?: FocusKeeper;
+  #wantsFocus?: string;
   #stopWatchingList?: () => void;
   #scrolledTo?: { first?: string; last: string };
 
@@ -78,6 +81,9 @@ export class ChatPage extends Observable<{ version: number }> {
       signal,
     });
     root.addEventListener("click", this.#noteClick, { signal, capture: true });
+    root.addEventListener("click", this.#download, { signal });
+    const attach = (files: File[]): void => this.chat.composer.attachments.add(files);
+    watchFileDrops(root, () => this.#options.attachments === true, attach, signal);
     this.#showDraft();
     const stopGuarding = guardTaps(root instanceof ShadowRoot ? root.host : root);
     this.chat.setShown(true);
@@ -91,17 +97,29 @@ export class ChatPage extends Observable<{ version: number }> {
     };
   }
 
+  /** Moves the focus to an element of the chat, once the markup has been drawn again. */
+  readonly focus = (selector: string): void => {
+    this.#wantsFocus = selector;
+    this.#changed();
+  };
+
   /** Call it each time the markup has been drawn. */
   drawn(): void {
     this.#showDraft();
+    const wanted = this.#wantsFocus;
+    this.#wantsFocus = undefined;
+    if (wanted) this.#root?.querySelector<HTMLElement>(wanted)?.focus();
     this.#focus?.mend();
     const turns = this.chat.state.dialog?.turns ?? [];
-    const last = JSON.stringify([turns.at(-1)?.runId, turns.at(-1)?.surfaceIds]);
+    const { runId, surfaceIds, steering } = turns.at(-1) ?? {};
+    const last = JSON.stringify([runId, surfaceIds, steering?.length]);
     const before = this.#scrolledTo;
     this.#scrolledTo = { first: turns[0]?.runId, last };
     // A surface may draw its components later, which moves what lies below it.
     requestAnimationFrame(() => {
       this.#focus?.mend();
+      // The next turn may begin while the user writes about an earlier one.
+      if (this.#root?.querySelector(":is(.message-editor, .comment):focus-within")) return;
       // A new turn goes to the top, and again when a surface moves down into it.
       if (last !== before?.last) {
         this.#scrollTo(".turn:last-of-type", 0);
@@ -113,14 +131,25 @@ export class ChatPage extends Observable<{ version: number }> {
   }
 
   get #composer(): HTMLTextAreaElement | null | undefined {
-    return this.#root?.querySelector<HTMLTextAreaElement>(".composer textarea");
+    return this.#root?.querySelector<HTMLTextAreaElement>(COMPOSER);
   }
 
   // The draft is not in the markup, so that a keystroke does not draw the whole chat.
   #showDraft(): void {
-    const field = this.#composer;
-    if (field && field.value !== this.chat.draft) field.value = this.chat.draft;
+    const [field, { draft }] = [this.#composer, this.chat.composer];
+    if (!field || field.value === draft) return;
+    // When text comes or goes before what is being typed, the caret stays with that.
+    const fromEnd = field.value.length - field.selectionStart;
+    field.value = draft;
+    const caret = Math.max(draft.length - fromEnd, 0);
+    field.setSelectionRange(caret, caret);
   }
+
+  /** The browser would follow a link to a dialog's file without the user's token. */
+  readonly #download = (click: Event): void => {
+    const link = click.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (this.chat.files.save(link?.getAttribute("href") ?? "")) click.preventDefault();
+  };
 
   readonly #noteClick = (click: Event): void => {
     const button = click.composedPath().find((node) => node instanceof HTMLButtonElement);

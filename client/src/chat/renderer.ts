@@ -7,6 +7,7 @@ import {
   type SurfaceModel,
 } from "@a2ui/web_core/v0_9";
 
+import { type FileLinks, fileLinksOf } from "../file-links.js";
 import { Localization } from "../labels/index.js";
 import type { Renderer } from "../live-dialog.js";
 import type { A2uiMessage, Action, RendererError } from "../types.js";
@@ -19,6 +20,8 @@ export interface RendererOptions {
   onEdit?(surfaceId: string, path: string): void;
   /** For the catalogs' `formatNumber`, `formatDate` and the like. By default, the user's own. */
   localization?: Localization;
+  /** Loads pictures and `openUrl` targets that are a dialog's files, as a bearer token needs. */
+  files?: FileLinks;
 }
 
 /** The official message processor, as a `LiveDialog` needs it, for Lit and React alike. */
@@ -30,14 +33,15 @@ export class SurfaceRenderer<Component extends ComponentApi> implements Renderer
   #applying = false;
 
   constructor(catalogs: readonly Catalog<Component>[], options: RendererOptions) {
-    const { onAction, onError, onEdit, localization = new Localization() } = options;
+    const { onAction, onError, onEdit, files, localization = new Localization() } = options;
     this.localization = localization;
-    const localized = catalogs.map((catalog) => localize(catalog, () => this.localization));
+    const localized = catalogs.map((catalog) => localize(catalog, () => this.localization, files));
     this.#processor = new MessageProcessor(localized, onAction);
     this.#processor.onSurfaceCreated((surface) => {
       surface.onError.subscribe(({ code, message }) => {
         onError({ code, message, surfaceId: surface.id });
       });
+      if (files) fileLinksOf.set(surface, files);
       this.#noteEdits(surface, onEdit);
     });
   }

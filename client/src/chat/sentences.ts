@@ -31,6 +31,11 @@ const REFUSALS: Record<string, LabelName> = {
   invalid_action: "invalidAction",
   approval_closed: "approvalClosed",
   already_written: "alreadyWritten",
+  cannot_rewind: "cannotRewind",
+  version_gone: "versionGone",
+  file_gone: "fileGone",
+  file_missing: "fileMissing",
+  too_many_files: "tooManyFiles",
   too_large: "tooLarge",
   quota_exceeded: "overQuota",
 };
@@ -53,13 +58,22 @@ const RUN_STATES: Partial<Record<RunStatus, LabelName>> = {
 };
 
 export function refusalNotice(error: unknown, { localization, developer }: Audience): Notice {
-  const detail = developer ? String(error instanceof Error ? error.message : error) : undefined;
   const refusal = error instanceof SurfacedError ? error : undefined;
+  // The server words this reason for users, in English.
+  const isShown = developer || (refusal?.code === "cannot_rewind" && readsEnglish(localization));
+  const detail = isShown ? String(error instanceof Error ? error.message : error) : undefined;
   const waitMs = refusal?.code === "quota_exceeded" && refusal.details.retryAfterMs;
   const text = waitMs
     ? localization.text("overQuotaUntil", { when: relativeTime(waitMs, localization.locale) })
     : localization.text(REFUSALS[refusal?.code ?? ""] ?? "wentWrong");
   return { text, detail: detail === text ? undefined : detail };
+}
+
+/** Why a file was not attached. */
+export function uploadNotice(error: unknown, audience: Audience): Notice {
+  const notice = refusalNotice(error, audience);
+  const isExplained = error instanceof SurfacedError && Object.hasOwn(REFUSALS, error.code);
+  return isExplained ? notice : { ...notice, text: audience.localization.text("fileRefused") };
 }
 
 export function failureNotice({ error, steps }: Turn, audience: Audience): Notice {
@@ -68,7 +82,7 @@ export function failureNotice({ error, steps }: Turn, audience: Audience): Notic
   // An agent's failure is worded for users. A project's tool speaks their language, while the
   // server's adapters speak English.
   const isFromTool = steps.some((step) => step.detail === error?.message);
-  const isReadable = isFromTool || /^en\b/.test(localization.locale);
+  const isReadable = isFromTool || readsEnglish(localization);
   const isShown = developer || (error?.code === "agent_failed" && isReadable);
   return { text, detail: isShown ? error?.message : undefined };
 }
@@ -77,6 +91,10 @@ export function failureNotice({ error, steps }: Turn, audience: Audience): Notic
 export function activityLabel({ connection, active }: DialogState): LabelName | undefined {
   if (connection === "reconnecting" || connection === "loading") return connection;
   return active && (RUN_STATES[active.status] ?? "working");
+}
+
+function readsEnglish({ locale }: Localization): boolean {
+  return /^en\b/.test(locale);
 }
 
 function relativeTime(waitMs: number, locale: string): string {

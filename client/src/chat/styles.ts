@@ -2,7 +2,10 @@ import { markdownStyles } from "../prose/styles.js";
 import { themeVariables } from "../theme.js";
 import { css } from "../views/styles/css.js";
 import { activityStyles } from "./activity-styles.js";
+import { composerStyles } from "./composer-styles.js";
+import { fileStyles } from "./file-styles.js";
 import { listStyles } from "./list-styles.js";
+import { turnToolStyles } from "./turn-tool-styles.js";
 
 /** Declarations for the element that holds the chat's markup. */
 export const hostStyles = `
@@ -260,7 +263,8 @@ export const chatStyles = css`
   .choices input {
     flex: 1 1 15rem;
   }
-  input:not([type]) {
+  input:not([type]),
+  input[type="search"] {
     min-width: 0;
     min-height: 2.5rem;
     padding: 0 0.75rem;
@@ -333,6 +337,7 @@ export const chatStyles = css`
   .foot {
     position: relative;
     display: grid;
+    grid-template-columns: minmax(0, 1fr);
     gap: 0.5rem;
     padding: 0.5rem var(--gutter) 0.75rem;
   }
@@ -365,63 +370,20 @@ export const chatStyles = css`
       visibility: hidden;
     }
   }
-  .status .hint {
-    border-color: var(--wait);
-    color: var(--wait);
+  /* For screen readers alone. */
+  .unseen {
+    position: absolute;
+    width: 1px;
+    height: 1px;
+    margin: 0;
+    overflow: hidden;
+    clip-path: inset(50%);
   }
   ::placeholder {
     color: var(--muted);
     opacity: 1;
   }
-  .composer {
-    display: flex;
-    align-items: end;
-    gap: 0.5rem;
-    padding: 0.4rem;
-    border: 1px solid var(--line);
-    border-radius: calc(var(--radius) * 1.1);
-    background: var(--panel);
-    box-shadow: 0 4px 18px rgb(0 0 0 / 6%);
-  }
-  .composer:focus-within {
-    border-color: var(--accent);
-  }
-  .attach {
-    position: relative;
-    display: grid;
-    flex: none;
-    place-items: center;
-    width: 2.5rem;
-    height: 2.5rem;
-    border-radius: var(--control-radius);
-    color: var(--muted);
-    &:focus-within {
-      outline: 2px solid var(--accent);
-    }
-    input {
-      position: absolute;
-      inset: 0;
-      width: 100%;
-      opacity: 0;
-      cursor: pointer;
-    }
-  }
-  textarea {
-    flex: 1;
-    min-width: 0;
-    max-height: 10rem;
-    padding: 0.5rem 0.6rem;
-    border: 0;
-    background: none;
-    color: inherit;
-    font: inherit;
-    /* Phones zoom in on anything smaller. */
-    font-size: 1rem;
-    line-height: 1.5;
-    resize: none;
-    field-sizing: content;
-  }
-  textarea:focus-visible {
-    outline: none;
-  }
+  ${composerStyles}
+  ${turnToolStyles}
+  ${fileStyles}
 `;

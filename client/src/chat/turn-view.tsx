@@ -3,54 +3,49 @@
 import type { LabelName, Localization } from "../labels/index.js";
 import { proseToHtml } from "../prose/markdown.js";
 import { isFinished, type Turn } from "../turn.js";
-import type { Action, Step } from "../types.js";
+import type { Action } from "../types.js";
 import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
 import { canRetry, writesOf } from "../writes.js";
 import { activityView } from "./activity-view.js";
+import { answerTools } from "./answer-tools.js";
 import { approvalView } from "./approval-view.js";
 import type { ChatController } from "./controller.js";
+import { filesView } from "./files-view.js";
 import { stepMark } from "./marks.js";
+import { messageView } from "./message-view.js";
 import { type Audience, failureNotice, type Notice } from "./sentences.js";
-import { asWords, evidenceOf, titleOf } from "./step-words.js";
 import type { ShownSurface } from "./surfaces.js";
 import type { ShownTurn } from "./transcript.js";
-
-/** What became of a write that reached its tool. */
-const RESULTS: Partial<Record<Step["status"], LabelName>> = {
-  verified: "writeVerified",
-  unverified: "writeUnverified",
-  failed: "writeFailedCheck",
-};
+import { writesView } from "./writes-view.js";
 
 export interface TurnSetting extends Audience {
   chat: ChatController;
   describeAction?(action: Action): string;
+  /** Moves the focus to an element of the chat, once the markup has been drawn again. */
+  focus(selector: string): void;
 }
 
 export function turnView(shown: ShownTurn, setting: TurnSetting): ViewElement {
-  const { turn, surfaces, isFolded } = shown;
-  const { runId, input, status, approval } = turn;
+  const { turn: latest, isFolded } = shown;
+  const { runId, status } = latest;
   if (isFolded) return <article key={runId} className="turn" data-status={status} hidden />;
-  const { localization } = setting;
+  const { chat, localization } = setting;
+  const isEdited = chat.rewinder.state.editing === runId;
+  const { turn, surfaces } = (!isEdited && chat.versions.state.shown.get(runId)) || shown;
   const prose = { __html: proseOf(turn, localization) };
+  const hasTools = turn === latest && isFinished(turn) && !turn.direct;
   return (
     <article key={runId} className="turn" data-status={status} data-run={runId} tabIndex={-1}>
-      <p className={`said ${input.type}`} part="user" dir="auto">
-        {input.type === "message" ? input.text : clickInWords(input.action, setting)}
-      </p>
+      {messageView(turn, latest, setting)}
       {activity(turn, setting)}
       <div className="prose" part="agent" aria-live="polite" dangerouslySetInnerHTML={prose} />
       {surfaces.map((surface) => surfaceView(surface, localization))}
-      {approval && approvalView(approval, setting.chat, localization)}
+      {filesView(turn.downloads, "downloads", setting)}
+      {turn.approval && approvalView(turn.approval, chat, localization)}
       {ending(turn, setting)}
+      {hasTools && answerTools(turn, setting)}
     </article>
   );
-}
-
-function clickInWords(action: Action, { chat, describeAction }: TurnSetting): string {
-  if (describeAction) return describeAction(action);
-  const place = chat.placeOf(action);
-  return place ? `${asWords(action.name)} · ${place}` : asWords(action.name);
 }
 
 export function surfaceView(
@@ -112,8 +107,12 @@ function ending(turn: Turn, setting: TurnSetting): ViewNode {
     </button>
   );
   const canContinue = turn.text !== "" && writesOf(turn)?.length === 0;
+  const goOn = (): unknown =>
+    chat.command((dialog) =>
+      dialog.send(localization.text("continueMessage"), { attachments: [] }),
+    );
   const choices = turn === chat.state.dialog?.turns.at(-1) && [
-    canContinue && choice("continue", () => chat.send(localization.text("continueMessage"))),
+    canContinue && choice("continue", goOn),
     canRetry(turn) && choice("tryAgain", () => chat.retry()),
   ];
   // Of the runs that fail, only one that was cut off keeps its words.
@@ -128,26 +127,6 @@ function ending(turn: Turn, setting: TurnSetting): ViewNode {
         {choices}
       </div>
     ),
-    writes.length > 0 && (
-      <ul
-        className="writes"
-        part="writes"
-        aria-label={localization.text("changes")}
-        aria-live="polite"
-      >
-        {writes.map((step) => writeItem(step, localization))}
-      </ul>
-    ),
+    writes.length > 0 && writesView(writes, localization),
   ];
-}
-
-function writeItem(step: Step, localization: Localization): ViewElement {
-  const evidence = evidenceOf(step, false);
-  return (
-    <li>
-      {stepMark(step, localization)} <strong>{titleOf(step)}</strong>
-      <span>{localization.text(RESULTS[step.status] ?? "writeInDoubt")}</span>
-      {evidence && <small>{evidence}</small>}
-    </li>
-  );
 }

@@ -23,7 +23,7 @@ import { toLit } from "./to-lit.js";
  *
  * @fires surfaced-dialog - The chat has made or opened a dialog; `detail` is its id, or null for a new, empty chat.
  * @fires surfaced-state - `detail` is the new `DialogState`, or null with no dialog.
- * @fires surfaced-files - The user has attached files.
+ * @fires surfaced-files - The user has attached or removed a file.
  * @slot - Shown until the first message.
  * @slot note - Shown under the composer.
  */
@@ -75,7 +75,7 @@ export class SurfacedChat extends LitElement {
   send(text: string): Promise<boolean> {
     // Properties that were set just now count.
     this.#page.configure(this.#options());
-    return this.#page.chat.send(text);
+    return this.#page.chat.composer.send(text);
   }
 
   override connectedCallback(): void {
@@ -115,8 +115,8 @@ export class SurfacedChat extends LitElement {
       data-surface=${surfaceId}
       .surface=${surface}
       .sheet=${this.surfaceStyles}
-      .upload=${chat.upload}
-      ?inert=${chat.state.dialog?.active !== undefined}
+      .upload=${chat.composer.attachments.uploadForSurface}
+      ?inert=${chat.isInert(surfaceId)}
     ></surfaced-surface>`;
     return keyed(chat.state.redraws, keyed(surface, element));
   }

@@ -62,7 +62,7 @@ export const SurfacedChat = forwardRef<SurfacedChatHandle, SurfacedChatProps>(fu
   const root = useRef<HTMLDivElement>(null);
   const state = (): object => page.state;
   useSyncExternalStore(page.subscribe, state, state);
-  useImperativeHandle(handle, () => ({ send: (text) => page.chat.send(text) }), [page]);
+  useImperativeHandle(handle, () => ({ send: (text) => page.chat.composer.send(text) }), [page]);
   useLayoutEffect(() => {
     page.configure(options);
     page.drawn();
@@ -92,13 +92,14 @@ export const SurfacedChat = forwardRef<SurfacedChatHandle, SurfacedChatProps>(fu
 function ChatSurface({ id, chat }: { id: string; chat: ChatController }): ReactNode {
   // Its catalog is one of those that this chat was given.
   const surface = chat.surface(id) as SurfaceModel<ReactComponentApi> | undefined;
-  const isBusy = chat.state.dialog?.active !== undefined;
   // React 18 and 19 read the prop `inert` in opposite ways.
   const setInert = (element: HTMLElement | null): void =>
-    void element?.toggleAttribute("inert", isBusy);
+    void element?.toggleAttribute("inert", chat.isInert(id));
   return (
     <div data-surface={id} ref={setInert}>
-      {surface && <SurfacedSurface surface={surface} upload={chat.upload} />}
+      {surface && (
+        <SurfacedSurface surface={surface} upload={chat.composer.attachments.uploadForSurface} />
+      )}
     </div>
   );
 }

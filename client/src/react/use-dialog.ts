@@ -1,9 +1,7 @@
 import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
 import type { SurfacedClient } from "../client.js";
-import { type DialogState, LiveDialog, type Renderer } from "../live-dialog.js";
-
-const LOADING: DialogState = { connection: "loading", turns: [], hasEarlier: false, surfaces: [] };
+import { type DialogState, LiveDialog, LOADING, type Renderer } from "../live-dialog.js";
 
 /**
  * Follows a dialog while the component is mounted. `client` and `renderer` must keep their

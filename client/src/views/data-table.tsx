@@ -8,6 +8,7 @@ import type { Localization } from "../labels/index.js";
 import type { Column } from "../rich/columns.js";
 import { toCsv } from "../rich/csv.js";
 import { nextSort, type TableModel, type TablePage, type TableQuery } from "../rich/table.js";
+import { saveFile } from "../save-file.js";
 import { Glyph } from "./glyph.js";
 import { classes, h, type ViewElement, type ViewNode } from "./h.js";
 import { ICON_PATHS } from "./icon-paths.js";
@@ -292,11 +293,6 @@ function Footer(props: DataTableProps & { page: TablePage }): ViewElement {
   );
 }
 
-/** Long enough for any browser to have started the download. */
-const KEEP_FILE_MS = 60_000;
-
 function save(name: string, csv: string): void {
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv;charset=utf-8" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
+  saveFile(name, new Blob([csv], { type: "text/csv;charset=utf-8" }));
 }

@@ -2,7 +2,15 @@ import type { KeyboardEvent } from "react";
 
 /** Whether a key is Enter, and not the one that confirms a word in an input method. */
 export function isEnter(event: KeyboardEvent): boolean {
-  // Safari ends a composition before the Enter that confirms it, which then has only this code.
-  const isComposing = (event.nativeEvent ?? event).isComposing || event.keyCode === 229;
-  return event.key === "Enter" && !isComposing;
+  return event.key === "Enter" && !isComposing(event);
+}
+
+/** Whether a key is Escape, and not the one that drops a word in an input method. */
+export function isEscape(event: KeyboardEvent): boolean {
+  return event.key === "Escape" && !isComposing(event);
+}
+
+function isComposing(event: KeyboardEvent): boolean {
+  // Safari ends a composition before the key that ends it, which then has only this code.
+  return (event.nativeEvent ?? event).isComposing || event.keyCode === 229;
 }

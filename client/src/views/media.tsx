@@ -2,6 +2,7 @@
 /** @jsx h */
 // Pictures, icons, sound and film.
 
+import { fileLinksOf } from "../file-links.js";
 import { en, type LabelName } from "../labels/en.js";
 import type { Localization } from "../labels/index.js";
 import { ownValue, textOf } from "../rich/values.js";
@@ -13,16 +14,18 @@ import { defineView, dynamic, listOfObjects, type Ui, word } from "./view.js";
 /** An empty `src` would ask for the page itself. */
 const sourceOf = (url: unknown): string | undefined => textOf(url) || undefined;
 
-function Picture({ url, alt }: { url: unknown; alt: string }): ViewElement {
-  return <img loading="lazy" referrerPolicy="no-referrer" src={sourceOf(url)} alt={alt} />;
+function Picture({ url, alt, ui }: { url: unknown; alt: string; ui: Ui }): ViewElement {
+  const links = fileLinksOf.get(ui.context.dataContext.surface);
+  const source = links ? links.pictureSource(textOf(url), () => ui.set({})) : url;
+  return <img loading="lazy" referrerPolicy="no-referrer" src={sourceOf(source)} alt={alt} />;
 }
 
 export const Image = defineView(
   "Image",
   { url: dynamic, description: dynamic, fit: word, variant: word },
-  ({ url, description, fit, variant = "mediumFeature" }) => (
+  ({ url, description, fit, variant = "mediumFeature" }, ui) => (
     <div className="sf-image" data-variant={variant} data-fit={fit}>
-      <Picture url={url} alt={textOf(description)} />
+      <Picture url={url} alt={textOf(description)} ui={ui} />
     </div>
   ),
 );
@@ -39,7 +42,7 @@ export const Gallery = defineView(
     return (
       <div className="sf-gallery">
         <figure>
-          <Picture url={item.url} alt={nameOf(item.description, shown)} />
+          <Picture url={item.url} alt={nameOf(item.description, shown)} ui={ui} />
           {items.some(({ caption }) => caption) && (
             <figcaption className="sf-note">
               <bdi>{textOf(item.caption)}</bdi>
@@ -54,7 +57,7 @@ export const Gallery = defineView(
                 aria-pressed={index === shown}
                 onClick={() => ui.set({ shown: index })}
               >
-                <Picture url={url} alt={nameOf(description, index)} />
+                <Picture url={url} alt={nameOf(description, index)} ui={ui} />
               </button>
             ))}
           </div>

@@ -6,7 +6,12 @@ import { catalog } from "./catalog.js";
 
 createRoot(document.querySelector("main")!).render(
   <StrictMode>
-    <SurfacedChat catalogs={[catalog, richCatalog, basicCatalog]} dialogList urlFragment>
+    <SurfacedChat
+      catalogs={[catalog, richCatalog, basicCatalog]}
+      attachments
+      dialogList
+      urlFragment
+    >
       <h1>How can I help?</h1>
       <p>
         This is the whole chat. The same dialogs also fit{" "}

@@ -39,7 +39,7 @@ const button = (id, label, context) => [
   text(`${id}_label`, label),
 ];
 
-function block(id, components, value = {}) {
+export function block(id, components, value = {}) {
   const messages = [
     message("deleteSurface", id),
     message("createSurface", id, { catalogId }),
@@ -77,8 +77,7 @@ const CHART = {
   ],
 };
 
-function decide({ request, results }) {
-  const said = request.slice(request.lastIndexOf("\n# "));
+function decide({ request, said, results }) {
   const draft = `The first part.\n${block("draft", [text("root", "A draft")])}`;
   const showView = { view: "pager", surfaceId: "pager", data: { page: 1 } };
   if (said.includes("plans")) return PROSE;
@@ -95,7 +94,8 @@ function decide({ request, results }) {
   return "Very well.";
 }
 
-export async function startProject() {
+/** `decideFirst` answers for the model, or leaves that to the usual answers by giving nothing. */
+export async function startProject(decideFirst = () => {}) {
   const tools = createServer(async (request, response) => {
     const { page = 0 } = (await json(request)).arguments;
     response.end(JSON.stringify({ page: page + 1 }));
@@ -105,10 +105,16 @@ export async function startProject() {
   await cp(join(root, "examples/react/dist"), join(folder, "public"), { recursive: true });
   await cp(join(root, "src/cli/project/public/index.html"), join(folder, "public/lit.html"));
   await mkdir(join(folder, "views"));
+  await cp(join(import.meta.dirname, "handbook"), join(folder, "handbook"), { recursive: true });
   const pager = { description: "Pages.", data_schema: {}, components: PAGER };
   await writeFile(join(folder, "views/pager.json"), JSON.stringify(pager));
+  const answer = (given) => {
+    // `said` is the last section of the request, which has the user's own words.
+    const asked = { ...given, said: given.request.slice(given.request.lastIndexOf("\n# ")) };
+    return decideFirst(asked) ?? decide(asked);
+  };
   const config = (await readFile(join(import.meta.dirname, "surfaced.toml"), "utf8"))
-    .replace("MODEL_URL", await startModel(decide))
+    .replace("MODEL_URL", await startModel(answer))
     .replaceAll("TOOL_URL", `http://127.0.0.1:${tools.address().port}`);
   await writeFile(join(folder, "surfaced.toml"), config);
   const server = await DevServer.start("surfaced", join(folder, "surfaced.toml"));

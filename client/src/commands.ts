@@ -1,0 +1,32 @@
+// The options of a dialog's commands, and their form on the wire.
+
+import type { Command, Input, WhenBusy } from "./types.js";
+
+export interface CommandOptions {
+  /** What happens if a turn is unfinished. By default the command is refused, with `dialog_busy`. */
+  whenBusy?: WhenBusy;
+}
+
+export interface MessageOptions extends CommandOptions {
+  /** The names of uploaded files. By default, those that were uploaded since the last message. */
+  attachments?: string[];
+  /** From this message on, the agent sees no earlier turn. */
+  freshContext?: boolean;
+}
+
+export interface ReplaceOptions {
+  whenBusy?: "reject" | "interrupt";
+  /** Says that the user has seen the `details.writes` of the refusal `writes_made`. */
+  confirmWrites?: boolean;
+}
+
+type Replacing = Omit<Extract<Command, { type: "regenerate" }>, "type">;
+
+export function replacing(runId: string, { whenBusy, confirmWrites }: ReplaceOptions): Replacing {
+  return { replaces: runId, when_busy: whenBusy, confirm_writes: confirmWrites || undefined };
+}
+
+export function inputOf(command: Exclude<Command, { type: "regenerate" }>): Input {
+  if (command.type === "message") return { type: "message", text: command.text };
+  return { type: "action", action: command.action, revision: command.revision };
+}
