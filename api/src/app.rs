@@ -9,6 +9,7 @@ use surfaced_shared::engine::Engine;
 use tokio_util::sync::CancellationToken;
 
 use crate::auth::Authenticator;
+use crate::connections::Accounts;
 use crate::hub::Hub;
 use crate::live::{RefreshQuota, Watchers};
 use crate::stream_permits::StreamPermits;
@@ -21,6 +22,7 @@ pub(crate) struct AppState {
     pub catalogs: ConfiguredCatalogs,
     pub shutdown: CancellationToken,
     pub auth: Arc<Authenticator>,
+    pub accounts: Accounts,
     pub hub: Arc<Hub>,
     pub stream_permits: Arc<StreamPermits>,
     pub watchers: Arc<Watchers>,

@@ -3,6 +3,7 @@
 mod app;
 mod auth;
 mod browsers;
+mod connections;
 mod extract;
 mod features;
 mod hub;

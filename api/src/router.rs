@@ -17,6 +17,7 @@ use utoipa_swagger_ui::SwaggerUi;
 use crate::app::{AppState, ConfiguredCatalogs};
 use crate::auth::{self, Access, AuthProvider, Authenticator};
 use crate::browsers::{self, Headers};
+use crate::connections::{self, Accounts};
 use crate::hub::Hub;
 use crate::live::{RefreshQuota, Watchers};
 use crate::memory::{self, Budgets};
@@ -46,6 +47,7 @@ impl Api {
         let auth = Authenticator::start(&config, access, providers, tokens, &engine, &shutdown)?;
         let app = Arc::new(AppState {
             auth: Arc::new(auth),
+            accounts: Accounts::new(&engine)?,
             hub: Hub::start(Storage::clone(&engine), shutdown.clone()),
             stream_permits: Arc::new(StreamPermits::new(config.limits.streams_per_user)),
             watchers: Watchers::start(Storage::clone(&engine), shutdown.clone()),
@@ -73,6 +75,7 @@ impl Api {
             // On the whole of /v1, so that no new route can forget it.
             .route_layer(from_fn_with_state(app.auth.clone(), auth::authenticate))
             .merge(auth::browser_routes(&app.auth))
+            .merge(connections::page_routes(&app.config.api))
             .route_layer(from_fn_with_state(app.clone(), outage::fail_fast))
             .merge(Router::from(protocols::public()))
             .with_state(app.clone());

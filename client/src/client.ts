@@ -1,9 +1,12 @@
+import { SurfacedError } from "./error.js";
 import { follow, type StreamOptions } from "./stream.js";
 import { type ClientOptions, type RequestOptions, Transport } from "./transport.js";
 import type {
   AgentInfo,
   CatalogInfo,
   Command,
+  Connection,
+  ConnectionAttempt,
   Decision,
   Dialog,
   DialogEvent,
@@ -159,6 +162,35 @@ export class SurfacedClient {
     }
   }
 
+  /** Where a browser signs in again. Null if it does not do that at this server. */
+  async loginUrl(): Promise<string | null> {
+    if (this.#http.hasToken) return null;
+    try {
+      return (await this.#http.json<{ login_url: string | null }>("GET", "/v1/sign-in")).login_url;
+    } catch (error) {
+      if (error instanceof SurfacedError && error.status === 401)
+        return error.details.loginUrl ?? null;
+      throw error;
+    }
+  }
+
+  listConnections(): Promise<Page<Connection>> {
+    return this.#http.json("GET", "/v1/connections");
+  }
+
+  /** In a browser, `connectAccount` does this and `finishConnection`. */
+  beginConnection(account: string): Promise<ConnectionAttempt> {
+    return this.#http.json("POST", `${connectionPath(account)}/attempts`);
+  }
+
+  finishConnection(account: string, state: string, code: string): Promise<Connection> {
+    return this.#http.json("PUT", connectionPath(account), { state, code });
+  }
+
+  removeConnection(account: string): Promise<void> {
+    return this.#http.json("DELETE", connectionPath(account));
+  }
+
   listFiles(dialogId: string): Promise<Page<DialogFile>> {
     return this.#http.json("GET", `${dialogPath(dialogId)}/files`);
   }
@@ -238,6 +270,7 @@ export class SurfacedClient {
 }
 
 const dialogPath = (id: string): string => `/v1/dialogs/${encodeURIComponent(id)}`;
+const connectionPath = (id: string): string => `/v1/connections/${encodeURIComponent(id)}`;
 const runPath = (id: string): string => `/v1/runs/${encodeURIComponent(id)}`;
 const memoryPath = (id: string): string => `/v1/memories/${encodeURIComponent(id)}`;
 const spacePath = (id: string): string => `/v1/spaces/${encodeURIComponent(id)}`;

@@ -3,6 +3,8 @@ import type { Problem, Step } from "./types.js";
 export interface ErrorDetails {
   requestId?: string;
   retryAfterMs?: number;
+  /** With a 401: where a browser signs in. */
+  loginUrl?: string;
   /** With `writes_made`: what the turns that would be replaced have changed, oldest first. */
   writes?: Step[];
   cause?: unknown;
@@ -51,6 +53,7 @@ export class SurfacedError extends Error {
         requestId: problem?.request_id,
         retryAfterMs: seconds > 0 ? seconds * 1000 : undefined,
         writes: problem?.writes ?? undefined,
+        loginUrl: problem?.login_url ?? undefined,
       },
     );
   }

@@ -1,5 +1,6 @@
 export { type PageOptions, SurfacedClient, type UploadOptions } from "./client.js";
 export type { CommandOptions, MessageOptions, ReplaceOptions } from "./commands.js";
+export { connectAccount } from "./connect.js";
 export { DialogList, type DialogListState } from "./dialog-list.js";
 export { SurfacedError } from "./error.js";
 export { FileLinks } from "./file-links.js";

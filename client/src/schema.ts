@@ -12,6 +12,14 @@ export interface components {
             method: string;
             params?: unknown;
         };
+        /** @description An account of the user's that a tool needs. */
+        AccountToConnect: {
+            /** @description As in `/v1/connections/{account}`. */
+            account: string;
+            name: string;
+            /** @description A page at which a browser that is signed in by a cookie can connect it. */
+            url: string;
+        };
         /** @description An A2UI client action, as the renderer gives it. */
         Action: {
             context?: {
@@ -59,10 +67,13 @@ export interface components {
             default: boolean;
             name: string;
         };
-        /** @description The question whether a write may run. */
+        /** @description The question whether a write may run, or a request to connect an account. */
         Approval: {
+            /** @description The messages of a surface to show beside the fields, drawn from the operator's outline. */
+            a2ui?: unknown[];
             /** @description Exactly what will run. */
             arguments: unknown;
+            connect?: components["schemas"]["AccountToConnect"] | null;
             decision?: components["schemas"]["Decision"] | null;
             /** Format: date-time */
             expires_at: string;
@@ -156,6 +167,15 @@ export interface components {
             /** @enum {string} */
             type: "regenerate";
             when_busy?: components["schemas"]["WhenBusy"] | null;
+        };
+        Connection: components["schemas"]["AccountToConnect"] & {
+            connected: boolean;
+        };
+        ConnectionAttempt: {
+            /** @description What the browser will come back with, beside its code. */
+            state: string;
+            /** @description The provider's page, to open in a browser. */
+            url: string;
         };
         CreateDialog: {
             agent?: string | null;
@@ -386,6 +406,10 @@ export interface components {
         };
         /** Format: binary */
         FileContent: string;
+        FinishConnection: {
+            code: string;
+            state: string;
+        };
         ForkDialog: {
             before_run_id?: components["schemas"]["RunId"] | null;
         };
@@ -574,6 +598,14 @@ export interface components {
                 document: unknown;
                 id: string;
             }[];
+            /** @description Pass it as `cursor` for the next page; null on the last. */
+            next: string | null;
+        };
+        /** @description Part of a list. */
+        Page_Connection: {
+            items: (components["schemas"]["AccountToConnect"] & {
+                connected: boolean;
+            })[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
         };
@@ -926,6 +958,10 @@ export interface components {
         };
         /** Format: uuid */
         ScheduleId: string;
+        SignInPlace: {
+            /** @description Null if browsers do not sign in at this server. */
+            login_url: string | null;
+        };
         Space: {
             /** Format: date-time */
             created_at: string;
@@ -977,6 +1013,7 @@ export interface components {
             /** @description Whether the tool is the server's own. Those change only what the user keeps here. */
             builtin: boolean;
             child_run_id?: components["schemas"]["RunId"] | null;
+            connect?: components["schemas"]["AccountToConnect"] | null;
             /** @description Why there is no data: the refusal, the error or the user's reason for a denial. */
             detail?: string | null;
             effect: components["schemas"]["Effect"];

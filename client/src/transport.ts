@@ -55,6 +55,10 @@ export class Transport {
     this.silenceMs = options.silenceMs ?? 45_000;
   }
 
+  get hasToken(): boolean {
+    return Boolean(this.options.token);
+  }
+
   /** Sends a request until it is answered. Every attempt carries the same key and bytes. */
   async json<T>(
     method: string,

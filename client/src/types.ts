@@ -6,6 +6,7 @@ type Schemas = components["schemas"];
 
 /** One A2UI message, for a renderer to read. */
 export type A2uiMessage = unknown;
+export type AccountToConnect = Schemas["AccountToConnect"];
 export type Action = Schemas["Action"];
 export type AgentInfo = Schemas["Agent"];
 export type Approval = Schemas["Approval"];
@@ -13,6 +14,8 @@ export type ApprovalField = Schemas["ApprovalField"];
 export type Attachment = Schemas["Attachment"];
 export type CatalogInfo = Schemas["Catalog"];
 export type Command = Schemas["Command"];
+export type Connection = Schemas["Connection"];
+export type ConnectionAttempt = Schemas["ConnectionAttempt"];
 export type Decision = Schemas["Decision"];
 export type Dialog = Schemas["Dialog"];
 export type DialogEvent = Schemas["Event"];

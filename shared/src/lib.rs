@@ -12,6 +12,7 @@ pub mod engine;
 pub mod features;
 pub mod json;
 pub mod memory_budget;
+pub mod oauth;
 pub mod outbound;
 pub mod skills;
 pub mod store;

@@ -49,6 +49,9 @@ async fn a_model_reads_each_users_own_invoices_and_makes_a_refund_that_is_read_b
     let run = ada.generate("Refund €40 of INV-7").await;
     let approval = run.approval().await;
     assert_eq!(approval["title"], "Refund €40.00 on invoice INV-7");
+    let invoice = User::new(&billing.url, Some(ADAS_TOKEN.into())).get("/invoices/INV-7").await;
+    let customer = invoice.expect(200)["customer"].take();
+    assert_mentions(&approval["a2ui"], &["Refunded so far", customer.as_str().unwrap()]);
     let less = json!({ "decision": "approve", "arguments": { "body": { "amount_cents": 2500 } } });
     run.decide(&approval, less).await.expect(200);
 

@@ -67,6 +67,7 @@ async fn every_route_refuses_strangers() {
             .replace("{schedule_id}", &schedule)
             .replace("{node_id}", &node)
             .replace("{surface_id}", "s")
+            .replace("{account}", "tools.order")
             .replace("{seq}", "1")
             .replace("{file}", "a.txt")
             .replace("{name}", "assistant");

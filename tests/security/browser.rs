@@ -19,7 +19,7 @@ pub(super) fn node(script: &str, arguments: &[&str]) -> Command {
 }
 
 /// Sends the provider's callback to the second replica, and all else to the first.
-async fn balance(
+pub(super) async fn balance(
     State(replicas): State<watch::Receiver<[String; 2]>>,
     request: axum::extract::Request,
 ) -> axum::response::Response {

@@ -4,6 +4,7 @@ mod allow_rules;
 mod bearer_jwts;
 mod browser;
 mod canary;
+mod connections;
 mod cookies;
 mod existing_apps;
 mod issuer;

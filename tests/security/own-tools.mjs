@@ -36,7 +36,8 @@ async function openSession(caller) {
 const http = createServer(async (request, response) => {
   const caller = await callerOf(request);
   if (!caller) return response.writeHead(401).end();
-  if (request.url !== "/mcp") return response.end(JSON.stringify(caller));
+  if (request.url !== "/mcp")
+    return response.setHeader("content-type", "application/json").end(JSON.stringify(caller));
   const transport = sessions.get(request.headers["mcp-session-id"]) ?? (await openSession(caller));
   await transport.handleRequest(request, response);
 });

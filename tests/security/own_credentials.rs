@@ -10,9 +10,9 @@ use super::issuer::Issuer;
 use crate::support::*;
 
 /// Browsers are sent here, and the test takes them to the API instead.
-const PUBLIC_URL: &str = "https://app.example";
+pub(super) const PUBLIC_URL: &str = "https://app.example";
 /// A server in this process can read only a variable that is set already. Cargo sets this one.
-const SECRET_VARIABLE: &str = "CARGO_PKG_NAME";
+pub(super) const SECRET_VARIABLE: &str = "CARGO_PKG_NAME";
 const READS: [&str; 3] = ["forwarded", "exchanged", "over_mcp"];
 
 struct Stage {
@@ -21,16 +21,53 @@ struct Stage {
     tools: Process,
 }
 
-fn with_key(project: Project) -> Project {
+pub(super) fn with_key(project: Project) -> Project {
     let key = SecretKey::generate();
     project.rust(|rust| rust.configure(move |config| config.secret_key = Some(key.clone())))
 }
 
-fn http_tool(name: &str, url: &str, more: &str) -> String {
+pub(super) fn http_tool(name: &str, url: &str, more: &str) -> String {
     format!(
         "[tools.{name}]\ndescription = 'd'\nurl = '{url}'\ninput_schema = {{ type = 'object' }}\n\
          {more}\n"
     )
+}
+
+type Cookies = BTreeMap<String, String>;
+
+/// Follows redirects as a new browser would, and signs in at the provider under `name`.
+pub(super) async fn browse(
+    start: &str,
+    name: &str,
+    api: &str,
+    is_done: impl Fn(&str, &Cookies) -> bool,
+) -> (reqwest::Url, Cookies) {
+    let (mut url, mut cookies) = (reqwest::Url::parse(start).unwrap(), Cookies::new());
+    while !is_done(url.path(), &cookies) {
+        let request = match url.path().contains("/interaction/") {
+            true => Request::new("POST", url.as_str()).body(format!("name={name}")),
+            false => Request::new("GET", url.as_str()),
+        };
+        let jar = Vec::from_iter(cookies.values().cloned()).join("; ");
+        let reply = request.header("cookie", jar).send().await;
+        assert_eq!(reply.status, 303, "{url}: {}", reply.text);
+        for line in reply.headers.get_all("set-cookie") {
+            let pair = line.to_str().unwrap().split(';').next().unwrap();
+            cookies.insert(pair.split('=').next().unwrap().to_owned(), pair.to_owned());
+        }
+        let next = reply.headers["location"].to_str().unwrap().replace(PUBLIC_URL, api);
+        url = url.join(&next).unwrap();
+    }
+    (url, cookies)
+}
+
+/// `kinds` are the provider's names for them.
+pub(super) async fn revoke(provider: &Process, kinds: &str) {
+    Request::new("POST", &format!("{}/revoke/{kinds}", provider.url)).send().await.expect(200);
+}
+
+pub(super) async fn grants(provider: &Process, kind: &str) -> Value {
+    Request::new("GET", &format!("{}/grants", provider.url)).send().await.expect(200)[kind].take()
 }
 
 impl Stage {
@@ -69,37 +106,10 @@ impl Stage {
 
     async fn sign_in(&self, name: &str) -> Browser {
         let api = &self.app.api.url;
-        let (mut url, mut cookies) = (format!("{api}/auth/login"), BTreeMap::new());
-        while !cookies.contains_key("__Host-surfaced_session") {
-            let request = match url.contains("/interaction/") {
-                true => Request::new("POST", &url).body(format!("name={name}")),
-                false => Request::new("GET", &url),
-            };
-            let jar = Vec::from_iter(cookies.values().cloned()).join("; ");
-            let reply = request.header("cookie", jar).send().await;
-            assert_eq!(reply.status, 303, "{url}: {}", reply.text);
-            for line in reply.headers.get_all("set-cookie") {
-                let pair = line.to_str().unwrap().split(';').next().unwrap();
-                cookies.insert(pair.split('=').next().unwrap().to_owned(), pair.to_owned());
-            }
-            let next = reply.headers["location"].to_str().unwrap().replace(PUBLIC_URL, api);
-            url = reqwest::Url::parse(&url).unwrap().join(&next).unwrap().into();
-        }
+        let is_done = |_: &str, cookies: &Cookies| cookies.contains_key("__Host-surfaced_session");
+        let (_, cookies) = browse(&format!("{api}/auth/login"), name, api, is_done).await;
         let by_token = self.app.user(&format!("default/{}#{name}", self.provider.url)).await;
         Browser { cookie: cookies["__Host-surfaced_session"].clone(), by_token }
-    }
-
-    /// `kinds` are the provider's names for them.
-    async fn revoke(&self, kinds: &str) {
-        Request::new("POST", &format!("{}/revoke/{kinds}", self.provider.url))
-            .send()
-            .await
-            .expect(200);
-    }
-
-    async fn grants(&self, kind: &str) -> Value {
-        let counts = Request::new("GET", &format!("{}/grants", self.provider.url)).send().await;
-        counts.expect(200)[kind].take()
     }
 
     /// Has the run's agent call each of the `READS`, and returns what it saw.
@@ -159,7 +169,7 @@ async fn each_user_is_themselves_to_a_tool_and_their_token_is_kept_from_all_else
         }
         assert_eq!(seen[1]["data"]["audience"], "ledger");
     }
-    assert_eq!(stage.grants("token-exchange").await, 2);
+    assert_eq!(grants(&stage.provider, "token-exchange").await, 2);
     let log = stage.tools.logs("closed a session of bob").await;
 
     let adas_name = format!("{}#ada", stage.provider.url);
@@ -203,21 +213,21 @@ async fn a_token_is_refreshed_once_and_when_that_fails_the_user_is_asked_again()
 
     // The provider's refresh tokens work once, so the second round needs the first one's.
     for round in 1..=2 {
-        stage.revoke("AccessToken").await;
+        revoke(&stage.provider, "AccessToken").await;
         let calls = runs.iter().flat_map(|(_, turn)| {
             ["forwarded", "over_mcp"].map(|tool| turn.call(tool, json!({ "round": round })))
         });
         for seen in join_all(calls).await {
             assert_eq!(seen.json["data"]["user"], "ada", "{}", seen.json);
         }
-        assert_eq!(stage.grants("refresh_token").await, round);
+        assert_eq!(grants(&stage.provider, "refresh_token").await, round);
     }
 
     // A token that is known to have expired is replaced before it is sent.
     stage.sign_in("brief").await.ask().await;
     let seen = stage.app.agent.asked().await.call("exchanged", json!({})).await;
     assert_eq!(
-        (&seen.json["data"]["user"], stage.grants("refresh_token").await),
+        (&seen.json["data"]["user"], grants(&stage.provider, "refresh_token").await),
         (&json!("brief"), json!(3))
     );
 
@@ -237,7 +247,7 @@ async fn a_token_is_refreshed_once_and_when_that_fails_the_user_is_asked_again()
     stage.app.agent.asked().await.begin_call("pay", json!({}));
     let approval = id_of(&paying.approval().await);
 
-    stage.revoke("AccessToken,RefreshToken").await;
+    revoke(&stage.provider, "AccessToken,RefreshToken").await;
     for ((run, turn), tool) in runs.iter().zip(READS) {
         turn.begin_call(tool, json!({}));
         let run = run.failed("sign_in_required").await;

@@ -16,12 +16,14 @@ const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 
+const ACCOUNTS = ["tools.who", "mcp_servers.notes", "rest_apis.crm"].map((id) => `connect/${id}`);
+
 const provider = new Provider(issuer, {
   clients: [
     {
       client_id: "surfaced",
       client_secret,
-      redirect_uris: [`${app}/auth/callback`],
+      redirect_uris: ["callback", ...ACCOUNTS].map((path) => `${app}/auth/${path}`),
       grant_types: ["authorization_code", "refresh_token", EXCHANGE],
     },
     {
@@ -51,11 +53,15 @@ const provider = new Provider(issuer, {
   rotateRefreshToken: true,
   features: {
     introspection: { enabled: true, allowedPolicy: () => true },
+    revocation: { enabled: true },
     devInteractions: { enabled: false },
     clientCredentials: { enabled: true },
     resourceIndicators: {
       defaultResource: (_, client) => (client.clientId === "billing" ? "urn:surfaced" : undefined),
-      getResourceServerInfo: () => ({ scope: "", accessTokenFormat: "jwt" }),
+      getResourceServerInfo: (_, resource) => ({
+        scope: "",
+        accessTokenFormat: resource === "urn:surfaced" ? "jwt" : "opaque",
+      }),
     },
   },
 });

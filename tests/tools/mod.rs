@@ -1,3 +1,4 @@
+mod approval_outlines;
 mod approvals;
 mod budgets;
 mod edits;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use futures::FutureExt;
 use surfaced_catalog::Catalog;
-use surfaced_shared::config::{AgentConfig, Config, ConfigError, Notation, read_text};
+use surfaced_shared::config::{Account, AgentConfig, Config, ConfigError, Notation, read_text};
 use surfaced_shared::domain::{Error, Input, Request};
 use surfaced_shared::engine::Engine;
 use tokio::sync::Notify;
@@ -17,7 +17,7 @@ use crate::builtins;
 use crate::context::{self, Summariser, Window};
 use crate::features::{self, BackgroundTask, Builtins, Feature};
 use crate::mcp::McpEndpoint;
-use crate::tools::{self, Additions, Delegates, Registry, Tool, Toolset};
+use crate::tools::{self, Additions, ApprovalOutline, Delegates, Registry, Tool, Toolset};
 use crate::views::Views;
 
 /// What a Rust program adds to the config.
@@ -45,6 +45,9 @@ pub(crate) struct ServedAgent {
     pub notation: Notation,
     pub views: Views,
     pub actions: BTreeMap<String, Arc<Direct>>,
+    /// By tool. All agents share them.
+    pub approval_outlines: Arc<BTreeMap<String, ApprovalOutline>>,
+    pub accounts: Arc<[Account]>,
     pub window: Arc<Window>,
     /// Tells this worker that it has asked for a summary.
     pub summary_requested: Arc<Notify>,
@@ -93,6 +96,7 @@ impl ServedAgents {
             all_tools = all_tools.into_iter().map(&**stand_in).collect();
         }
         let registry = Registry::new(all_tools, config)?;
+        let approval_outlines = Arc::new(ApprovalOutline::all(config, &registry)?);
         let features = features::all(config, engine)?;
 
         let assemble = |name: &str, agent: &AgentConfig| {
@@ -124,6 +128,8 @@ impl ServedAgents {
             let toolset = registry.toolset(name, agent, additions)?;
             Ok(ServedAgent {
                 actions: direct.collect::<Result<_, _>>()?,
+                approval_outlines: approval_outlines.clone(),
+                accounts: config.accounts().into(),
                 notation: agent.notation(),
                 views,
                 agent: adapter,

@@ -56,7 +56,7 @@ impl Authenticator {
             providers.insert(0, provider.clone());
             forward = Some(provider);
         }
-        let vault = Vault::if_needed(engine)?;
+        let vault = Vault::if_needed(engine)?.filter(|_| config.needs_sign_ins());
         let revocations = Revocations::start(engine.clone(), shutdown.clone());
         let (config, engine) = (config.clone(), engine.clone());
         Ok(Self {
@@ -73,9 +73,12 @@ impl Authenticator {
         })
     }
 
+    pub fn login_url(&self) -> Option<String> {
+        self.login.as_ref().map(|login| login.url())
+    }
+
     pub(super) fn refuse(&self, detail: &str) -> Problem {
-        let login_url = self.login.as_ref().map(|login| login.url());
-        Problem::new(Code::Unauthenticated, detail).login_at(login_url.as_deref())
+        Problem::new(Code::Unauthenticated, detail).login_at(self.login_url().as_deref())
     }
 }
 

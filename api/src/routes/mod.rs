@@ -1,5 +1,6 @@
 mod agents;
 mod commands;
+mod connections;
 mod dialogs;
 mod events;
 mod history;
@@ -26,6 +27,10 @@ pub(crate) fn v1() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(me::get_me))
         .routes(routes!(usage::list_usage))
+        .routes(routes!(me::get_sign_in))
+        .routes(routes!(connections::list_connections))
+        .routes(routes!(connections::begin_connection))
+        .routes(routes!(connections::finish_connection, connections::remove_connection))
         .routes(routes!(agents::list_agents))
         .routes(routes!(agents::list_catalogs))
         .routes(routes!(dialogs::create_dialog, dialogs::list_dialogs))

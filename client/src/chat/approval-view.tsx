@@ -4,7 +4,8 @@ import type { SyntheticEvent } from "react";
 
 import type { Localization } from "../labels/index.js";
 import type { Approval, ApprovalField } from "../types.js";
-import { h, type ViewElement, type ViewNode } from "../views/h.js";
+import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
+import { connectView } from "./account-views.js";
 import { editsOf, textOf, valueOf } from "./approval-edits.js";
 import type { ChatController } from "./controller.js";
 import { asWords, remark, spellOut, titleOf } from "./step-words.js";
@@ -15,6 +16,8 @@ export function approvalView(
   chat: ChatController,
   localization: Localization,
 ): ViewElement {
+  if (approval.connect) return connectView(approval, approval.connect, chat, localization);
+  const outline = chat.approvalSurface;
   const [{ sending }, { approver }] = [chat.state, chat];
   const { typed, refused } = approver.draftOf(approval.id);
   const { changes, unreadable } = editsOf(approval, typed, localization);
@@ -68,6 +71,7 @@ export function approvalView(
       <small role="alert">{localization.text("needsApproval")}</small>
       {/* The server makes the title, which no longer holds once a value is changed. */}
       <h3>{isEdited ? <del>{title}</del> : title}</h3>
+      {outline && <div className="outline">{h(CHILD, { id: "surface", path: outline.id })}</div>}
       {rows.length > 0 && [<p>{localization.text("approvalTerms")}</p>, <dl>{rows}</dl>]}
       {remark(approval, localization)}
       <form className="choices" onSubmit={deny}>

@@ -4,6 +4,7 @@
 
 import { SurfacedError } from "../error.js";
 import { CHILD, classes, h, type ViewElement, type ViewNode } from "../views/h.js";
+import { signInLink } from "./account-views.js";
 import { isUnderWay } from "./attachments.js";
 import { composerView, pendingView } from "./composer-view.js";
 import type { ChatController } from "./controller.js";
@@ -67,6 +68,8 @@ function log(setting: TurnSetting): ViewNode {
 function problem(setting: TurnSetting): ViewNode {
   const { chat, localization } = setting;
   const { dialog, refusal } = chat.state;
+  const signIn = (error: unknown): ViewNode =>
+    error instanceof SurfacedError && error.status === 401 && signInLink(chat);
   if (dialog?.error) {
     const isGone = dialog.error instanceof SurfacedError && dialog.error.code === "not_found";
     const remedy = (
@@ -78,11 +81,11 @@ function problem(setting: TurnSetting): ViewNode {
         {localization.text(isGone ? "newDialog" : "reconnect")}
       </button>
     );
-    return problemView(refusalNotice(dialog.error, setting), remedy);
+    return problemView(refusalNotice(dialog.error, setting), [signIn(dialog.error), remedy]);
   }
   const isAboutFiles = refusal instanceof SurfacedError && refusal.code === "file_missing";
   if (isAboutFiles && chat.composer.attachments.uploads.every(isUnderWay)) return null;
-  return refusal !== undefined && problemView(refusalNotice(refusal, setting));
+  return refusal !== undefined && problemView(refusalNotice(refusal, setting), signIn(refusal));
 }
 
 function status({ state, composer }: ChatController): ViewNode {

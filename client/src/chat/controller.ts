@@ -11,6 +11,8 @@ import { Observable } from "../observable.js";
 import type { PendingCommand } from "../pending.js";
 import { newIdempotencyKey } from "../transport.js";
 import type { Action, RendererError } from "../types.js";
+import { ChatAccounts } from "./accounts.js";
+import { approvalSurface } from "./approval-surface.js";
 import { Approver } from "./approver.js";
 import { Composer } from "./composer.js";
 import { Ratings } from "./ratings.js";
@@ -56,6 +58,10 @@ const NOTICE_MS = 5000;
 export class ChatController extends Observable<ChatState> {
   /** The name of the row or card in which the user is clicking. */
   clickedIn?: string;
+  readonly accounts = new ChatAccounts(
+    () => this.#settings.client,
+    (change) => this.update(change),
+  );
   readonly composer = new Composer(this);
   readonly approver = new Approver(this);
   readonly rewinder = new Rewinder(this);
@@ -128,11 +134,21 @@ export class ChatController extends Observable<ChatState> {
 
   /** One of the transcript's surfaces. */
   surface(id: string): SurfaceModel<ComponentApi> | undefined {
+    if (id === this.approvalSurface?.id) return this.approvalSurface;
     return this.#renderer?.surfaces.get(id) ?? this.versions.surface(id)?.model;
+  }
+
+  /** The operator's outline for the approval that is open. */
+  get approvalSurface(): SurfaceModel<ComponentApi> | undefined {
+    const { dialog, localization } = this.state;
+    const approval = dialog?.active?.approval;
+    return approval && approvalSurface(approval, this.#settings.catalogs, localization);
   }
 
   /** A surface takes no input during a run, or if it belongs to an earlier version of a turn. */
   isInert(surfaceId: string): boolean {
+    // It has no input, and a screen reader must be able to read it.
+    if (surfaceId === this.approvalSurface?.id) return false;
     return this.state.dialog?.active !== undefined || !this.#renderer?.surfaces.has(surfaceId);
   }
 

@@ -37,6 +37,7 @@ const REFUSALS: Record<string, LabelName> = {
   file_missing: "fileMissing",
   too_many_files: "tooManyFiles",
   too_large: "tooLarge",
+  window_blocked: "windowBlocked",
   quota_exceeded: "overQuota",
 };
 
@@ -49,6 +50,7 @@ const FAILURES: Partial<Record<RunError["code"], LabelName>> = {
   queue_expired: "answerNotStarted",
   approval_expired: "approvalExpired",
   outcome_unknown: "outcomeUnknown",
+  sign_in_required: "signedOut",
 };
 
 const RUN_STATES: Partial<Record<RunStatus, LabelName>> = {
@@ -90,6 +92,7 @@ export function failureNotice({ error, steps }: Turn, audience: Audience): Notic
 /** What is going on, if anything. */
 export function activityLabel({ connection, active }: DialogState): LabelName | undefined {
   if (connection === "reconnecting" || connection === "loading") return connection;
+  if (active?.approval?.connect) return "waitingForAccount";
   return active && (RUN_STATES[active.status] ?? "working");
 }
 

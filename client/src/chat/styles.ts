@@ -187,6 +187,9 @@ export const chatStyles = css`
   .approval > * {
     margin: 0;
   }
+  .approval .outline {
+    min-width: 0;
+  }
   .approval small {
     color: var(--wait);
     font-size: 0.72rem;

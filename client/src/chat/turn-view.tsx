@@ -6,6 +6,7 @@ import { isFinished, type Turn } from "../turn.js";
 import type { Action } from "../types.js";
 import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
 import { canRetry, writesOf } from "../writes.js";
+import { signInLink } from "./account-views.js";
 import { activityView } from "./activity-view.js";
 import { answerTools } from "./answer-tools.js";
 import { approvalView } from "./approval-view.js";
@@ -112,6 +113,7 @@ function ending(turn: Turn, setting: TurnSetting): ViewNode {
       dialog.send(localization.text("continueMessage"), { attachments: [] }),
     );
   const choices = turn === chat.state.dialog?.turns.at(-1) && [
+    turn.error?.code === "sign_in_required" && signInLink(chat),
     canContinue && choice("continue", goOn),
     canRetry(turn) && choice("tryAgain", () => chat.retry()),
   ];

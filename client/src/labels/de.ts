@@ -110,6 +110,15 @@ export const de: Labels = {
   overQuota: "Sie haben ein Limit erreicht. Versuchen Sie es später erneut.",
   overQuotaUntil: "Sie haben ein Limit erreicht. Versuchen Sie es {when} erneut.",
   wentWrong: "Etwas ist schiefgelaufen. Bitte versuchen Sie es erneut.",
+  connectTitle: "Verbinden Sie Ihr Konto bei {name}",
+  connectTerms:
+    "Der Assistent braucht es, um fortzufahren, und handelt dort mit Ihren Rechten. Sie verbinden es nur einmal.",
+  connect: "Verbinden",
+  notNow: "Jetzt nicht",
+  waitingForAccount: "Wartet darauf, dass Sie ein Konto verbinden",
+  windowBlocked: "Erlauben Sie dieser Seite, ein Fenster zu öffnen, und versuchen Sie es erneut.",
+  signIn: "Anmelden",
+
   approval: "Genehmigung",
   needsApproval: "Braucht Ihre Genehmigung",
   approvalTerms: "Wenn Sie zustimmen, wird dies einmal ausgeführt, mit genau diesen Angaben:",

@@ -120,6 +120,16 @@ export const en = {
   overQuotaUntil: "You have reached a limit. Try again {when}.",
   wentWrong: "Something went wrong. Please try again.",
 
+  // Accounts
+  connectTitle: "Connect your {name} account",
+  connectTerms:
+    "The assistant needs it to go on, and will act there with your rights. You connect it only once.",
+  connect: "Connect",
+  notNow: "Not now",
+  waitingForAccount: "Waiting for you to connect an account",
+  windowBlocked: "Allow this page to open a window, and try again.",
+  signIn: "Sign in",
+
   // Approvals
   approval: "Approval",
   needsApproval: "Needs your approval",

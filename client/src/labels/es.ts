@@ -106,6 +106,15 @@ export const es: Labels = {
   overQuota: "Has alcanzado un límite. Inténtalo más tarde.",
   overQuotaUntil: "Has alcanzado un límite. Inténtalo {when}.",
   wentWrong: "Algo ha salido mal. Inténtalo de nuevo.",
+  connectTitle: "Conecta tu cuenta de {name}",
+  connectTerms:
+    "El asistente la necesita para continuar y actuará allí con tus permisos. Solo hay que conectarla una vez.",
+  connect: "Conectar",
+  notNow: "Ahora no",
+  waitingForAccount: "Esperando a que conectes una cuenta",
+  windowBlocked: "Permite que esta página abra una ventana y vuelve a intentarlo.",
+  signIn: "Iniciar sesión",
+
   approval: "Aprobación",
   needsApproval: "Necesita tu aprobación",
   approvalTerms: "Si lo apruebas, se hará una sola vez, exactamente con estos datos:",

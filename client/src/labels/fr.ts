@@ -106,6 +106,15 @@ export const fr: Labels = {
   overQuota: "Vous avez atteint une limite. Réessayez plus tard.",
   overQuotaUntil: "Vous avez atteint une limite. Réessayez {when}.",
   wentWrong: "Une erreur s’est produite. Veuillez réessayer.",
+  connectTitle: "Connectez votre compte {name}",
+  connectTerms:
+    "L’assistant en a besoin pour continuer et y agira avec vos droits. Vous ne le connectez qu’une fois.",
+  connect: "Connecter",
+  notNow: "Pas maintenant",
+  waitingForAccount: "En attente de la connexion d’un compte",
+  windowBlocked: "Autorisez cette page à ouvrir une fenêtre, puis réessayez.",
+  signIn: "Se connecter",
+
   approval: "Approbation",
   needsApproval: "Votre approbation est requise",
   approvalTerms: "Si vous approuvez, ceci sera fait une seule fois, avec exactement ces données :",

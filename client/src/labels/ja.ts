@@ -102,6 +102,15 @@ export const ja: Labels = {
   overQuota: "上限に達しました。しばらくしてからお試しください。",
   overQuotaUntil: "上限に達しました。{when}にもう一度お試しください。",
   wentWrong: "問題が発生しました。もう一度お試しください。",
+  connectTitle: "{name} のアカウントを接続してください",
+  connectTerms:
+    "続けるには接続が必要です。アシスタントはあなたの権限で操作します。接続は一度だけです。",
+  connect: "接続",
+  notNow: "今はしない",
+  waitingForAccount: "アカウントの接続を待っています",
+  windowBlocked: "このページでポップアップを許可して、もう一度お試しください。",
+  signIn: "サインイン",
+
   approval: "承認",
   needsApproval: "承認が必要です",
   approvalTerms: "承認すると、次の内容どおりに1回だけ実行されます：",

@@ -155,7 +155,7 @@ impl OidcConfig {
     }
 }
 
-pub(super) fn is_secure(url: &Url) -> bool {
+pub(crate) fn is_secure(url: &Url) -> bool {
     let is_loopback = url.host_str().is_some_and(crate::outbound::is_loopback);
     url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
 }

@@ -3,8 +3,11 @@
 use serde::Deserialize;
 use url::Url;
 
+use super::accounts::{Account, OAuthConfig};
 use super::auth::is_secure;
-use super::{AuthConfig, ConfigError};
+use super::{ApiConfig, AuthConfig, ConfigError};
+use crate::domain::name_in_words;
+use crate::outbound::path_segment;
 
 /// The `credential` of an HTTP tool, an MCP server or a REST API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -14,6 +17,8 @@ pub enum Credential {
     Forward,
     /// A token that is issued in exchange for it, as in RFC 8693.
     Exchange,
+    /// The token of an account that the user connects.
+    Oauth,
 }
 
 /// The `exchange` table beside `credential = "exchange"`.
@@ -35,19 +40,54 @@ pub(super) struct CredentialSettings<'c> {
     pub url: Option<&'c Url>,
     pub credential: Option<Credential>,
     pub exchange: Option<&'c ExchangeConfig>,
+    pub oauth: Option<&'c OAuthConfig>,
+    pub tools: Vec<&'c String>,
 }
 
 impl CredentialSettings<'_> {
-    pub fn check(&self, auth: &AuthConfig) -> Result<(), ConfigError> {
+    fn is_mcp(&self) -> bool {
+        self.table.starts_with("mcp_servers.")
+    }
+
+    /// `None` unless it has all that `credential = "oauth"` needs.
+    pub fn account(&self, api: &ApiConfig) -> Option<Account> {
+        let (url, mut settings) = (self.url?.clone(), self.oauth?.clone());
+        if self.is_mcp() {
+            settings.resource.get_or_insert_with(|| url[..url::Position::AfterPath].into());
+        }
+        let base = api.public_url.as_ref()?.as_str().trim_end_matches('/');
+        let own_name = || name_in_words(self.table.split_once('.').map_or("", |(_, name)| name));
+        Some(Account {
+            id: self.table.clone(),
+            name: settings.name.clone().unwrap_or_else(own_name),
+            page: format!("{base}/auth/connect/{}", path_segment(&self.table)),
+            tools: self.tools.iter().map(|&tool| tool.clone()).collect(),
+            url,
+            settings,
+        })
+    }
+
+    pub fn check(&self, auth: &AuthConfig, api: &ApiConfig) -> Result<(), ConfigError> {
         let forwarded_header = auth.forward.as_ref().and_then(|forward| forward.header.as_ref());
         let has_tokens = auth.oidc.is_some()
             || forwarded_header.is_some_and(|name| name.eq_ignore_ascii_case("authorization"));
         let problem = match (self.credential, self.exchange) {
+            _ if self.oauth.is_some() && self.credential != Some(Credential::Oauth) => {
+                "oauth needs credential = \"oauth\""
+            }
             (None, None) => return Ok(()),
-            (None | Some(Credential::Forward), Some(_)) => {
+            (None | Some(Credential::Forward | Credential::Oauth), Some(_)) => {
                 "exchange needs credential = \"exchange\""
             }
             _ if self.url.is_none() => "credential needs a `url` to be sent to",
+            (Some(Credential::Oauth), _) => match self.oauth.map(|it| it.problem(self.is_mcp())) {
+                None => "oauth is missing: it needs a client_id",
+                Some(Some(problem)) => problem,
+                _ if api.public_url.is_none() => {
+                    "oauth needs api.public_url, to which the provider sends the user back"
+                }
+                _ => return Ok(()),
+            },
             _ if auth.oidc.is_none() && auth.forward.is_none() => {
                 "credential needs users who sign in by [auth.oidc] or [auth.forward]"
             }

@@ -1,5 +1,6 @@
 //! `surfaced.toml`, overlaid by `SURFACED_*` variables and checked once at start-up.
 
+mod accounts;
 mod agents;
 mod api;
 mod auth;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+pub use accounts::*;
 pub use agents::*;
 pub use api::*;
 pub use auth::*;
@@ -49,6 +51,8 @@ pub struct Config {
     /// A folder with a folder for each skill.
     pub skills_dir: Option<PathBuf>,
     pub writes: WritesConfig,
+    /// By the name of the tool.
+    pub approvals: BTreeMap<String, ApprovalConfig>,
     pub memory: MemoryConfig,
     pub files: FilesConfig,
     pub python: PythonConfig,
@@ -158,7 +162,8 @@ impl Config {
         let parts = || {
             self.api.check()?;
             self.auth.check(&self.api)?;
-            self.credential_settings().try_for_each(|settings| settings.check(&self.auth))?;
+            self.credential_settings()
+                .try_for_each(|settings| settings.check(&self.auth, &self.api))?;
             self.check_agents()
         };
         parts().map_err(|error| self.blame(error))
@@ -169,24 +174,50 @@ impl Config {
         self.credential_settings().any(|settings| settings.credential.is_some())
     }
 
+    /// Whether any tool needs what the user signed in with.
+    pub fn needs_sign_ins(&self) -> bool {
+        self.credential_settings().any(|it| it.credential.is_some() && it.oauth.is_none())
+    }
+
+    /// Tables that would get the same tokens share the account of the first.
+    pub fn accounts(&self) -> Vec<Account> {
+        let mut accounts: Vec<Account> = Vec::new();
+        for new in self.credential_settings().filter_map(|settings| settings.account(&self.api)) {
+            match accounts.iter_mut().find(|known| known.fingerprint() == new.fingerprint()) {
+                Some(known) => known.tools.extend(new.tools),
+                None => accounts.push(new),
+            }
+        }
+        accounts
+    }
+
+    /// That of a table such as `rest_apis.billing`.
+    pub fn account(&self, table: &str) -> Option<Account> {
+        self.credential_settings().find(|settings| settings.table == table)?.account(&self.api)
+    }
+
     fn credential_settings(&self) -> impl Iterator<Item = CredentialSettings<'_>> {
-        let tools = self.tools.iter().map(|(name, tool)| {
-            ("tools", name, tool.url.as_ref(), tool.credential, &tool.exchange)
-        });
+        macro_rules! settings {
+            ($kind:literal, $name:ident, $table:ident, $url:expr, $tools:expr) => {
+                CredentialSettings {
+                    table: format!("{}.{}", $kind, $name),
+                    url: $url,
+                    credential: $table.credential,
+                    exchange: $table.exchange.as_ref(),
+                    oauth: $table.oauth.as_ref(),
+                    tools: Vec::from_iter($tools),
+                }
+            };
+        }
+        let tools = (self.tools.iter())
+            .map(|(name, tool)| settings!("tools", name, tool, tool.url.as_ref(), [name]));
         let servers = self.mcp_servers.iter().map(|(name, server)| {
-            ("mcp_servers", name, server.url.as_ref(), server.credential, &server.exchange)
+            settings!("mcp_servers", name, server, server.url.as_ref(), server.tools.keys())
         });
         let apis = self.rest_apis.iter().map(|(name, api)| {
-            ("rest_apis", name, Some(&api.base_url), api.credential, &api.exchange)
+            settings!("rest_apis", name, api, Some(&api.base_url), api.tools.keys())
         });
-        tools.chain(servers).chain(apis).map(|(kind, name, url, credential, exchange)| {
-            CredentialSettings {
-                table: format!("{kind}.{name}"),
-                url,
-                credential,
-                exchange: exchange.as_ref(),
-            }
-        })
+        tools.chain(servers).chain(apis)
     }
 
     fn check_agents(&self) -> Result<(), ConfigError> {
@@ -366,9 +397,15 @@ mod tests {
         let cookie = "[auth.forward]\nurl = 'http://localhost/me'\ncookie = 'id'\n";
         let header = &cookie.replace("cookie = 'id'", "header = 'Authorization'");
         let (forward, exchange) = ("credential = 'forward'", "credential = 'exchange'");
+        let oauth = "credential = 'oauth'\noauth = { client_id = 'c'";
         let table = "exchange = { token_url = 'http://id.example/token', client_id = 'c' }";
         for (auth, keys, problem) in [
-            (cookie, "credential = 'oauth'", "oauth"),
+            ("", "credential = 'oauth'", "oauth is missing"),
+            ("", "oauth.client_id = 'c'", "oauth needs credential"),
+            ("", &format!("{oauth} }}"), "needs api.public_url"),
+            ("", &format!("{oauth}, token_url = 'https://id.example/t' }}"), "either an issuer"),
+            ("", &format!("{oauth}, issuer = 'http://id.example' }}"), "must start with https://"),
+            ("", &format!("{oauth}, parameters.state = 's' }}"), "may not replace"),
             ("", forward, "mcp_servers.m.credential needs users who sign in"),
             (cookie, exchange, "exchange is missing"),
             (cookie, table, "exchange needs credential"),

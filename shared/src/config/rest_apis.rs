@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Allow, Checks, Credential, ExchangeConfig, Seconds};
+use super::{Allow, Checks, Credential, ExchangeConfig, OAuthConfig, Seconds};
 use crate::domain::Effect;
 
 /// A `[rest_apis.NAME]` table: an API that an OpenAPI document describes.
@@ -21,6 +21,7 @@ pub struct RestApiConfig {
     /// Makes calls with the user's own credential.
     pub credential: Option<Credential>,
     pub exchange: Option<ExchangeConfig>,
+    pub oauth: Option<OAuthConfig>,
     /// The allow-list, by the names that agents use. The API's other operations do not exist.
     #[serde(default)]
     pub tools: BTreeMap<String, RestToolConfig>,

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Allow, Credential, ExchangeConfig, Seconds};
+use super::{Allow, Credential, ExchangeConfig, OAuthConfig, Seconds};
 use crate::domain::Effect;
 
 /// A `[tools.NAME]` table: a tool behind an HTTP endpoint, which needs `description`, `url`,
@@ -28,6 +28,7 @@ pub struct HttpToolConfig {
     /// Makes calls with the user's own credential.
     pub credential: Option<Credential>,
     pub exchange: Option<ExchangeConfig>,
+    pub oauth: Option<OAuthConfig>,
     /// The variable that holds the key to sign requests with.
     pub secret_env: Option<String>,
     pub verify: Option<Checks>,
@@ -46,7 +47,9 @@ impl HttpToolConfig {
             input_schema: None,
             timeout_seconds: None,
             headers_env,
-credential: None, exchange: None,
+            credential: None,
+            exchange: None,
+            oauth: None,
             secret_env: None,
             verify: None,
             allow: None,
@@ -65,6 +68,7 @@ pub struct McpServerConfig {
     /// Makes calls with the user's own credential.
     pub credential: Option<Credential>,
     pub exchange: Option<ExchangeConfig>,
+    pub oauth: Option<OAuthConfig>,
 
     /// A program that speaks MCP on its standard input and output.
     pub command: Option<PathBuf>,
@@ -132,6 +136,26 @@ pub struct ReadBack {
     /// Values that the read must return, by JSON pointer. With none, any data passes.
     #[serde(default)]
     pub expect: Map<String, Value>,
+}
+
+/// An `[approvals.TOOL]` table: what the approval of that tool shows beside its arguments.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ApprovalConfig {
+    /// It can name `{arguments/…}`, and each look-up.
+    pub outline: String,
+    #[serde(default)]
+    pub look_up: BTreeMap<String, LookUp>,
+}
+
+/// A call of a read tool. In `arguments`, a string such as `$arguments/invoice_id` stands for that
+/// part of the call which waits.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LookUp {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Map<String, Value>,
 }
 
 /// The `[writes]` table.

@@ -19,6 +19,9 @@ pub struct ApprovalForm {
     pub title: Option<String>,
     /// Arguments or their parts, such as `body/amount`.
     pub editable: Vec<String>,
+    /// The operator's outline, as it was drawn for this call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub a2ui: Vec<Value>,
 }
 
 /// One argument of an approval, or one part of it, as a person reads it.
@@ -107,6 +110,11 @@ impl ApprovalForm {
             }
         }
         Ok(())
+    }
+
+    /// Whether the user may change what is at this pointer, or a part of it.
+    pub fn may_change(&self, pointer: &str) -> bool {
+        self.allows(pointer) || self.allows_within(pointer)
     }
 
     fn allows(&self, pointer: &str) -> bool {

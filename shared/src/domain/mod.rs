@@ -70,8 +70,8 @@ pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage
 pub use search::{FoundMessage, ListedDialog, SearchQuery, searchable};
 pub use sign_in::{Grant, Refresh, SignIn};
 pub use step::{
-    Approval, ApprovalAnswer, Decision, Effect, Method, Outcome, PlanItem, PlanStatus, Step,
-    StepRecord, StepStatus, Verification,
+    AccountToConnect, Approval, ApprovalAnswer, Decision, Effect, Method, Outcome, PlanItem,
+    PlanStatus, Step, StepRecord, StepStatus, Verification,
 };
 pub use surfaces::{
     CheckedInput, MAX_URLS, Placement, StoredSurface, ensure_few_urls, place_surfaces,

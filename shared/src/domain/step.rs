@@ -40,6 +40,9 @@ pub struct Step {
     /// The run that `delegate` started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub child_run_id: Option<RunId>,
+    /// Set if the call has had to wait for the user to connect this account.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connect: Option<Box<AccountToConnect>>,
     /// What the model's provider needs back with the call. No client sees it.
     #[serde(skip)]
     pub provider_state: Option<Value>,
@@ -71,7 +74,7 @@ impl Step {
         }
         let form = self.form.as_ref().ok_or("No argument of this approval is editable.")?;
         let (arguments, title) = form.edit(&self.tool, &self.arguments, changes)?;
-        let proposed_arguments = (arguments != self.arguments).then_some(self.arguments);
+        let proposed_arguments = Some(self.asked_arguments().clone()).filter(|it| *it != arguments);
         Ok(Self { arguments, proposed_arguments, title, ..self })
     }
 
@@ -215,7 +218,17 @@ pub enum Method {
     Code,
 }
 
-/// The question whether a write may run.
+/// An account of the user's that a tool needs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct AccountToConnect {
+    /// As in `/v1/connections/{account}`.
+    pub account: String,
+    pub name: String,
+    /// A page at which a browser that is signed in by a cookie can connect it.
+    pub url: String,
+}
+
+/// The question whether a write may run, or a request to connect an account.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(remote = "Self")]
 pub struct Approval {
@@ -233,6 +246,13 @@ pub struct Approval {
     /// The arguments as a person reads them, and those that the user may change.
     #[serde(default)]
     pub fields: Vec<ApprovalField>,
+    /// The messages of a surface to show beside the fields, drawn from the operator's outline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub a2ui: Vec<Value>,
+    /// Set if the run waits only for this account, and goes on once it is connected. A write is
+    /// then still to be approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connect: Option<Box<AccountToConnect>>,
     pub expires_at: DateTime<Utc>,
     pub decision: Option<Decision>,
 }
@@ -242,7 +262,12 @@ impl Approval {
         Self {
             id: step.id,
             tool: step.tool.clone(),
-            title: step.title.clone(),
+            title: match &step.connect {
+                Some(account) => format!("Connect your {} account", account.name),
+                None => step.title.clone(),
+            },
+            connect: step.connect.clone(),
+            a2ui: step.form.as_ref().map(|form| form.a2ui.clone()).unwrap_or_default(),
             intent: step.intent.clone(),
             arguments: step.arguments.clone(),
             fields: step.form.as_ref().map(|form| form.fields(&step.arguments)).unwrap_or_default(),

@@ -154,7 +154,7 @@ impl Engine {
             Some(words) if self.is_direct(&mut tx.db, run).await? => Some(words.into()),
             Some(_) => Some(self.merge_steering(tx, run, Some(step_id)).await?.join("\n\n")),
         };
-        let asker = steps::run_of_write(&mut tx.db, step_id, run.id).await?;
+        let asker = steps::run_of_step(&mut tx.db, step_id, run.id).await?;
         let asker = run_states::load(&mut tx.db, asker).await?.ok_or(Error::NotFound)?;
         if let Some(sign_in) = who.sign_in {
             sign_ins::set_approver(&mut tx.db, run.id, sign_in).await?;

@@ -4,7 +4,8 @@ use super::core::Engine;
 use super::transaction::Transaction;
 use crate::domain::life::RunInput;
 use crate::domain::{
-    ApprovalAnswer, Error, Identity, Owner, Result, Run, RunId, StepId, Withdrawal,
+    Approval, ApprovalAnswer, Decision, Error, Identity, Owner, Result, Run, RunId, StepId,
+    Withdrawal,
 };
 use crate::store::run_states::{self, LoadedRun};
 use crate::store::{runs, sign_ins, steps};
@@ -19,7 +20,7 @@ impl Engine {
         answer: ApprovalAnswer,
     ) -> Result<Run> {
         // It may be the approval of a run that this one has delegated to.
-        let asker = steps::run_of_write(&mut self.db(), step_id, run_id).await?;
+        let asker = steps::run_of_step(&mut self.db(), step_id, run_id).await?;
         let (mut tx, run) = self.lock_own_run(&who.owner, asker).await?;
         let (step, decided) = steps::with_decision(&mut tx.db, step_id).await?;
         if decided == Some(answer.decision) && step.has_changes(&answer.changes) {
@@ -33,6 +34,27 @@ impl Engine {
         let input = RunInput::Decide { step_id, answer, roles: who.roles.clone() };
         self.advance_and_commit(tx, run, input, None).await?;
         runs::get(&mut self.db(), &who.owner, run_id).await
+    }
+
+    /// Lets each of the user's runs go on that waits for this account.
+    pub async fn resume_after_connecting(&self, who: &Identity, account: &str) -> Result<()> {
+        for id in runs::waiting_for_approval(&mut self.db(), &who.owner).await? {
+            let resume = async {
+                let approval = runs::get(&mut self.db(), &who.owner, id).await?.approval;
+                let is_for_it =
+                    |it: &Approval| it.connect.as_ref().is_some_and(|c| c.account == account);
+                if let Some(approval) = approval.filter(is_for_it) {
+                    self.decide(who, id, approval.id, ApprovalAnswer::new(Decision::Approve, None))
+                        .await?;
+                }
+                Ok(())
+            };
+            match resume.await {
+                Err(Error::ApprovalClosed | Error::NotFound) => {}
+                outcome => outcome?,
+            }
+        }
+        Ok(())
     }
 
     /// Ends the run here and now. The worker is told afterwards, and whatever it still writes is

@@ -1,4 +1,4 @@
-//! Keeps users' sign-ins encrypted. Each is bound to its id and its owner, so a row that is copied
+//! Keeps users' sign-ins and connections encrypted. Each is bound to its id and its owner, so a row that is copied
 //! to another user does not open.
 
 use std::sync::Arc;
@@ -10,10 +10,13 @@ use aws_lc_rs::hmac;
 use serde_json::json;
 
 use super::storage::Storage;
-use crate::config::{ConfigError, SecretKey};
+use crate::config::{Account, ConfigError, SecretKey};
 use crate::domain::{Error, Owner, Result, RunId, SignIn, SignInId};
 use crate::store::credentials::SecretHash;
 use crate::store::{Database, sign_ins};
+
+/// After this the user connects again. It also ends the tokens of an account that the config has lost.
+const CONNECTION_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 #[derive(Clone)]
 pub struct Vault {
@@ -82,6 +85,33 @@ impl Vault {
         Ok(of_command.map(|first| of_approval.unwrap_or(first)))
     }
 
+    /// Where the owner's tokens for this account are kept, if there are any.
+    pub fn connection_id(&self, owner: &Owner, account: &Account) -> SignInId {
+        self.keys.id(owner, format!("connection {}", account.fingerprint()).as_bytes())
+    }
+
+    pub async fn is_connected(&self, owner: &Owner, account: &Account) -> Result<bool> {
+        Ok(self.open(owner, self.connection_id(owner, account)).await?.is_some())
+    }
+
+    pub async fn connect(&self, owner: &Owner, account: &Account, tokens: &SignIn) -> Result<()> {
+        let id = self.connection_id(owner, account);
+        let sealed = self.keys.seal(owner, id, tokens)?;
+        sign_ins::replace(&mut self.database.db(), owner, id, &sealed, CONNECTION_LIFETIME).await
+    }
+
+    /// Returns the tokens that it has deleted.
+    pub async fn disconnect(&self, owner: &Owner, account: &Account) -> Result<Option<SignIn>> {
+        let id = self.connection_id(owner, account);
+        let sealed = sign_ins::take(&mut self.database.db(), id).await?;
+        Ok(sealed.and_then(|sealed| self.keys.open(owner, id, &sealed)))
+    }
+
+    /// 64 hex digits that nobody can work out without the key, and that differ for each owner.
+    pub fn derive_secret(&self, owner: &Owner, purpose: &serde_json::Value) -> String {
+        hex::encode(hmac::sign(&self.keys.secrets, json!([owner, purpose]).to_string().as_bytes()))
+    }
+
     pub async fn open(&self, owner: &Owner, id: SignInId) -> Result<Option<Opened>> {
         let Some(sealed) = sign_ins::sealed(&mut self.database.db(), owner, id).await? else {
             return Ok(None);
@@ -115,6 +145,7 @@ struct Keys {
     /// GCM-SIV, for which random nonces stay safe however many rows one key seals.
     cipher: LessSafeKey,
     ids: hmac::Key,
+    secrets: hmac::Key,
 }
 
 impl Keys {
@@ -124,6 +155,7 @@ impl Keys {
         Ok(Self {
             cipher: LessSafeKey::new(UnboundKey::new(&AES_256_GCM_SIV, derive("seal").as_ref())?),
             ids: hmac::Key::new(hmac::HMAC_SHA256, derive("name").as_ref()),
+            secrets: hmac::Key::new(hmac::HMAC_SHA256, derive("derive").as_ref()),
         })
     }
 

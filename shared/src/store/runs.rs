@@ -236,3 +236,15 @@ pub async fn add_rejection(
     .execute(db)
     .await
 }
+
+/// Without delegated runs, whose approvals are also those of the runs that wait for them.
+pub async fn waiting_for_approval(db: &mut Db, owner: &Owner) -> Result<Vec<RunId>> {
+    sql!(
+        "SELECT id FROM surfaced.runs WHERE tenant = $1 AND user_name = $2
+           AND finished_at IS NULL AND ancestors = '{}' AND status = 'waiting_approval'",
+        &owner.tenant,
+        &owner.user,
+    )
+    .values(db)
+    .await
+}

@@ -1,4 +1,4 @@
-//! The encrypted credentials that users signed in with, and which of them a run has.
+//! The encrypted credentials that users signed in or connected with, and which of them a run has.
 
 use std::time::Duration;
 
@@ -31,6 +31,36 @@ pub async fn put(
     )
     .execute(db)
     .await
+}
+
+/// Takes the place of any with this id, also of one that is being renewed.
+pub async fn replace(
+    db: &mut Db,
+    owner: &Owner,
+    id: SignInId,
+    sealed: &[u8],
+    lifetime: Duration,
+) -> Result<()> {
+    sql!(
+        "INSERT INTO surfaced.sign_ins (id, tenant, user_name, sealed, expires_at)
+         VALUES ($1, $2, $3, $4, now() + $5)
+         ON CONFLICT (id) DO UPDATE SET sealed = excluded.sealed, renewing_until = '-infinity',
+             created_at = now(), expires_at = excluded.expires_at",
+        id,
+        &owner.tenant,
+        &owner.user,
+        sealed,
+        lifetime,
+    )
+    .execute(db)
+    .await
+}
+
+/// Deletes it as it now is, and returns that.
+pub async fn take(db: &mut Db, id: SignInId) -> Result<Option<Vec<u8>>> {
+    sql!("DELETE FROM surfaced.sign_ins WHERE id = $1 RETURNING sealed", id)
+        .optional_value(db)
+        .await
 }
 
 pub async fn sealed(db: &mut Db, owner: &Owner, id: SignInId) -> Result<Option<Vec<u8>>> {

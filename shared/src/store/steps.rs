@@ -47,11 +47,11 @@ pub async fn open_and_written(
     Ok(steps.into_iter().map(|step| step.0).partition(|step| !step.status.is_finished()))
 }
 
-/// The run that has this write: the one named, or one that it has delegated to.
-pub async fn run_of_write(db: &mut Db, id: StepId, run_id: RunId) -> Result<RunId> {
+/// The run that has this step: the one named, or one that it has delegated to.
+pub async fn run_of_step(db: &mut Db, id: StepId, run_id: RunId) -> Result<RunId> {
     sql!(
         "SELECT r.id FROM surfaced.steps s JOIN surfaced.runs r ON r.id = s.run_id
-         WHERE s.id = $1 AND s.is_write AND (r.id = $2 OR $2 = ANY(r.ancestors))",
+         WHERE s.id = $1 AND (r.id = $2 OR $2 = ANY(r.ancestors))",
         id,
         run_id,
     )

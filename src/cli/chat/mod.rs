@@ -141,14 +141,19 @@ impl Chat {
 
     /// Only a yes approves. With nobody to answer, the run is cancelled.
     async fn ask(&mut self, run: RunId, approval: &Value) -> Result<()> {
-        let Approval { id, tool, title, intent, arguments, .. } =
+        let Approval { id, tool, title, intent, arguments, connect, .. } =
             serde_json::from_value(approval.clone())?;
         // A dialog that is taken up again replays the questions that have been answered.
         if self.dialog.run(run).await?.approval.is_none_or(|open| open.id != id) {
             return Ok(());
         }
         self.screen.note(&screen::headline(&title, &intent));
-        self.screen.note(&format!("Run {tool} with {arguments}? [y/N, or a reason]"));
+        self.screen.note(&match connect {
+            Some(account) => {
+                format!("Open {} in a browser. Have you connected it? [y/N]", account.url)
+            }
+            None => format!("Run {tool} with {arguments}? [y/N, or a reason]"),
+        });
         let Some(answer) = self.keyboard.line().await else {
             return self.dialog.cancel(run).await.map(drop);
         };

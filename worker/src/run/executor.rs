@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::Value;
-use surfaced_shared::config::Config;
+use surfaced_shared::config::{Account, Config};
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
     Effect, FailureCode, Lease, Outcome, Owner, Passwords, RunContext, RunError, RunId, Step,
@@ -27,6 +27,7 @@ use super::recorder::Recorder;
 use super::reply::CheckedReply;
 use super::steering::RunSteering;
 use super::step_tracker::StepTracker;
+use super::user_questions::UserQuestions;
 use crate::context::Progress;
 use crate::leases::Slot;
 use crate::served_agents::ServedAgent;
@@ -50,6 +51,7 @@ struct Shared {
     owner: Owner,
     passwords: Passwords,
     sign_ins: Option<Arc<SignIns>>,
+    questions: UserQuestions,
     /// The run that has delegated to all others, or else this one. Its credential is theirs.
     first_run: RunId,
     /// How many runs wait for this one.
@@ -99,6 +101,7 @@ impl Executor {
             owner: context.caller.owner.clone(),
             passwords: context.request.passwords.clone(),
             sign_ins: worker.sign_ins.clone(),
+            questions: UserQuestions::new(worker, served, context),
             first_run: *context.request.source.ancestors().first().unwrap_or(&context.lease.run_id),
             depth: context.request.source.ancestors().len(),
             steering: Arc::new(RunSteering::new(&worker.engine, context, &recorder, &reply)),
@@ -269,6 +272,7 @@ impl Shared {
             provider_state,
             proposed_arguments: None,
             form: None,
+            connect: None,
         };
         let starting = self.starting.lock().await;
         {
@@ -309,11 +313,16 @@ impl Shared {
             Some(_) if let Some(problem) = unread => Err(problem),
             Some(tool) => self.check_arguments(tool, &step).map(|()| tool),
         };
+        let missing = self.questions.missing_account(name).await;
+        let checked = match missing {
+            Some(account) if self.tracker.lock().has_declined(&account.id) => {
+                Err(format!("The user has chosen not to connect their {} account.", account.name))
+            }
+            _ => checked,
+        };
         match checked {
-            Ok(tool) if tool.needs_approval || self.tracker.lock().has_failed_check(name) => {
-                let (status, form) =
-                    (StepStatus::WaitingApproval, Some(tool.approval_form().into()));
-                self.end(Change::AskApproval(Step { status, form, ..step }))
+            Ok(tool) if missing.is_some() || self.needs_approval(tool) => {
+                self.ask_user(tool, step, missing).await
             }
             Ok(tool) => {
                 let stored = self.recorder.commit(Change::StartStep(step.clone()));
@@ -329,6 +338,47 @@ impl Shared {
                 self.conclude(StepRecord { step: refused, result: None }).await
             }
         }
+    }
+
+    fn needs_approval(&self, tool: &Registered) -> bool {
+        tool.needs_approval || self.tracker.lock().has_failed_check(&tool.spec.name)
+    }
+
+    /// Ends the attempt, to wait for the `missing` account, or else for approval.
+    async fn ask_user(
+        &self,
+        tool: &Registered,
+        step: Step,
+        missing: Option<&Account>,
+    ) -> Option<Observation> {
+        let waiting = match missing {
+            Some(account) => UserQuestions::to_connect(account, step),
+            None => {
+                let call = self.call_of(&step, step.arguments.clone(), self.closed.child_token());
+                self.questions.to_approve(tool, step, &call, &self.memory).await
+            }
+        };
+        if self.closed.is_cancelled() { None } else { self.end(Change::AskApproval(waiting)) }
+    }
+
+    /// Closes a step whose call was not made, and has a new one wait in its place.
+    async fn ask_anew(
+        &self,
+        tool: &Registered,
+        closed: StepRecord,
+        missing: Option<&Account>,
+    ) -> Option<Observation> {
+        let step = Step {
+            id: StepId::generate(),
+            outcome: None,
+            detail: None,
+            provider_state: None,
+            connect: None,
+            ..closed.step.clone()
+        };
+        self.conclude(closed).await?;
+        self.within_budget(self.tracker.lock().start(&step))?;
+        self.ask_user(tool, step, missing).await
     }
 
     /// Mends arguments that came as strings, and puts in the data that they refer to.
@@ -366,6 +416,12 @@ impl Shared {
                 return self.conclude(StepRecord { step, result: None }).await;
             }
         };
+        if approved.connect.is_some() && self.needs_approval(tool) {
+            let why = Some("It has waited for an account, and is asked for again.".into());
+            let step = approved.closed(StepStatus::Cancelled, Outcome::Cancelled, why);
+            let missing = self.questions.missing_account(&step.tool).await;
+            return self.ask_anew(tool, StepRecord { step, result: None }, missing).await;
+        }
         let step = Step { status: StepStatus::Running, ..approved };
         self.recorder.commit(Change::ResumeStep(step.clone())).await.ok()?;
         self.perform(tool, step).await
@@ -387,22 +443,27 @@ impl Shared {
         }
     }
 
-    async fn perform(&self, tool: &Registered, step: Step) -> Option<Observation> {
-        let credential = RunCredential::new(self.sign_ins.as_ref(), &self.owner, self.first_run);
-        let call = ToolCall {
-            // Its stand-ins were checked before the step began.
-            arguments: self.arguments_for(tool, &step).unwrap_or_default(),
+    fn call_of(&self, step: &Step, arguments: Value, cancel: CancellationToken) -> ToolCall {
+        ToolCall {
+            arguments,
             owner: self.owner.clone(),
             dialog_id: self.lease.dialog_id.into(),
             run_id: self.lease.run_id.into(),
             attempt: self.lease.attempt,
             step_id: step.id.into(),
-            credential: credential.clone(),
-            cancel: match step.is_outside_write() {
-                true => CancellationToken::new(),
-                false => self.closed.child_token(),
-            },
+            credential: RunCredential::new(self.sign_ins.as_ref(), &self.owner, self.first_run),
+            cancel,
+        }
+    }
+
+    async fn perform(&self, tool: &Registered, step: Step) -> Option<Observation> {
+        let cancel = match step.is_outside_write() {
+            true => CancellationToken::new(),
+            false => self.closed.child_token(),
         };
+        // Its stand-ins were checked before the step began.
+        let call = self.call_of(&step, self.arguments_for(tool, &step).unwrap_or_default(), cancel);
+        let credential = call.credential.clone();
         let perform = async |step| {
             let mut record = invoke::perform(tool, step, call, &self.memory).await;
             self.passwords.hide_in(&mut record);
@@ -417,6 +478,13 @@ impl Shared {
                 self.end(Change::Fail(RunError::outcome_unknown(&tool.spec.name, cause)))
             }
             StepStatus::Cancelled if self.closed.is_cancelled() => None,
+            StepStatus::Failed
+                if credential.lacks_connection()
+                    && record.step.outcome == Some(Outcome::Refused)
+                    && let Some(account) = self.questions.account_of(&record.step.tool) =>
+            {
+                self.ask_anew(tool, record, Some(account)).await
+            }
             StepStatus::Failed if credential.has_expired() => {
                 self.conclude(record).await?;
                 let message = CredentialError::Expired.to_string();

@@ -13,6 +13,7 @@ mod sources;
 mod steering;
 mod step_tracker;
 mod surfaces;
+mod user_questions;
 
 use std::sync::Arc;
 

@@ -136,6 +136,12 @@ impl StepTracker {
         steps.any(|s| s.tool == tool && s.status == StepStatus::Failed && s.may_have_written())
     }
 
+    /// Whether the user has refused to connect this account, and so is not asked again.
+    pub fn has_declined(&self, account: &str) -> bool {
+        let denied = self.records.iter().filter(|record| record.step.status == StepStatus::Denied);
+        denied.filter_map(|record| record.step.connect.as_ref()).any(|it| it.account == account)
+    }
+
     pub fn delegations(&self) -> usize {
         self.records.iter().filter(|record| record.step.child_run_id.is_some()).count()
     }

@@ -12,7 +12,7 @@ use super::{Tool, mcp_client, rest};
 pub(crate) async fn configured(config: &Config) -> Result<Vec<Arc<dyn Tool>>, ConfigError> {
     let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
     for (name, tool) in config.tools.iter().filter(|(_, tool)| !tool.is_for_another_tool()) {
-        tools.push(Arc::new(HttpTool::new(name, tool)?));
+        tools.push(Arc::new(HttpTool::new(config, name, tool)?));
     }
     let apis = config.rest_apis.iter().map(|(name, api)| rest::tools(config, name, api));
     tools.extend(try_join_all(apis).await?.into_iter().flatten());

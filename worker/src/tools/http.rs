@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, RequestBuilder};
 use serde_json::json;
-use surfaced_shared::config::{ConfigError, HttpToolConfig};
+use surfaced_shared::config::{Config, ConfigError, HttpToolConfig};
 use url::Url;
 
 use super::credentials::Need;
@@ -23,7 +23,7 @@ pub(super) struct HttpTool {
 }
 
 impl HttpTool {
-    pub fn new(name: &str, tool: &HttpToolConfig) -> Result<Self, ConfigError> {
+    pub fn new(config: &Config, name: &str, tool: &HttpToolConfig) -> Result<Self, ConfigError> {
         let setting = format!("tools.{name}");
         let missing = |key| ConfigError(format!("{setting}.{key}: this key is missing"));
         let url = tool.url.clone().ok_or_else(|| missing("url"))?;
@@ -44,7 +44,7 @@ impl HttpTool {
             checks: tool.verify.clone().unwrap_or_default(),
             allow: tool.allow.clone().unwrap_or_default(),
         };
-        let need = Need::of(&setting, tool.credential, tool.exchange.as_ref())?;
+        let need = Need::of(config, &setting, tool.credential, tool.exchange.as_ref())?;
         if need.is_some() && !headers.is_empty() {
             return Err(ConfigError(format!(
                 "{setting}.headers_env: a call with the user's credential carries no other, so remove one of the two"

@@ -1,5 +1,6 @@
 //! Tools: the trait that a project implements, and what an agent sees of them.
 
+mod approval_outline;
 mod coerce;
 mod configured;
 mod credentials;
@@ -40,6 +41,7 @@ pub use observation::Observation;
 pub use rest::{OperationListing, list_operations};
 pub use secrets::Secrets;
 
+pub(crate) use approval_outline::{ApprovalOutline, Drawing};
 pub(crate) use coerce::coerce;
 pub(crate) use configured::configured;
 pub(crate) use delegation::{Delegates, Delegation};
@@ -253,8 +255,8 @@ pub enum ToolError {
 impl From<CredentialError> for ToolError {
     fn from(error: CredentialError) -> Self {
         match error {
-            CredentialError::Missing | CredentialError::Expired => Self::Refused(error.to_string()),
             CredentialError::Unavailable => Self::Unreachable(error.to_string()),
+            _ => Self::Refused(error.to_string()),
         }
     }
 }

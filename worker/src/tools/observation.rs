@@ -49,6 +49,10 @@ impl Observation {
         if step.status == StepStatus::Failed && step.may_have_written() {
             json["note"] = json!(Self::FAILED_CHECK);
         }
+        if let Some(account) = step.connect.as_ref().filter(|_| step.status == StepStatus::Denied) {
+            json["note"] =
+                json!(format!("The user did not connect their {} account.", account.name));
+        }
         let mut pictures = Vec::new();
         if let Some(result) = result {
             let preview = match room {

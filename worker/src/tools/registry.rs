@@ -232,7 +232,7 @@ impl Registry {
         Ok(Toolset::new(tools, notes, delegates, search))
     }
 
-    fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {
+    pub(super) fn named(&self, key: &str, name: &str) -> Result<&Arc<Registered>, ConfigError> {
         let unknown = || ConfigError::unknown(key, "tool", name, self.tools.keys());
         self.tools.get(name).ok_or_else(unknown)
     }
@@ -302,6 +302,7 @@ fn form_of(ToolSpec { input_schema, title, editable, .. }: &ToolSpec) -> Approva
         input_schema: input_schema.clone(),
         title: title.clone(),
         editable: editable.clone(),
+        a2ui: Vec::new(),
     }
 }
 

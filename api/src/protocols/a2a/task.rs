@@ -93,7 +93,7 @@ impl Task {
                 json!({ "code": error.code, "retryable": error.retryable }),
             ),
             (_, Some(approval)) => {
-                let data = json!({
+                let mut data = json!({
                     "approvalId": approval.id,
                     "tool": approval.tool,
                     "title": approval.title,
@@ -101,6 +101,9 @@ impl Task {
                     "arguments": approval.arguments,
                     "expiresAt": approval.expires_at,
                 });
+                if let Some(account) = &approval.connect {
+                    data["connect"] = json!(account);
+                }
                 (*approval.id, &approval.title, data)
             }
             _ => return status,

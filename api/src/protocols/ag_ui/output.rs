@@ -211,7 +211,7 @@ impl Output {
     }
 
     fn interrupt(&self, approval: &Approval) -> Value {
-        json!({
+        let mut interrupt = json!({
             "id": interrupt_id(self.run_id, approval.id),
             "reason": "confirmation",
             "message": self.escaper.safe(&approval.title),
@@ -226,7 +226,11 @@ impl Output {
                 "intent": approval.intent,
                 "arguments": approval.arguments,
             },
-        })
+        });
+        if let Some(account) = &approval.connect {
+            interrupt["metadata"]["connect"] = json!(account);
+        }
+        interrupt
     }
 
     fn say(&mut self, text: &str) {

@@ -1,19 +1,18 @@
 //! The user's own credential, for the tools that have `credential` set.
 
 mod renewal;
-mod token_endpoint;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use surfaced_shared::config::{ConfigError, Credential, ExchangeConfig};
+use surfaced_shared::config::{Account, Config, ConfigError, Credential, ExchangeConfig};
 use surfaced_shared::domain::{Grant, Identity, Owner, RunId, SignInId};
+use surfaced_shared::oauth::{Exchange, Failure, OAuthClient};
 use tokio::time::timeout;
 
-use renewal::Wanted;
-use token_endpoint::{Exchange, Failure};
+use renewal::{Connected, Wanted};
 
 pub use renewal::SignIns;
 
@@ -31,20 +30,32 @@ pub enum CredentialError {
     Expired,
     #[error("The user's credential could not be obtained, so the tool was not called.")]
     Unavailable,
+    #[error("Your {0} account is not connected. The assistant asks for it by calling this tool.")]
+    NotConnected(String),
+    #[error("{0} does not accept the account that you have connected.")]
+    NotAccepted(String),
 }
 
 /// How a tool wants the user's credential.
 #[derive(Clone)]
-pub(super) struct Need(Option<Arc<Exchange>>);
+pub(super) struct Need {
+    exchange: Option<Arc<Exchange>>,
+    connected: Option<Arc<Connected>>,
+}
 
 impl Need {
     pub fn of(
+        config: &Config,
         table: &str,
         credential: Option<Credential>,
         exchange: Option<&ExchangeConfig>,
     ) -> Result<Option<Self>, ConfigError> {
         let exchange = exchange.map(|settings| Exchange::new(table, settings)).transpose()?;
-        Ok(credential.map(|_| Self(exchange.map(Arc::new))))
+        let connected = |account: Account| {
+            OAuthClient::of_account(&account).map(|client| Arc::new(Connected { account, client }))
+        };
+        let connected = config.account(table).map(connected).transpose()?;
+        Ok(credential.map(|_| Self { exchange: exchange.map(Arc::new), connected }))
     }
 }
 
@@ -57,6 +68,7 @@ struct Source {
     owner: Owner,
     origin: Origin,
     has_expired: AtomicBool,
+    lacks_connection: AtomicBool,
 }
 
 /// What brought the user's sign-in.
@@ -96,13 +108,24 @@ impl RunCredential {
     fn from_origin(sign_ins: Option<&Arc<SignIns>>, owner: &Owner, origin: Origin) -> Self {
         Self(sign_ins.map(|sign_ins| {
             let (sign_ins, owner) = (sign_ins.clone(), owner.clone());
-            Arc::new(Source { sign_ins, owner, origin, has_expired: AtomicBool::new(false) })
+            Arc::new(Source {
+                sign_ins,
+                owner,
+                origin,
+                has_expired: AtomicBool::new(false),
+                lacks_connection: AtomicBool::new(false),
+            })
         }))
     }
 
     /// Whether the call has found that the user must sign in again.
     pub(crate) fn has_expired(&self) -> bool {
         self.0.as_ref().is_some_and(|source| source.has_expired.load(Ordering::Relaxed))
+    }
+
+    /// Whether the call has found that the user must connect its account, or connect it again.
+    pub(crate) fn lacks_connection(&self) -> bool {
+        self.0.as_ref().is_some_and(|source| source.lacks_connection.load(Ordering::Relaxed))
     }
 
     /// Runs `send` with the user's headers. It returns `None` for a 401, which proves that nothing
@@ -120,7 +143,8 @@ impl RunCredential {
         let source = self.0.as_ref().ok_or(CredentialError::Missing)?;
         let mut refused = None;
         for _ in 0..2 {
-            let wanted = Wanted { exchange: need.0.clone(), refused: refused.take() };
+            let Need { exchange, connected } = need.clone();
+            let wanted = Wanted { exchange, connected, refused: refused.take() };
             // A part of the tool's time, so that a write which was never sent does not time out.
             let user = timeout(time_limit / 3, source.headers(wanted)).await;
             let user = Arc::new(user.map_err(|_| unavailable("it took too long"))??);
@@ -132,12 +156,16 @@ impl RunCredential {
         tracing::warn!(
             "a tool answered 401 to a new token: does it accept this issuer and audience?"
         );
-        Err(source.explain(Failure::Expired).into())
+        Err(match &need.connected {
+            // Connecting again would bring only another such token.
+            Some(connected) => CredentialError::NotAccepted(connected.account.name.clone()).into(),
+            None => source.explain(Failure::Expired).into(),
+        })
     }
 }
 
 impl Source {
-    async fn headers(&self, wanted: Wanted) -> Result<UserHeaders, CredentialError> {
+    async fn of_sign_in(&self, wanted: Wanted) -> Result<Grant, CredentialError> {
         let id = match self.origin {
             Origin::Run(run_id) => self.sign_ins.vault.of_run(run_id).await,
             Origin::Request(id) => Ok(id),
@@ -145,7 +173,30 @@ impl Source {
         let id = id.map_err(|error| self.explain(error.into()))?;
         let id = id.ok_or(CredentialError::Missing)?;
         let grant = self.sign_ins.grant(&self.owner, id, wanted).await;
-        let grant = grant.map_err(|failure| self.explain(failure))?;
+        grant.map_err(|failure| self.explain(failure))
+    }
+
+    /// A connection is the owner's, whoever has started the run.
+    async fn of_account(
+        &self,
+        account: &Account,
+        wanted: Wanted,
+    ) -> Result<Grant, CredentialError> {
+        let id = self.sign_ins.vault.connection_id(&self.owner, account);
+        self.sign_ins.grant(&self.owner, id, wanted).await.map_err(|failure| match failure {
+            Failure::Expired => {
+                self.lacks_connection.store(true, Ordering::Relaxed);
+                CredentialError::NotConnected(account.name.clone())
+            }
+            Failure::Unavailable(cause) => unavailable(&cause),
+        })
+    }
+
+    async fn headers(&self, wanted: Wanted) -> Result<UserHeaders, CredentialError> {
+        let grant = match wanted.connected.clone() {
+            Some(connected) => self.of_account(&connected.account, wanted).await?,
+            None => self.of_sign_in(wanted).await?,
+        };
         let headers = grant.headers.iter().map(|(name, value)| {
             let mut value = HeaderValue::try_from(value).ok()?;
             value.set_sensitive(true);

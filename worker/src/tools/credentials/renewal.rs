@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Utc;
-use surfaced_shared::config::ConfigError;
+use surfaced_shared::config::{Account, ConfigError};
 use surfaced_shared::domain::{Grant, Owner, SignIn, SignInId};
 use surfaced_shared::engine::{Engine, Opened, Vault};
+use surfaced_shared::oauth::{Exchange, Failure, OAuthClient, REQUEST_TIMEOUT};
 use tokio::time::sleep;
-
-use super::token_endpoint::{Exchange, Failure, OAuthClient, REQUEST_TIMEOUT};
 
 /// Room for a refresh, an exchange, and storing them.
 const LEASE: Duration = REQUEST_TIMEOUT.saturating_mul(3);
@@ -18,12 +17,20 @@ const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 
 /// A worker's access to the credentials that users have signed in with.
 pub struct SignIns {
-    pub(super) vault: Vault,
+    pub(crate) vault: Vault,
     client: Option<OAuthClient>,
+}
+
+/// An account that users connect, and who we are to its provider.
+pub(super) struct Connected {
+    pub account: Account,
+    pub client: OAuthClient,
 }
 
 #[derive(Clone)]
 pub(super) struct Wanted {
+    /// Set if the tokens are those of a connection, and not of a sign-in.
+    pub connected: Option<Arc<Connected>>,
     /// With none, the sign-in's own credential is wanted.
     pub exchange: Option<Arc<Exchange>>,
     /// What the tool has just answered 401 to.
@@ -86,7 +93,9 @@ impl SignIns {
             Ok(()) => grant_for(sign_in, &wanted).await,
             // One tool's refusal does not end a sign-in that other tools may still accept.
             Err(Failure::Expired)
-                if sign_in.refresh.is_some() || !sign_in.own.is_fresh(Utc::now()) =>
+                if wanted.connected.is_some()
+                    || sign_in.refresh.is_some()
+                    || !sign_in.own.is_fresh(Utc::now()) =>
             {
                 self.vault.forget(&opened).await?;
                 return Err(Failure::Expired);
@@ -100,8 +109,8 @@ impl SignIns {
 
     async fn refresh(&self, sign_in: &mut SignIn, wanted: &Wanted) -> Result<(), Failure> {
         if !wanted.accepts(&sign_in.own) {
-            let (client, refresh) =
-                self.client.as_ref().zip(sign_in.refresh.as_mut()).ok_or(Failure::Expired)?;
+            let client = wanted.connected.as_ref().map(|it| &it.client).or(self.client.as_ref());
+            let (client, refresh) = client.zip(sign_in.refresh.as_mut()).ok_or(Failure::Expired)?;
             sign_in.own = client.refresh(refresh).await?;
         }
         Ok(())

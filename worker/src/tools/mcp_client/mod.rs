@@ -11,12 +11,12 @@ use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, ErrorCode
 use serde_json::{Value, json};
 use surfaced_shared::config::{Config, ConfigError, McpServerConfig};
 use surfaced_shared::domain::Effect;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 
 use super::credentials::UserHeaders;
 use super::remote::{REPLY_BYTES, context_of, timeout_of, unless_cancelled};
 use super::{Secrets, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
-use server::{Server, Session};
+use server::{Server, Session, is_unauthorized};
 
 /// The key in a call's `_meta` that says whom the call is for.
 const CONTEXT_KEY: &str = "surfaced/context";
@@ -86,43 +86,50 @@ impl Tool for McpTool {
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
         // Within half the time, so that a write which was never sent does not time out.
-        let opening = timeout(self.spec.timeout / 2, self.session(&call)).await;
-        let opening = opening
-            .context("no answer")
-            .map_err(|cause| self.unreachable(&cause, &self.server.secrets));
-        let (session, secrets) = opening??;
-        let mut context = context_of(&call);
+        let opening_ends = Instant::now() + self.spec.timeout / 2;
+        let Server { secrets, for_users, .. } = &*self.server;
+        let Some(for_users) = for_users else {
+            let session = self.server.session(self.spec.timeout / 2).await;
+            let session = session.map_err(|cause| self.unreachable(&cause, secrets))?;
+            let output = self.send(&session, &call, secrets).await?;
+            return output.ok_or_else(|| ToolError::Refused("The tool answered 401.".into()));
+        };
+        let call = &call;
+        let as_user = |user: Arc<UserHeaders>| async move {
+            let secrets = secrets.and(user.secrets());
+            let opening = timeout_at(opening_ends, for_users.session(&user.headers)).await;
+            match opening.context("no answer").and_then(|session| session) {
+                Ok(Some(session)) => self.send(&session, call, &secrets).await,
+                Ok(None) => Ok(None),
+                Err(cause) => Err(self.unreachable(&cause, &secrets)),
+            }
+        };
+        call.credential.send(&for_users.need, self.spec.timeout, as_user).await
+    }
+}
+
+impl McpTool {
+    /// `None` if the server answers 401, which proves that nothing was done.
+    async fn send(
+        &self,
+        session: &Session,
+        call: &ToolCall,
+        secrets: &Secrets,
+    ) -> Result<Option<ToolOutput>, ToolError> {
+        let mut context = context_of(call);
         context["idempotency_key"] = json!(call.step_id);
         let mut request = CallToolRequestParams::new(self.remote_name.clone());
         request.arguments = call.arguments.as_object().cloned();
         request.meta = Some(JsonObject::from_iter([(CONTEXT_KEY.into(), context)]).into());
 
         let exchange = async {
-            let result = session.peer().call_tool(request).await;
-            self.read(result.map_err(|error| self.failure(error, &secrets))?, &secrets)
+            match session.peer().call_tool(request).await {
+                Ok(result) => Ok(Some(secrets.hide(self.read(result, secrets)?))),
+                Err(error) if is_unauthorized(&error) => Ok(None),
+                Err(error) => Err(self.failure(error, secrets)),
+            }
         };
-        Ok(secrets.hide(unless_cancelled(&call, self.spec.effect, exchange).await?))
-    }
-}
-
-impl McpTool {
-    /// The session for this call, and the credentials that its answers might quote.
-    async fn session(&self, call: &ToolCall) -> Result<(Session, Secrets), ToolError> {
-        let Server { secrets, for_users, .. } = &*self.server;
-        let Some(for_users) = for_users else {
-            let session = self.server.session(self.spec.timeout / 2).await;
-            return Ok((
-                session.map_err(|cause| self.unreachable(&cause, secrets))?,
-                secrets.clone(),
-            ));
-        };
-        let as_user = |user: Arc<UserHeaders>| async move {
-            let secrets = secrets.and(user.secrets());
-            let session = for_users.session(&user.headers).await;
-            let session = session.map_err(|cause| self.unreachable(&cause, &secrets))?;
-            Ok(session.map(|session| (session, secrets)))
-        };
-        call.credential.send(&for_users.need, self.spec.timeout, as_user).await
+        unless_cancelled(call, self.spec.effect, exchange).await
     }
 
     fn unreachable(&self, cause: &anyhow::Error, secrets: &Secrets) -> ToolError {

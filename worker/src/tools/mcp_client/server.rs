@@ -19,7 +19,9 @@ use rmcp::model::{
     ErrorCode, Implementation, PingRequest, ProtocolVersion,
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceError};
 use serde_json::json;
@@ -90,7 +92,8 @@ impl Server {
         let transport = match (&server.url, &server.command) {
             (Some(url), None) if !has_stdio_keys => {
                 let headers = secrets.headers(setting, &server.headers_env)?;
-                if let Some(need) = Need::of(setting, server.credential, server.exchange.as_ref())?
+                if let Some(need) =
+                    Need::of(config, setting, server.credential, server.exchange.as_ref())?
                 {
                     let client = http_client(setting, url, |client| client)?;
                     for_users = Some(ForUsers { need, url: url.clone(), client });
@@ -211,6 +214,17 @@ impl Transport {
             }
         };
         Ok(Arc::new(session))
+    }
+}
+
+/// Whether the request itself was answered with 401.
+pub(super) fn is_unauthorized(error: &ServiceError) -> bool {
+    let ServiceError::TransportSend(failed) = error else { return false };
+    match failed.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::AuthRequired(_)) => true,
+        // Without a challenge, the library keeps the status only in its text.
+        Some(StreamableHttpError::UnexpectedServerResponse(text)) => text.starts_with("HTTP 401"),
+        _ => false,
     }
 }
 

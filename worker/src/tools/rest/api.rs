@@ -34,7 +34,7 @@ impl<'c> Api<'c> {
         }
         let mut secrets = Secrets::default();
         let headers = secrets.headers(&setting, &settings.headers_env)?;
-        let need = Need::of(&setting, settings.credential, settings.exchange.as_ref())?;
+        let need = Need::of(config, &setting, settings.credential, settings.exchange.as_ref())?;
         let sign_in_header = config.auth.forward.as_ref().and_then(|auth| auth.header.clone());
         let destination =
             Arc::new(Destination { setting, url, headers, secrets, need, sign_in_header });

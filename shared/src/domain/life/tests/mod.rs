@@ -136,6 +136,7 @@ fn step(effect: Effect, status: StepStatus) -> Step {
         provider_state: None,
         proposed_arguments: None,
         form: None,
+        connect: None,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Asks an OAuth provider for a token: by a refresh token, or by exchange (RFC 8693).
+//! Asks an OAuth provider for a token: for a code, by a refresh token, or by exchange (RFC 8693).
 
 use std::time::Duration;
 
@@ -7,39 +7,69 @@ use base64::engine::general_purpose::STANDARD;
 use chrono::Utc;
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use serde_json::{Value, json};
-use surfaced_shared::config::{ConfigError, ExchangeConfig, OidcConfig, secret};
-use surfaced_shared::domain::{Grant, Refresh};
-use surfaced_shared::outbound;
 use url::Url;
 use url::form_urlencoded::{Serializer, byte_serialize};
 
-pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+use super::failure::Failure;
+use super::provider::{Provider, client_for};
+use crate::config::{Account, ConfigError, ExchangeConfig, OidcConfig, secret};
+use crate::domain::{Grant, Refresh, SignIn};
+
 const ACCESS_TOKEN: &str = "urn:ietf:params:oauth:token-type:access_token";
 
-/// Why there is no token.
-pub(super) enum Failure {
-    /// The credential has ended, or was refused.
-    Expired,
-    /// It may work later. The text is for the log, and holds no secret.
-    Unavailable(String),
-}
-
-impl From<surfaced_shared::domain::Error> for Failure {
-    fn from(error: surfaced_shared::domain::Error) -> Self {
-        Self::Unavailable(error.to_string())
-    }
-}
-
 /// Who we are to a provider.
-pub(super) struct OAuthClient {
+pub struct OAuthClient {
     id: String,
     secret: Option<String>,
+    /// What its tokens are for, as in RFC 8707.
+    resource: Option<String>,
 }
 
 impl OAuthClient {
     fn new(table: &str, id: &str, variable: Option<&str>) -> Result<Self, ConfigError> {
         let read = |name| secret(&format!("{table}.client_secret_env"), name);
-        Ok(Self { id: id.into(), secret: variable.map(read).transpose()? })
+        Ok(Self { id: id.into(), secret: variable.map(read).transpose()?, resource: None })
+    }
+
+    pub fn of_account(Account { id, settings, .. }: &Account) -> Result<Self, ConfigError> {
+        let variable = settings.client_secret_env.as_deref();
+        let client = Self::new(&format!("{id}.oauth"), &settings.client_id, variable)?;
+        Ok(Self { resource: settings.resource.clone(), ..client })
+    }
+
+    /// Trades the code with which the user has come back to `page`.
+    pub async fn redeem(
+        &self,
+        provider: &Provider,
+        page: &str,
+        code: &str,
+        verifier: &str,
+    ) -> Result<SignIn, Failure> {
+        let Provider { token_url, takes_basic_auth, .. } = provider;
+        let form = [
+            ("grant_type", "authorization_code"),
+            ("code", code),
+            ("redirect_uri", page),
+            ("code_verifier", verifier),
+        ];
+        let reply = self.ask(token_url, *takes_basic_auth, &form).await?;
+        let refresh = reply["refresh_token"].as_str().map(|token| Refresh {
+            token: token.into(),
+            token_url: token_url.to_string(),
+            takes_basic_auth: *takes_basic_auth,
+        });
+        Ok(SignIn::new(grant_in(&reply)?, refresh))
+    }
+
+    /// Ends the tokens at the provider too, if it offers that (RFC 7009).
+    pub async fn revoke(&self, provider: &Provider, tokens: &SignIn) -> Result<(), Failure> {
+        let refresh = tokens.refresh.as_ref().map(|refresh| refresh.token.as_str());
+        if let Some((url, token)) =
+            provider.revoke_url.as_ref().zip(refresh.or(tokens.own.bearer_token()))
+        {
+            self.ask(url, provider.takes_basic_auth, &[("token", token)]).await?;
+        }
+        Ok(())
     }
 
     /// The client that browsers sign in with, if they do.
@@ -67,11 +97,9 @@ impl OAuthClient {
         in_header: bool,
         form: &[(&str, &str)],
     ) -> Result<Value, Failure> {
-        let failed = |error: reqwest::Error| {
-            Failure::Unavailable(format!("{:#}", anyhow::Error::new(error.without_url())))
-        };
-        let http = outbound::client_for(url).timeout(REQUEST_TIMEOUT).build().map_err(failed)?;
+        let http = client_for(url)?;
         let (mut request, mut form) = (http.post(url.clone()), form.to_vec());
+        form.extend(self.resource.as_deref().map(|resource| ("resource", resource)));
         match &self.secret {
             Some(secret) if in_header => {
                 let [id, secret] = [&self.id, secret]
@@ -85,15 +113,19 @@ impl OAuthClient {
         let body = Serializer::new(String::new()).extend_pairs(form).finish();
         let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded");
         let request = request.header(ACCEPT, "application/json").body(body);
-        let response = request.send().await.map_err(failed)?;
+        let response = request.send().await?;
         let status = response.status();
-        let reply: Value =
-            serde_json::from_slice(&response.bytes().await.map_err(failed)?).unwrap_or_default();
+        let reply: Value = serde_json::from_slice(&response.bytes().await?).unwrap_or_default();
         // Only the code is logged, since the description may quote a token.
         match reply["error"].as_str().unwrap_or_default() {
             "" if status.is_success() => Ok(reply),
             // RFC 8693 gives the second for a token that is not good, and for a policy's refusal.
-            code @ ("invalid_grant" | "invalid_request") => {
+            // The last three are GitHub's and Slack's words for the first.
+            code @ ("invalid_grant"
+            | "invalid_request"
+            | "bad_refresh_token"
+            | "bad_verification_code"
+            | "invalid_refresh_token") => {
                 tracing::info!(code, "the provider refused a user's token");
                 Err(Failure::Expired)
             }
@@ -112,7 +144,7 @@ fn grant_in(reply: &Value) -> Result<Grant, Failure> {
 }
 
 /// An `exchange` table.
-pub(super) struct Exchange {
+pub struct Exchange {
     /// The same for all tools that ask for the same token.
     pub name: String,
     settings: ExchangeConfig,

@@ -1,0 +1,75 @@
+//! What a call needs from its user before it runs: a connected account, and then an approval.
+//!
+//! Both are approvals to the run and its clients. A step waits only once, so that a repeated answer
+//! to the one can never be taken for the other.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use surfaced_catalog::Catalog;
+use surfaced_shared::config::{Account, Config};
+use surfaced_shared::domain::{ApprovalForm, Identity, RunContext, Step, StepStatus};
+
+use crate::Worker;
+use crate::served_agents::ServedAgent;
+use crate::tools::{ApprovalOutline, Drawing, Registered, ResultMemory, SignIns, ToolCall};
+
+pub(super) struct UserQuestions {
+    config: Arc<Config>,
+    caller: Identity,
+    catalog: Arc<Catalog>,
+    sign_ins: Option<Arc<SignIns>>,
+    accounts: Arc<[Account]>,
+    outlines: Arc<BTreeMap<String, ApprovalOutline>>,
+}
+
+impl UserQuestions {
+    pub fn new(worker: &Worker, served: &ServedAgent, context: &RunContext) -> Self {
+        Self {
+            config: worker.config.clone(),
+            caller: context.caller.clone(),
+            catalog: context.catalog.clone(),
+            sign_ins: worker.sign_ins.clone(),
+            accounts: served.accounts.clone(),
+            outlines: served.approval_outlines.clone(),
+        }
+    }
+
+    pub fn account_of(&self, tool: &str) -> Option<&Account> {
+        self.accounts.iter().find(|account| account.tools.iter().any(|name| name == tool))
+    }
+
+    /// The tool's account, if the user has not connected it. In doubt, the call itself finds out.
+    pub async fn missing_account(&self, tool: &str) -> Option<&Account> {
+        let (account, sign_ins) = self.account_of(tool).zip(self.sign_ins.as_ref())?;
+        let is_connected = sign_ins.vault.is_connected(&self.caller.owner, account).await;
+        matches!(is_connected, Ok(false)).then_some(account)
+    }
+
+    pub fn to_connect(account: &Account, step: Step) -> Step {
+        let connect = Some(account.to_connect().into());
+        Step { status: StepStatus::WaitingApproval, connect, ..step }
+    }
+
+    /// `call` is that of the step, for the outline's look-ups to be made like it.
+    pub async fn to_approve(
+        &self,
+        tool: &Registered,
+        step: Step,
+        call: &ToolCall,
+        memory: &ResultMemory,
+    ) -> Step {
+        let mut a2ui = Vec::new();
+        if let Some(outline) = self.outlines.get(&step.tool) {
+            let Self { config, caller, catalog, .. } = self;
+            match outline.draw(call, Drawing { config, caller, catalog, memory }).await {
+                Ok(drawn) => a2ui = drawn,
+                Err(cause) => {
+                    tracing::warn!(tool = step.tool, cause, "an approval lacks its outline")
+                }
+            }
+        }
+        let form = Some(ApprovalForm { a2ui, ..tool.approval_form() }.into());
+        Step { status: StepStatus::WaitingApproval, form, ..step }
+    }
+}
