@@ -63,8 +63,13 @@ class Reply {
     this.#finish({ content }, "stop");
   }
 
-  callTool(name) {
-    const call = { index: 0, id: "1", type: "function", function: { name, arguments: "{}" } };
+  callTool(name, args = {}) {
+    const call = {
+      index: 0,
+      id: "1",
+      type: "function",
+      function: { name, arguments: JSON.stringify(args) },
+    };
     this.#finish({ tool_calls: [call] }, "tool_calls");
   }
 

@@ -1,5 +1,6 @@
 // The trials by name, in the order in which they run. Each returns rows of the report.
 
+import { documents } from "./trials/documents.mjs";
 import { fairness } from "./trials/fairness.mjs";
 import { postgresAlone } from "./trials/floor.mjs";
 import { footprint } from "./trials/footprint.mjs";
@@ -33,6 +34,7 @@ export const TRIALS = {
   idle,
   workers,
   fairness,
+  documents,
   size,
   usage,
   floor: postgresAlone,

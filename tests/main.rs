@@ -9,6 +9,7 @@ mod api;
 mod builtins;
 mod cli;
 mod context;
+mod documents;
 mod faults;
 mod history;
 mod layering;

@@ -99,6 +99,9 @@ pub(super) fn give_types(
             }
             None => (Kind::Text, None),
         };
+        if kind == Kind::Number && may_be_days(name, cells) {
+            note("may hold dates as Excel counts them, in days since 1899-12-30".into());
+        }
         cells.iter_mut().for_each(|cell| conform(cell, kind));
         columns.push(Column { name: name.clone(), kind, unit: unit.map(Into::into) });
     }
@@ -178,6 +181,16 @@ fn why_text(cells: &[Cell], quote: impl Fn(usize) -> String) -> Option<String> {
             None => "stays text, since its values have different units".into(),
         },
     )
+}
+
+/// A date that has lost its format is a number, and nothing proves that it was a date.
+fn may_be_days(name: &str, cells: &[Cell]) -> bool {
+    const FROM_1982_TO_2064: std::ops::Range<f64> = 30_000.0..60_000.0;
+    let name = name.to_lowercase();
+    ["dat", "day", "fecha", "дат", "日"].iter().any(|word| name.contains(word))
+        && cells
+            .iter()
+            .all(|cell| !matches!(cell, Cell::Number(day) if !FROM_1982_TO_2064.contains(day)))
 }
 
 fn conform(cell: &mut Cell, kind: Kind) {

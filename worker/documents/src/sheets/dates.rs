@@ -6,7 +6,7 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use regex::Regex;
 
 use super::cell::Cell;
-use super::numbers::is_digits;
+use super::numbers::{is_digits, narrow};
 use crate::types::DateOrder;
 
 /// Each month in English, German, French, Spanish and Russian. Three letters or more name one.
@@ -37,6 +37,7 @@ pub(super) fn read(text: &str, order: DateOrder) -> Option<Cell> {
     if text.len() > LONGEST {
         return None;
     }
+    let text = &*narrow(text);
     if !text.contains(':') {
         return Some(cell(day(text, order)?.into(), ""));
     }

@@ -53,6 +53,9 @@ pub(super) fn find_table(
     if !has_headings && !rows.is_empty() && header_row.is_none() {
         notes.push("The first row looks like data, so the columns are numbered. If it has the headings, give `header_row`.".into());
     }
+    if has_headings && matches!(&rows[..], [first, next, ..] if is_units(first, next)) {
+        notes.extend(quoted("Under the headings, and taken for units", &[rows.remove(0)]));
+    }
     let repeats = rows.extract_if(.., |row| headings.len() > 1 && row.cells == headings).count();
     notes.extend(
         (repeats > 0).then(|| format!("Rows that repeat the headings are left out: {repeats}.")),
@@ -110,6 +113,17 @@ fn is_data(first: &Row, next: &Row) -> bool {
     let shapes = pairs.map(|(above, below)| (shape(above), shape(below)));
     let shapes = Vec::from_iter(shapes.filter(|pair| *pair != (Shape::Label, Shape::Label)));
     !shapes.is_empty() && shapes.iter().all(|(above, below)| above == below)
+}
+
+/// It has words only over numbers and dates, where a row of data would have a name too.
+fn is_units(row: &Row, next: &Row) -> bool {
+    let is_unit = |(at, cell): (usize, &Cell)| {
+        let is_over_value = next.cells.get(at).is_some_and(|below| shape(below) != Shape::Label);
+        !cell.is_filled()
+            || cell.to_string() == "-"
+            || (shape(cell) == Shape::Label && is_over_value)
+    };
+    row.cells.len() > 1 && row.cells.iter().enumerate().all(is_unit)
 }
 
 /// Remarks and a row of totals would be counted as data.

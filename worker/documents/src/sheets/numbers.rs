@@ -1,5 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
+use std::borrow::Cow;
+
 /// A float holds this many digits exactly. A longer run of them is an id.
 const EXACT_DIGITS: usize = 15;
 /// A plus before this many digits makes a telephone number.
@@ -13,6 +15,7 @@ const UNITS: [&str; 25] = [
 
 /// The number and its unit, if the text is one with this decimal mark. A percentage is a fraction.
 pub(super) fn read(text: &str, mark: char) -> Option<(f64, Option<&'static str>)> {
+    let text = &*narrow(text);
     let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let (text, outer_minus) = bracketed.map_or_else(|| without_minus(text), |inner| (inner, true));
     let (text, unit) = without_unit(text.trim());
@@ -40,6 +43,16 @@ pub(super) fn read(text: &str, mark: char) -> Option<(f64, Option<&'static str>)
     let exponent = exponent - if unit == Some("%") { 2 } else { 0 };
     let number: f64 = format!("{sign}{whole}.{fraction}0e{exponent}").parse().ok()?;
     (!is_id && number.is_finite()).then_some((number, unit))
+}
+
+/// With ASCII in place of the full-width digits and signs that a Japanese keyboard types.
+pub(super) fn narrow(text: &str) -> Cow<'_, str> {
+    const WIDE: std::ops::RangeInclusive<char> = '！'..='～';
+    let ascii = |c: char| char::from((u32::from(c) - u32::from('！')) as u8 + b'!');
+    match !text.is_ascii() && text.contains(|c| WIDE.contains(&c)) {
+        true => text.chars().map(|c| if WIDE.contains(&c) { ascii(c) } else { c }).collect(),
+        false => text.into(),
+    }
 }
 
 pub(super) fn is_digits(text: &str) -> bool {

@@ -34,6 +34,7 @@ fn each_layout_gives_the_rows_of_the_clean_file() {
         (format!("Sales, Q4\nBy Ada, Bo\n\nName;Day;Amount\n{rows}"), "row 2: \"By Ada, Bo\""),
         (format!("Printed;01.01.2027;\nName;Day;Amount\n{rows}"), "Printed | 01.01.2027"),
         (format!("Name;Day;Amount\n{rows}Summe;;1.227,06\n\nSource: ledger\n"), "row 4: \"Summe"),
+        (format!("Name;Day;Amount\n-;;EUR\n{rows}"), "taken for units"),
         (format!("Name;Day;Amount\n{rows}Name;Day;Amount\n"), "repeat the headings"),
         ("Name,Day,Amount\nAda,12/31/2026,\"$1,234.56\"\nBo,1/2/2026,($7.50)".into(), ""),
     ] {
@@ -67,6 +68,7 @@ fn numbers_and_dates_are_read_in_their_spellings() {
         (&["1'234.50", "1,23,456", "1.5E+03", ".5"], json!([1234.5, 123456, 1500, 0.5])),
         (&["12,5 %", "7%"], json!([0.125, 0.07])),
         (&["3,50 €", "n/a", ""], json!([3.5, null, null])),
+        (&["１２３４．５６", "－２"], json!([1234.56, -2])),
         (&["WAHR", "false"], json!([true, false])),
         (
             &["3 Mar 2026", "March 3rd, 2026", "3. März 2026", "03-Mar-26", "2026年3月3日"],
@@ -110,6 +112,13 @@ fn another_column_or_a_hint_settles_what_is_ambiguous() {
         Hints { header_row: Some(2), decimal_mark: Some(','), date_order: Some(DateOrder::Mdy) };
     let (names, rows, _) = read_with("x;y\na;b\n1,234;03/04/2026\n", hints);
     assert_eq!((&*names, rows), ("a|b", json!([[1.234, "2026-03-04"]])));
+}
+
+#[test]
+fn a_date_that_has_lost_its_format_is_pointed_out() {
+    let (_, rows, notes) = read("Date,Salary\n46387,46000\n");
+    assert_eq!(rows, json!([[46387, 46000]]));
+    assert!(notes.contains("\"Date\" may hold dates") && !notes.contains("Salary"), "{notes}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use surfaced_documents::{Form, Format};
+use surfaced_shared::config::Builtin;
 use surfaced_shared::domain::{Attachment, RunContext};
 use tokio::time::{Instant, timeout_at};
 
@@ -13,8 +14,7 @@ use super::read_sheet::{self, Selection};
 use super::reader::{FileReader, PART_CHARACTERS};
 use crate::tools::ToolError;
 
-const TITLE: &str =
-    "The files attached to this message (data). Refer to it as step 0, as in /file1/rows";
+const TITLE: &str = "The files attached to this message (data). It is step 0, as in $0/file1/rows";
 /// For all attachments of one message.
 const PROMPT_BYTES: usize = 24 * 1024;
 /// A larger file is not parsed before the agent asks for it. Fonts make even a short PDF large.
@@ -31,7 +31,7 @@ pub(super) async fn add_to_prompt(reader: &FileReader, context: &mut RunContext)
         {
             Ok(Ok(content)) => content,
             Ok(Err(error)) => json!({ "unreadable": error.to_string() }),
-            Err(_) => left_out(attachment),
+            Err(_) => left_out(reader, context, attachment),
         };
         room = room.saturating_sub(entry.to_string().len());
         if let Some(fields) = entry.as_object_mut() {
@@ -55,7 +55,7 @@ async fn content(
     let dialog_id = context.lease.dialog_id;
     let file = reader.find(&context.caller.owner, dialog_id, &attachment.name).await?;
     let (fits, mut instead) =
-        (|value: &Value| value.to_string().len() <= room, left_out(attachment));
+        (|value: &Value| value.to_string().len() <= room, left_out(reader, context, attachment));
     if file.size > FILE_BYTES {
         return Ok(instead);
     }
@@ -87,8 +87,11 @@ async fn content(
     Ok(Some(stretch(open, 0).await?).filter(fits).unwrap_or(instead))
 }
 
-fn left_out(attachment: &Attachment) -> Value {
-    let tool =
-        if Format::of(&attachment.name).has_sheets() { read_sheet::NAME } else { "read_file" };
+fn left_out(reader: &FileReader, context: &RunContext, attachment: &Attachment) -> Value {
+    let tool = match reader.engine.config.gives(&context.agent, Builtin::Files) {
+        true if Format::of(&attachment.name).has_sheets() => read_sheet::NAME,
+        true => "read_file",
+        false => "run_python",
+    };
     json!({ "left_out": format!("It is too large to show here. Call {tool}.") })
 }

@@ -18,6 +18,7 @@ use surfaced_shared::domain::{Attachment, Error, RunContext, StepRecord};
 use surfaced_shared::engine::Engine;
 
 use super::feature::{AgentSetup, Builtins, Feature};
+use crate::tools::Tool;
 use python::Sandbox;
 use reader::FileReader;
 
@@ -46,8 +47,13 @@ impl Feature for FilesFeature {
         if agent.config.builtins.contains(&Builtin::Files) {
             builtins.tools.extend(tools::all(&self.engine));
             builtins.tools.push(Arc::new(read_file::ReadFile(self.reader.clone())));
-            builtins.tools.push(Arc::new(read_sheet::ReadSheet(self.reader.clone())));
-            builtins.tools.push(Arc::new(export::ExportTable(self.reader.clone())));
+            let for_sheets: [Arc<dyn Tool>; 2] = [
+                Arc::new(read_sheet::ReadSheet(self.reader.clone())),
+                Arc::new(export::ExportTable(self.reader.clone())),
+            ];
+            // A project's own tool of such a name takes its place.
+            let is_free = |tool: &Arc<dyn Tool>| !agent.config.tools.contains(&tool.spec().name);
+            builtins.tools.extend(for_sheets.into_iter().filter(is_free));
         }
         if let Some(sandbox) = &self.sandbox
             && agent.config.builtins.contains(&Builtin::Python)

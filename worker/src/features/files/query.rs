@@ -104,7 +104,7 @@ impl Query {
             ));
         }
         let is_date = |at: usize| matches!(table.columns[at].kind, Kind::Date | Kind::Datetime);
-        let mut groups = IndexMap::<Vec<Value>, (usize, Vec<(f64, usize)>)>::new();
+        let mut groups = IndexMap::<Vec<Value>, (usize, Vec<Sum>)>::new();
         for row in &table.rows {
             let cells = items(row);
             let key = keys.iter().map(|at| match (value(cells[*at]), self.period) {
@@ -113,20 +113,19 @@ impl Query {
                 }
                 (other, _) => other,
             });
-            let (count, sums) =
-                groups.entry(key.collect()).or_insert_with(|| (0, vec![(0.0, 0); added.len()]));
+            let (count, sums) = groups
+                .entry(key.collect())
+                .or_insert_with(|| (0, vec![Sum::default(); added.len()]));
             *count += 1;
-            for ((sum, numbers), at) in sums.iter_mut().zip(&added) {
+            for (sum, at) in sums.iter_mut().zip(&added) {
                 if let Some(number) = value(cells[*at]).as_f64() {
-                    (*sum, *numbers) = (*sum + number, *numbers + 1);
+                    sum.add(number);
                 }
             }
         }
         let rows = groups.into_iter().map(|(mut row, (count, sums))| {
-            row.extend(sums.into_iter().enumerate().map(|(at, (sum, numbers))| match numbers {
-                0 => Value::Null,
-                _ => rounded(if at < self.sum.len() { sum } else { sum / numbers as f64 }),
-            }));
+            let divisor = |at: usize, sum: &Sum| if at < self.sum.len() { 1 } else { sum.count };
+            row.extend(sums.iter().enumerate().map(|(at, sum)| sum.divided_by(divisor(at, sum))));
             row.push(count.into());
             Value::from(row).to_string().into()
         });
@@ -274,12 +273,31 @@ fn cell(row: &str, at: usize) -> Value {
     items(row).get(at).map_or(Value::Null, |cell| value(cell))
 }
 
-/// Without the noise that adding floats leaves in the last digits.
-fn rounded(number: f64) -> Value {
-    let number = if number.fract() == 0.0 {
-        number
-    } else {
-        format!("{number:.12e}").parse().unwrap_or(number)
-    };
-    serde_json::from_str(&number.to_string()).unwrap_or_default()
+/// Kahan's summation, which keeps 15 digits right however many numbers it adds.
+#[derive(Clone, Default)]
+struct Sum {
+    total: f64,
+    lost: f64,
+    /// The sum without signs, to which its error is in proportion.
+    scale: f64,
+    count: usize,
+}
+
+impl Sum {
+    fn add(&mut self, number: f64) {
+        let (before, number_and_lost) = (self.total, number + self.lost);
+        self.total += number_and_lost;
+        self.lost = number_and_lost - (self.total - before);
+        self.scale += number.abs();
+        self.count += 1;
+    }
+
+    /// Without the noise in the last digits. It is null if nothing was added.
+    fn divided_by(&self, divisor: usize) -> Value {
+        let (value, scale) = (self.total / divisor as f64, self.scale / divisor as f64);
+        let decimals = (14.0 - scale.log10().floor()).clamp(0.0, 320.0) as usize;
+        let rounded = format!("{value:.decimals$}").parse::<f64>().ok().filter(|_| self.count > 0);
+        // Adding zero takes the sign off a negative zero.
+        rounded.and_then(|number| (number + 0.0).to_string().parse().ok()).unwrap_or_default()
+    }
 }

@@ -129,10 +129,10 @@ pub(super) async fn rows(
     .await
 }
 
-/// By default the first that has rows.
+/// By default the one with most rows, since the first is often a cover.
 fn choose(sheets: &[SheetSize], wanted: Option<&str>) -> Result<usize, String> {
     let found = match wanted.filter(|name| !name.is_empty()) {
-        None => sheets.iter().position(|sheet| sheet.row_count > 0).or(sheets.first().map(|_| 0)),
+        None => (0..sheets.len()).rev().max_by_key(|at| sheets[*at].row_count),
         Some(wanted) => {
             let is_wanted =
                 |name: &String| name.trim().to_lowercase() == wanted.trim().to_lowercase();
