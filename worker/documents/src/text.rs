@@ -21,7 +21,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, ReadError> {
 }
 
 pub(super) fn of_html(bytes: &[u8]) -> Result<String, ReadError> {
-    let renderer = html2text::config::plain().no_table_borders().no_link_wrapping();
+    let renderer = html2text::config::plain().no_link_wrapping();
     let text =
         renderer.allow_width_overflow().string_from_read(decode(bytes)?.as_bytes(), LINE_WIDTH);
     let text = text.map_err(|error| ReadError::damaged("HTML", error))?;
