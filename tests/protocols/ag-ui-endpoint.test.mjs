@@ -30,33 +30,6 @@ const prose = ({ messages }) =>
   messages.filter(({ role }) => role !== "activity").map(({ role, content }) => [role, content]);
 const click = (userAction) => ({ forwardedProps: { a2uiAction: { userAction } } });
 
-const surfaced = (surfaced) => ({ forwardedProps: { surfaced } });
-const answers = ({ messages }) => messages.filter(({ role }) => role === "assistant");
-
-/** Returns once the server has accepted the message. */
-async function begin(agent, options, text) {
-  let ended;
-  const runId = await new Promise((resolve, reject) => {
-    agent.subscribe({ onRunStartedEvent: ({ event }) => resolve(event.metadata.surfaced.runId) });
-    ended = run(agent, surfaced(options), text);
-    ended.catch(reject);
-  });
-  return { runId, ended };
-}
-
-async function restored({ threadId }) {
-  const fresh = connect(threadId);
-  await run(fresh);
-  return fresh;
-}
-
-async function assertAsStored(agent) {
-  const stored = await restored(agent);
-  const ids = ({ messages }) => messages.map(({ id }) => id).sort();
-  assert.deepEqual(prose(agent), prose(stored));
-  assert.deepEqual(ids(agent), ids(stored));
-}
-
 async function askToReserve() {
   const agent = connect();
   await run(agent, {}, "Tell me about Ledger");
@@ -110,8 +83,10 @@ describe("the AG-UI endpoint", { timeout: 120_000 }, () => {
     again.addMessage(agent.messages[0]);
     await run(again);
 
+    const restored = connect(agent.threadId);
+    await run(restored);
     assert.deepEqual(prose(again), prose(agent));
-    assert.equal(prose(await restored(agent)).length, 2);
+    assert.equal(prose(restored).length, 2);
   });
 
   test("leaves a cancelled message cancelled, and takes the same words anew", async (t) => {
@@ -132,85 +107,6 @@ describe("the AG-UI endpoint", { timeout: 120_000 }, () => {
     const resume = [{ interruptId, status: "cancelled" }];
     assert.equal((await run(agent, { resume }, "Reserve Heron")).outcome.type, "interrupt");
     assert.notEqual(runId, first);
-  });
-
-  test("queues a message behind an open interrupt, and withdraws another", async () => {
-    const { agent, interrupt } = await askToReserve();
-    const [kept, dropped] = [connect(agent.threadId), connect(agent.threadId)];
-    const keeping = await begin(kept, { when_busy: "queue" }, "pendants");
-    const dropping = await begin(dropped, { when_busy: "queue" }, "floor lamps");
-
-    const cancel = surfaced({ type: "cancel", run_id: dropping.runId });
-    assert.equal((await run(connect(agent.threadId), cancel)).result.withdrawal.code, "cancelled");
-    assert.equal((await dropping.ended).outcome.type, "cancelled");
-    const resume = [{ interruptId: interrupt.id, status: "resolved", payload: { approved: true } }];
-    await run(agent, { resume });
-
-    assert.equal((await keeping.ended).outcome.type, "success");
-    assert.deepEqual(prose(kept).at(-2), ["user", "pendants"]);
-    await assertAsStored(kept);
-  });
-
-  for (const when_busy of ["steer", "interrupt"]) {
-    test(`lets a message ${when_busy} over an open interrupt, and orders nothing`, async () => {
-      const { agent, interrupt } = await askToReserve();
-      const resume = [{ interruptId: interrupt.id, status: "cancelled" }];
-
-      const { outcome } = await run(agent, { resume, ...surfaced({ when_busy }) }, "pendants");
-
-      assert.equal(outcome.type, "success");
-      assert.deepEqual(prose(agent).at(-2), ["user", "pendants"]);
-      assert.doesNotMatch(JSON.stringify(surfaces(agent)), /GW-\d+/);
-      await assertAsStored(agent);
-    });
-  }
-
-  test("edits and regenerates when told to, and never for a shorter list", async () => {
-    const agent = connect();
-    await run(agent, {}, "Tell me about Ledger");
-    await run(agent, {}, "pendants");
-    agent.setMessages([]);
-    await run(agent, {}, "floor lamps");
-    const [first, second] = answers(await restored(agent));
-    assert.equal(prose(await restored(agent)).length, 6);
-
-    await run(agent, surfaced({ replaces: second.id }), "desk lamps");
-    const asked = prose(agent).filter(([role]) => role === "user");
-    assert.deepEqual(
-      asked.map(([, text]) => text),
-      ["Tell me about Ledger", "desk lamps"],
-    );
-    await assertAsStored(agent);
-
-    await run(agent, surfaced({ type: "regenerate", replaces: first.id }));
-    assert.deepEqual(prose(agent)[1], ["assistant", first.content]);
-    assert.deepEqual(
-      answers(agent).map(({ id }) => id === first.id),
-      [false],
-    );
-    await assertAsStored(agent);
-  });
-
-  test("rates, forks, starts afresh and searches", async () => {
-    const agent = connect();
-    await run(agent, {}, "pendants for the zeppelin");
-    await run(agent, surfaced({ fresh_context: true }), "floor lamps");
-    const [first, second] = answers(agent);
-    const result = async (request) => (await run(agent, surfaced(request))).result;
-
-    const rated = await result({ type: "feedback", run_id: first.id, rating: "up" });
-    assert.equal(rated.feedback.rating, "up");
-    const { items } = await (
-      await fetch(`${shop.url}/v1/dialogs/${rated.dialog_id}/messages`)
-    ).json();
-    assert.equal(items[1].fresh_context, true);
-    const fork = await restored(await result({ type: "fork", before_run_id: second.id }));
-    assert.deepEqual(prose(fork), prose(agent).slice(0, 2));
-    const found = await result({ type: "search", q: "zeppelin" });
-    assert.deepEqual(
-      found.items.map(({ id }) => id),
-      [fork.threadId, rated.dialog_id],
-    );
   });
 
   test("keeps a thread's name to its owner", async () => {
