@@ -4,6 +4,7 @@ mod app;
 mod auth;
 mod browsers;
 mod connections;
+mod dialects;
 mod extract;
 mod features;
 mod hub;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use surfaced_catalog::{Catalog, RICH_CATALOG_ID};
+use surfaced_catalog::{Catalog, Dialect, RICH_CATALOG_ID};
 use surfaced_shared::config::AgentConfig;
 use surfaced_shared::domain::{Error, IdempotencyKey, Identity, NewDialog};
 use uuid::Uuid;
@@ -46,7 +46,7 @@ impl AppState {
         &self,
         who: &Identity,
         agent: Option<String>,
-        supported: Option<&[String]>,
+        dialect: &Dialect,
     ) -> Result<NewDialog, Problem> {
         let agent = agent.as_deref().or(self.config.default_agent()).unwrap_or_default();
         // An agent that is closed to the caller looks like one that does not exist.
@@ -55,17 +55,20 @@ impl AppState {
             return Err(Problem::invalid(format!("agent {agent:?} is not one of {known:?}.")));
         }
         let mut catalogs = self.catalogs_of(agent).await?;
-        if supported.is_some() && self.config.agents[agent].catalogs.is_empty() {
+        if dialect.lists_catalogs() && self.config.agents[agent].catalogs.is_empty() {
             catalogs.sort_by_key(|catalog| catalog.id() != RICH_CATALOG_ID);
         }
-        let is_supported =
-            |id: &str| supported.is_none_or(|ids| ids.iter().any(|known| known == id));
-        let Some(catalog) = catalogs.iter().find(|catalog| is_supported(catalog.id())) else {
+        let Some(catalog) = catalogs.iter().find(|catalog| dialect.draws(catalog.id())) else {
             let offered: Vec<_> = catalogs.iter().map(|catalog| catalog.id()).collect();
             let detail =
                 format!("supported_catalog_ids must hold one of this agent's: {offered:?}.");
             return Err(Problem::new(Code::NoCommonCatalog, detail));
         };
-        Ok(NewDialog { agent: agent.into(), title: None, catalog: catalog.clone() })
+        Ok(NewDialog {
+            agent: agent.into(),
+            title: None,
+            catalog: catalog.clone(),
+            catalog_alias: None,
+        })
     }
 }

@@ -18,6 +18,7 @@ use crate::app::{AppState, ConfiguredCatalogs};
 use crate::auth::{self, Access, AuthProvider, Authenticator};
 use crate::browsers::{self, Headers};
 use crate::connections::{self, Accounts};
+use crate::dialects::{self, Pinned};
 use crate::hub::Hub;
 use crate::live::{RefreshQuota, Watchers};
 use crate::memory::{self, Budgets};
@@ -63,7 +64,8 @@ impl Api {
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");
         let no_method =
             async || Problem::new(Code::MethodNotAllowed, "See /docs for this route's methods.");
-        let mut v1 = Router::from(routes::v1().merge(protocols::v1()));
+        let in_dialects = from_fn_with_state(Pinned::new(app.engine.clone()), dialects::translate);
+        let mut v1 = Router::from(routes::v1().route_layer(in_dialects).merge(protocols::v1()));
         v1 = v1.merge(routes::for_console(access));
         for feature in &features {
             v1 = v1.merge(feature.start(&app)?);

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use crate::PROTOCOL_VERSION;
+use crate::dialect::EARLIER_VERSION;
 
-pub(crate) const VERSIONS: [&str; 2] = [PROTOCOL_VERSION, "v0.9"];
+pub(crate) const VERSIONS: [&str; 2] = [PROTOCOL_VERSION, EARLIER_VERSION];
 
 pub(crate) const CREATE: &str = "createSurface";
 pub(crate) const COMPONENTS: &str = "updateComponents";

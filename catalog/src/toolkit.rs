@@ -5,13 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::message::{self, COMPONENTS, CREATE, DELETE};
-use crate::{BASIC_CATALOG_ID, RICH_CATALOG_ID, Surfaces};
-
-/// Those renderers and toolkits know the basic catalog by this id.
-pub const BASIC_CATALOG_ALIAS: &str = "https://a2ui.org/specification/v0_9/basic_catalog.json";
-
-/// The version that they were built for. 0.9.1 changed no message.
-const VERSION: &str = "v0.9";
+use crate::{BASIC_CATALOG_ALIAS, BASIC_CATALOG_ID, RICH_CATALOG_ID, Surfaces};
 
 /// What a message does to its surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,16 +27,6 @@ pub fn change(message: &Value) -> Option<(Change, &str)> {
         _ => Change::Update,
     };
     Some((change, id))
-}
-
-/// One of our messages, for a renderer that knows the dialog's catalog as `catalog_id`.
-pub fn export(mut message: Value, catalog_id: &str) -> Value {
-    for (pointer, value) in [("/version", VERSION), ("/createSurface/catalogId", catalog_id)] {
-        if let Some(field) = message.pointer_mut(pointer) {
-            *field = value.into();
-        }
-    }
-    message
 }
 
 /// A toolkit's messages as a block of a reply, still to be checked. Toolkits send a surface whole
@@ -74,8 +58,9 @@ pub fn draws(message: &Value) -> bool {
     message.get(COMPONENTS).is_some()
 }
 
-/// The list of catalogs in a renderer's capabilities, which it may have put under a version.
-pub fn supported_catalog_ids(capabilities: &Value) -> &Value {
-    let by_version = capabilities.get("v0.9.1").or(capabilities.get("v0.9"));
-    &by_version.unwrap_or(capabilities)["supportedCatalogIds"]
+/// Whether it has the envelope of a message, to a renderer or from one.
+pub fn is_message(value: &Value) -> bool {
+    let has_body = message::target(value).is_some()
+        || ["action", "error"].iter().any(|key| value[key].is_object());
+    has_body && message::VERSIONS.iter().any(|version| value["version"] == *version)
 }

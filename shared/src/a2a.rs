@@ -1,12 +1,52 @@
 //! A2A's JSON-RPC binding with the A2UI extension, as the endpoint and the adapter both speak it.
 
 use serde_json::{Value, json};
+use surfaced_catalog::Dialect;
 
-pub const A2UI_EXTENSION: &str = "https://a2ui.org/a2a-extension/a2ui/v0.9.1";
 pub const A2UI_MEDIA_TYPE: &str = "application/a2ui+json";
 /// What A2UI 0.9 called it.
 const EARLIER_MEDIA_TYPE: &str = "application/json+a2ui";
 pub const CARD_PATH: &str = "/.well-known/agent-card.json";
+
+/// The versions of A2A's extension for A2UI. Peers match their addresses exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum A2uiExtension {
+    #[default]
+    V091,
+    V09,
+}
+
+impl A2uiExtension {
+    /// The preferred one first.
+    pub const ALL: [Self; 2] = [Self::V091, Self::V09];
+
+    /// The best that the other side names.
+    pub fn among<'a>(uris: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+        Self::ALL.into_iter().find(|ours| uris.clone().any(|uri| uri.trim() == ours.uri()))
+    }
+
+    pub fn uri(self) -> &'static str {
+        match self {
+            Self::V091 => "https://a2ui.org/a2a-extension/a2ui/v0.9.1",
+            Self::V09 => "https://a2ui.org/a2a-extension/a2ui/v0.9",
+        }
+    }
+
+    fn media_type(self) -> &'static str {
+        match self {
+            Self::V091 => A2UI_MEDIA_TYPE,
+            Self::V09 => EARLIER_MEDIA_TYPE,
+        }
+    }
+
+    /// That of a peer which says no more than this.
+    pub fn dialect(self) -> Dialect {
+        match self {
+            Self::V091 => Dialect::default(),
+            Self::V09 => Dialect::default().in_earlier_version(),
+        }
+    }
+}
 
 /// The two versions in use. They say the same things in other words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,12 +185,12 @@ impl Version {
     }
 
     /// In 0.3 a part's data must be an object, so there each message has a part of its own.
-    pub fn a2ui_parts(self, messages: Vec<Value>) -> Vec<Value> {
+    pub fn a2ui_parts(self, extension: A2uiExtension, messages: Vec<Value>) -> Vec<Value> {
         let part = |data| {
             let mut part = self.data_part(data);
-            part["metadata"] = json!({ "mimeType": A2UI_MEDIA_TYPE });
+            part["metadata"] = json!({ "mimeType": extension.media_type() });
             if self == Self::V1 {
-                part["mediaType"] = A2UI_MEDIA_TYPE.into();
+                part["mediaType"] = extension.media_type().into();
             }
             part
         };
@@ -178,9 +218,11 @@ pub enum Part<'a> {
 
 impl<'a> Part<'a> {
     pub fn of(part: &'a Value) -> Self {
-        let is_a2ui = [&part["mediaType"], &part["metadata"]["mimeType"]]
+        let is_marked = [&part["mediaType"], &part["mimeType"], &part["metadata"]["mimeType"]]
             .into_iter()
             .any(|media_type| media_type == A2UI_MEDIA_TYPE || media_type == EARLIER_MEDIA_TYPE);
+        // Flutter sends a click with no media type.
+        let is_a2ui = is_marked || surfaced_catalog::toolkit::is_message(&part["data"]);
         match (part["text"].as_str(), part.get("data")) {
             (Some(text), _) => Self::Text(text),
             // The official SDKs carry a list through 0.3 as `{"value": [...]}`.

@@ -1,5 +1,6 @@
 mod bad_requests;
 mod commands;
+mod dialects;
 mod dialogs;
 mod ownership;
 mod streams;

@@ -91,6 +91,26 @@ function serveA2a(app, url, path, streaming) {
   app.use(path, jsonRpcHandler({ requestHandler, userBuilder: UserBuilder.noAuthentication }));
 }
 
+/** As A2UI's sample agents: it draws only for the exact extension and catalog that it knows. */
+function serveEarlierA2a(app, url, path) {
+  const uri = "https://a2ui.org/a2a-extension/a2ui/v0.9";
+  const catalogId = "https://a2ui.org/specification/v0_9/basic_catalog.json";
+  const card = { url: url + path, capabilities: { extensions: [{ uri }] } };
+  app.get(`${path}/.well-known/agent-card.json`, (_, response) => response.json(card));
+  app.post(path, express.json(), ({ body: { id, params }, headers }, response) => {
+    const known = params.message.metadata.a2uiClientCapabilities["v0.9"]?.supportedCatalogIds;
+    const draws = headers["x-a2a-extensions"] === uri && known?.includes(catalogId);
+    const { a2ui } = answerTo("Draw");
+    a2ui[0].createSurface.catalogId = catalogId;
+    const metadata = { mimeType: "application/json+a2ui" };
+    const parts = draws
+      ? a2ui.map((data) => ({ kind: "data", data, metadata }))
+      : [{ kind: "text", text: "Only text." }];
+    const last = { state: "input-required", message: { role: "agent", parts } };
+    response.json({ jsonrpc: "2.0", id, result: { kind: "task", id: "t", status: last } });
+  });
+}
+
 describe("an agent that runs elsewhere", { timeout: 120_000 }, () => {
   const adapters = { "ag-ui": "ag-ui", a2a: "a2a", "a2a-polled": "a2a" };
   let agents, server, client;
@@ -101,7 +121,8 @@ describe("an agent that runs elsewhere", { timeout: 120_000 }, () => {
     const url = `http://127.0.0.1:${agents.address().port}`;
     serveA2a(app, url, "/a2a-polled", false);
     serveA2a(app, url, "/a2a", true);
-    const tables = Object.entries(adapters).map(
+    serveEarlierA2a(app, url, "/earlier");
+    const tables = Object.entries({ ...adapters, earlier: "a2a" }).map(
       ([name, adapter]) => `[agents.${name}]\nadapter = '${adapter}'\nbase_url = '${url}/${name}'`,
     );
     server = await DevServer.of({
@@ -119,6 +140,11 @@ describe("an agent that runs elsewhere", { timeout: 120_000 }, () => {
     for await (const _ of client.runEvents(id));
     return client.getRun(id);
   }
+
+  test("an A2A agent that offers only A2UI 0.9 is asked in that", async () => {
+    const { result } = await ended("earlier", "Draw");
+    assert.match(JSON.stringify(result.a2ui), /From outside/);
+  });
 
   for (const agent of Object.keys(adapters)) {
     test(`${agent}: its text and UI become a run's result`, async () => {

@@ -42,6 +42,17 @@ describe("the AG-UI endpoint", { timeout: 120_000 }, () => {
   before(async () => (shop = await startShop("0")));
   after(() => shop.remove());
 
+  test("starts no dialog and no run for CopilotKit's suggestions", async () => {
+    const client = new SurfacedClient({ baseUrl: shop.url });
+    const before = await client.listDialogs();
+    const toolChoice = { type: "function", function: { name: "copilotkitSuggest" } };
+
+    const { outcome } = await run(connect(), { forwardedProps: { toolChoice } }, "Suggest more");
+
+    assert.equal(outcome.type, "success");
+    assert.deepEqual(await client.listDialogs(), before);
+  });
+
   test("gives text and a surface, and restores both in a fresh client", async () => {
     const agent = connect();
     const { outcome } = await run(agent, {}, "Show desk lamps with warm light");

@@ -1,6 +1,7 @@
 //! A user who talks to one agent over another protocol, and the dialogs that their client names.
 
 use serde::Deserialize;
+use surfaced_catalog::Dialect;
 use surfaced_shared::domain::{Command, DialogId, IdempotencyKey, Identity, Run, WhenBusy};
 use surfaced_shared::engine::Target;
 use surfaced_shared::store::threads::{self, NamedDialog};
@@ -40,7 +41,6 @@ pub(super) struct AgentClient {
 pub(super) struct Thread {
     pub target: Target,
     pub dialog: Option<NamedDialog>,
-    pub catalog_id: String,
 }
 
 impl Thread {
@@ -51,11 +51,10 @@ impl Thread {
 }
 
 impl AgentClient {
-    /// `supported` lists the catalogs that the client can render.
     pub async fn thread(
         &self,
         name: Option<&ThreadName>,
-        supported: Option<&[String]>,
+        dialect: &Dialect,
     ) -> Result<Thread, Problem> {
         let Self { app, who, agent } = self;
         let known = match name {
@@ -63,17 +62,16 @@ impl AgentClient {
             None => None,
         };
         let Some(dialog) = known else {
-            let new = app.negotiate(who, Some(agent.clone()), supported).await?;
-            let catalog_id = new.catalog.id().into();
+            let new = app.negotiate(who, Some(agent.clone()), dialect).await?;
             let target = Target::Thread(name.map(|name| name.0.clone()), new);
-            return Ok(Thread { target, dialog: None, catalog_id });
+            return Ok(Thread { target, dialog: None });
         };
-        let catalog_id = dialog.catalog_id.clone();
-        if supported.is_some_and(|ids| !ids.contains(&catalog_id)) {
+        let catalog_id = &dialog.catalog_id;
+        if !dialect.draws(catalog_id) {
             let detail = format!("This dialog draws with {catalog_id}, which the client lacks.");
             return Err(Problem::new(Code::NoCommonCatalog, detail));
         }
-        Ok(Thread { target: Target::Dialog(dialog.dialog_id), dialog: Some(dialog), catalog_id })
+        Ok(Thread { target: Target::Dialog(dialog.dialog_id), dialog: Some(dialog) })
     }
 
     pub async fn submit(

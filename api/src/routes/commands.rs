@@ -25,6 +25,7 @@ use utoipa::{IntoParams, IntoResponses, ToSchema};
 use super::refresh;
 use crate::app::App;
 use crate::auth::SignedIn;
+use crate::dialects::Asked;
 use crate::extract::{Id, Keyed, at_most};
 use crate::memory::RequestMemory;
 use crate::problem::Problem;
@@ -198,16 +199,19 @@ pub(super) async fn generate(
     State(app): State<App>,
     Extension(who): SignedIn,
     delivery: Delivery,
+    asked: Asked,
     Keyed(request, key): Keyed<Generate>,
 ) -> Result<Response, Problem> {
-    let dialog =
-        match app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await {
-            Ok(dialog) => dialog,
-            Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
-        };
+    let dialect = asked.with(request.supported_catalog_ids);
+    let dialog = match app.negotiate(&who, request.agent, &dialect).await {
+        Ok(dialog) => asked.pin(&dialect, dialog),
+        Err(refusal) => return repeat(&app, &who, key.as_ref(), refusal).await,
+    };
     let command =
         Command { context: request.context, ..Input::Message { text: request.text }.into() };
-    start(app, who, Target::OneShot(dialog), command, WhenBusy::Reject, key, delivery).await
+    let target = Target::OneShot(dialog);
+    let response = start(app, who, target, command, WhenBusy::Reject, key, delivery).await?;
+    Ok((Extension(dialect), response).into_response())
 }
 
 async fn start(

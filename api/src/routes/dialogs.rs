@@ -12,6 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::app::App;
 use crate::auth::{Caller, SignedIn};
+use crate::dialects::Asked;
 use crate::extract::{Body, Id, Keyed, PageQuery, Paging, at_most, query};
 use crate::memory::{load_dialog, reserve_to_load};
 use crate::problem::{Problem, Reply};
@@ -64,11 +65,12 @@ impl TryFrom<String> for Title {
 pub(super) async fn create_dialog(
     State(app): State<App>,
     Extension(who): SignedIn,
+    asked: Asked,
     Keyed(request, key): Keyed<CreateDialog>,
 ) -> Result<(StatusCode, Json<Dialog>), Problem> {
-    let new = app.negotiate(&who, request.agent, request.supported_catalog_ids.as_deref()).await;
-    let new = match new {
-        Ok(new) => new,
+    let dialect = asked.with(request.supported_catalog_ids);
+    let new = match app.negotiate(&who, request.agent, &dialect).await {
+        Ok(new) => asked.pin(&dialect, new),
         Err(refusal) => {
             let id = app.made_before(&who, key.as_ref(), refusal).await?;
             return Ok((

@@ -22,6 +22,14 @@ pub struct NewDialog {
     pub title: Option<String>,
     /// One that has been stored.
     pub catalog: Arc<Catalog>,
+    /// Another id of that catalog, under which the dialog's clients are to get it.
+    pub catalog_alias: Option<&'static str>,
+}
+
+impl NewDialog {
+    pub fn catalog_id(&self) -> &str {
+        self.catalog_alias.unwrap_or(self.catalog.id())
+    }
 }
 
 /// A dialog as it is listed.

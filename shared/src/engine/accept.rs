@@ -179,7 +179,7 @@ impl Engine {
 pub(super) fn dialog_row(new: &NewDialog, now: chrono::DateTime<chrono::Utc>) -> NewDialogRow {
     NewDialogRow {
         title: new.title.clone(),
-        ..hidden_dialog(&new.agent, new.catalog.id(), new.catalog.hash(), now)
+        ..hidden_dialog(&new.agent, new.catalog_id(), new.catalog.hash(), now)
     }
 }
 

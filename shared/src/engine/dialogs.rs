@@ -38,7 +38,7 @@ impl Engine {
             id,
             title: new.title.clone(),
             agent: new.agent.clone(),
-            catalog_id: new.catalog.id().into(),
+            catalog_id: new.catalog_id().into(),
             created_at: now,
             active_at: now,
         };

@@ -214,3 +214,15 @@ pub async fn delete(db: &mut Db, id: DialogId) -> Result<Vec<RunId>> {
     .values(db)
     .await
 }
+
+/// That of the dialog with this id, or else of the dialog that has a run with it.
+pub async fn catalog_id(db: &mut Db, id: uuid::Uuid) -> Result<Option<String>> {
+    let row: Option<(String,)> = sql!(
+        "SELECT catalog_id FROM surfaced.dialogs
+         WHERE id = coalesce((SELECT dialog_id FROM surfaced.runs WHERE id = $1), $1)",
+        id
+    )
+    .optional(db)
+    .await?;
+    Ok(row.map(|(id,)| id))
+}

@@ -24,7 +24,7 @@ use crate::Surfaced;
 use case::Case;
 use report::Report;
 use sandbox::Sandbox;
-use trial::Trial;
+use trial::Tried;
 
 const CASES_AT_ONCE: usize = 4;
 
@@ -96,13 +96,6 @@ pub(super) async fn run(project: Surfaced, config: Config, eval: Eval) -> Result
         junit::write(&report, file)?;
     }
     report.verdict()
-}
-
-/// Every repeat of one case on one agent.
-struct Tried<'a> {
-    case: &'a Case,
-    agent: String,
-    trials: Vec<Trial>,
 }
 
 /// By case, and then by agent.

@@ -9,7 +9,8 @@ use surfaced_shared::config::read_text;
 use surfaced_shared::domain::Usage;
 use surfaced_shared::json::abridge;
 
-use super::{Tried, judge};
+use super::judge;
+use super::trial::Tried;
 use crate::cli::output::print;
 use crate::cli::table::{Format, inert};
 

@@ -9,8 +9,8 @@ use surfaced_shared::config::read_text;
 use surfaced_shared::domain::{Rejection, RunError, Usage};
 use surfaced_shared::json::{abridge, word};
 
-use super::Tried;
 use super::case::{Case, Move};
+use super::trial::Tried;
 use crate::cli::output::print;
 use crate::cli::table::Format;
 

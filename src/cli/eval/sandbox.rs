@@ -59,7 +59,7 @@ impl Sandbox {
         let mut agents = Vec::new();
         for (agent, source) in sources {
             let catalog = catalogs::refresh(&source, &server.engine).await?;
-            agents.push(NewDialog { agent, title: None, catalog });
+            agents.push(NewDialog { agent, title: None, catalog, catalog_alias: None });
         }
 
         let served = server.served_agents().await?;

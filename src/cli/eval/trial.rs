@@ -15,7 +15,7 @@ use surfaced_shared::json::word;
 use surfaced_shared::store::{dialogs, logs, runs};
 
 use super::answers::Script;
-use super::case::{Call, Move, is_part_of};
+use super::case::{Call, Case, Move, is_part_of};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
@@ -33,6 +33,13 @@ pub(super) struct Trial {
     /// In the last turn, until the first component of the reply that was kept.
     pub first_ui_ms: Option<u128>,
     pub time: Duration,
+}
+
+/// Every repeat of one case on one agent.
+pub(super) struct Tried<'a> {
+    pub case: &'a Case,
+    pub agent: String,
+    pub trials: Vec<Trial>,
 }
 
 impl Trial {

@@ -7,8 +7,8 @@ use futures::TryStreamExt;
 use futures::stream::BoxStream;
 use reqwest::header::ACCEPT;
 use serde_json::{Value, json};
-use surfaced_catalog::PROTOCOL_VERSION;
-use surfaced_shared::a2a::{A2UI_EXTENSION, CARD_PATH, Kind, Method, Part, TaskState, Version};
+use surfaced_catalog::Dialect;
+use surfaced_shared::a2a::{A2uiExtension, CARD_PATH, Kind, Method, Part, TaskState, Version};
 use surfaced_shared::config::{AgentConfig, ConfigError};
 use surfaced_shared::domain::Input;
 use uuid::Uuid;
@@ -55,12 +55,16 @@ impl A2a {
         peer.url.set_path(stated.path());
         peer.url.set_query(stated.query());
         let tenant = interface.get("tenant").cloned();
-        Ok(Endpoint { peer, version, tenant, streams: card["capabilities"]["streaming"] == true })
+        let offered = card["capabilities"]["extensions"].as_array().into_iter().flatten();
+        let offered = offered.filter_map(|extension| extension["uri"].as_str());
+        let extension = A2uiExtension::among(offered).unwrap_or_default();
+        let streams = card["capabilities"]["streaming"] == true;
+        Ok(Endpoint { peer, version, extension, tenant, streams })
     }
 
     async fn ask(&self, turn: Turn) -> Result<(), AgentError> {
         let endpoint = self.endpoint().await?;
-        let message = message(endpoint.version, &turn);
+        let message = message(&endpoint, &turn);
         // In a task of its own: a cancel may come before the agent has named its task, and the
         // `Remote` that is then dropped unread still tells it.
         let begun = tokio::spawn(Remote::begin(endpoint, message)).await;
@@ -92,14 +96,18 @@ impl Agent for A2a {
     }
 }
 
-fn message(version: Version, turn: &Turn) -> Value {
+fn message(&Endpoint { version, extension, .. }: &Endpoint, turn: &Turn) -> Value {
+    // An agent of 0.9 may know the basic catalog by either id.
+    let dialect = match extension {
+        A2uiExtension::V091 => Dialect::default(),
+        A2uiExtension::V09 => Dialect::earliest(),
+    };
     let mut parts = vec![version.text_part(&outside::whole_prompt(turn))];
     if let Some(Input::Action { action, .. }) = outside::input(turn) {
-        parts.extend(
-            version.a2ui_parts(vec![json!({ "version": PROTOCOL_VERSION, "action": action })]),
-        );
+        let click = json!({ "version": dialect.version(), "action": action });
+        parts.extend(version.a2ui_parts(extension, vec![click]));
     }
-    let capabilities = json!({ PROTOCOL_VERSION: { "supportedCatalogIds": [turn.catalog_id] } });
+    let capabilities = dialect.capabilities(&turn.catalog_id);
     let message = json!({
         "messageId": Uuid::now_v7(),
         "role": version.pick("ROLE_USER", "user"),
@@ -113,13 +121,14 @@ fn message(version: Version, turn: &Turn) -> Value {
 struct Endpoint {
     peer: Peer,
     version: Version,
+    extension: A2uiExtension,
     tenant: Option<Value>,
     streams: bool,
 }
 
 impl Endpoint {
     async fn call(&self, method: Method, mut params: Value) -> Result<Results, AgentError> {
-        let Self { peer, version, tenant, .. } = self;
+        let Self { peer, version, extension, tenant, .. } = self;
         if let Some(tenant) = tenant {
             params["tenant"] = tenant.clone();
         }
@@ -129,7 +138,7 @@ impl Endpoint {
             if method == Method::Stream { "text/event-stream" } else { "application/json" };
         let request = peer.http.post(peer.url.clone()).json(&call).header(ACCEPT, accept);
         let request = request.header("a2a-version", version.number());
-        let replies = outside::send(request.header(version.extensions_header(), A2UI_EXTENSION));
+        let replies = outside::send(request.header(version.extensions_header(), extension.uri()));
         Ok(Box::pin(replies.await?.and_then(|mut reply| {
             let result = reply.get_mut("result").map(Value::take);
             std::future::ready(result.ok_or_else(|| outside::failed_before_acting(&reply)))

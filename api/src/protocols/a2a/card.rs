@@ -6,7 +6,7 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, Method, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
-use surfaced_shared::a2a::{A2UI_EXTENSION, A2UI_MEDIA_TYPE, CARD_PATH, Version};
+use surfaced_shared::a2a::{A2UI_MEDIA_TYPE, A2uiExtension, CARD_PATH, Version};
 use surfaced_shared::config::Config;
 use surfaced_shared::outbound::path_segment;
 
@@ -92,6 +92,14 @@ pub fn agent_card(config: &Config, name: &str, catalog_ids: &[&str], reached_at:
     let interfaces = [Version::V1, Version::V03].map(|version| {
         json!({ "url": url, "protocolBinding": "JSONRPC", "protocolVersion": version.number() })
     });
+    let extensions = A2uiExtension::ALL.map(|extension| {
+        json!({
+            "uri": extension.uri(),
+            "description": "Draws interfaces in A2UI, and takes their actions.",
+            "required": false,
+            "params": { "supportedCatalogIds": catalog_ids, "acceptsInlineCatalogs": false },
+        })
+    });
     json!({
         "name": name,
         "description": description,
@@ -100,12 +108,7 @@ pub fn agent_card(config: &Config, name: &str, catalog_ids: &[&str], reached_at:
         "capabilities": {
             "streaming": true,
             "pushNotifications": false,
-            "extensions": [{
-                "uri": A2UI_EXTENSION,
-                "description": "Draws interfaces in A2UI, and takes their actions.",
-                "required": false,
-                "params": { "supportedCatalogIds": catalog_ids, "acceptsInlineCatalogs": false },
-            }],
+            "extensions": extensions,
         },
         "securitySchemes": { "bearer": { "httpAuthSecurityScheme": { "scheme": "Bearer" } } },
         "securityRequirements": [{ "schemes": { "bearer": { "list": [] } } }],

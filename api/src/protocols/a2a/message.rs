@@ -58,10 +58,8 @@ impl Message {
         self.task_id.as_deref().filter(|id| !id.is_empty())
     }
 
-    pub fn supported_catalogs(&self) -> Result<Option<Vec<String>>, Problem> {
-        let capabilities = &self.metadata["a2uiClientCapabilities"];
-        Option::deserialize(surfaced_catalog::toolkit::supported_catalog_ids(capabilities))
-            .map_err(|error| Problem::invalid(format!("supportedCatalogIds: {error}")))
+    pub fn capabilities(&self) -> &Value {
+        &self.metadata["a2uiClientCapabilities"]
     }
 
     pub fn answer(&self) -> Result<Option<Answer>, Problem> {
@@ -78,7 +76,11 @@ impl Message {
         let (mut texts, mut inputs, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         for part in &self.parts {
             match Part::of(part) {
+                // Flutter sends one in place of each part that it cannot send.
+                Part::Text("") if self.parts.len() > 1 => {}
                 Part::Text(text) => texts.push(text),
+                // The official samples' hint. The method already says it.
+                Part::Data(data) if data["useStreaming"].is_boolean() => {}
                 Part::A2ui(messages) => {
                     for message in messages {
                         let message = ClientMessage::deserialize(message);

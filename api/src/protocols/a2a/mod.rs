@@ -1,7 +1,9 @@
 //! The A2A endpoint: JSON-RPC, in versions 1.0 and 0.3. A context is a dialog, and a task is a run.
 
+mod approval_surface;
 pub(super) mod card;
 mod message;
+mod renderer;
 mod rpc;
 mod task;
 
@@ -14,9 +16,9 @@ use axum::{Extension, Json};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_catalog::RendererError;
-use surfaced_shared::a2a::{A2UI_EXTENSION, Kind, Method, Version};
-use surfaced_shared::domain::{IdempotencyKey, Identity, Run, RunStatus, WhenBusy};
+use surfaced_catalog::{Action, RendererError};
+use surfaced_shared::a2a::{Kind, Method, Version};
+use surfaced_shared::domain::{Command, IdempotencyKey, Identity, Input, Run, RunStatus, WhenBusy};
 use surfaced_shared::store::{runs, threads};
 use uuid::Uuid;
 
@@ -26,10 +28,13 @@ use super::progress::Progress;
 use crate::app::App;
 use crate::auth::SignedIn;
 use crate::extract::{Body, at_most};
+use crate::memory::{RequestMemory, wait_for_dialog};
 use crate::problem::Problem;
 use crate::routes::{AgentName, LARGEST_REPORT, LONGEST_WAIT, wait};
 use crate::stream_permits::StreamPermit;
+use approval_surface::Decided;
 use message::{Message, SendParams};
+use renderer::Renderer;
 use rpc::{Call, Refusal};
 use task::Task;
 
@@ -78,7 +83,9 @@ async fn answer(
     }
     let (method, version) =
         Method::named(&call.method).ok_or_else(|| Refusal::of_method(&call.method))?;
-    let exchange = Exchange { client, version, id: call.id.clone() };
+    let renderer = Renderer::of(version, headers);
+    let extension = renderer.extension;
+    let exchange = Exchange { client, version, renderer, id: call.id.clone() };
     let mut response = match method {
         Method::Send => exchange.send(call.params()?).await?,
         Method::Stream => exchange.send_and_stream(call.params()?).await?,
@@ -86,9 +93,9 @@ async fn answer(
         Method::Cancel => exchange.cancel(call.params()?).await?,
         Method::Subscribe => exchange.subscribe(call.params()?).await?,
     };
-    let extensions = version.extensions_header();
-    if header(extensions).contains(A2UI_EXTENSION) {
-        response.headers_mut().insert(extensions, HeaderValue::from_static(A2UI_EXTENSION));
+    if let Some(extension) = extension {
+        let uri = HeaderValue::from_static(extension.uri());
+        response.headers_mut().insert(version.extensions_header(), uri);
     }
     Ok(response)
 }
@@ -101,6 +108,7 @@ struct TaskParams {
 struct Exchange {
     client: AgentClient,
     version: Version,
+    renderer: Renderer,
     /// The call's.
     id: Value,
 }
@@ -114,26 +122,27 @@ enum Submitted {
 }
 
 impl Exchange {
-    async fn send(self, params: SendParams) -> Result<Response, Refusal> {
+    async fn send(mut self, params: SendParams) -> Result<Response, Refusal> {
         let result = match self.take(&params).await? {
             Submitted::Reply(reply) => reply,
             Submitted::Task(taken, _) => {
-                let (task, mut run) = *taken;
+                let (mut task, mut run) = *taken;
                 if params.waits() {
                     drop(params);
                     run = wait(&self.client.app, &self.client.who.owner, run, LONGEST_WAIT).await?;
                 }
+                redraw_if_forgetful(&self.client, &mut task, &run).await?;
                 self.version.wrap(Kind::Task, task.snapshot(&run))
             }
         };
         Ok(self.reply(result))
     }
 
-    async fn send_and_stream(self, params: SendParams) -> Result<Response, Refusal> {
+    async fn send_and_stream(mut self, params: SendParams) -> Result<Response, Refusal> {
         // Taken first, so that a refusal leaves no run.
         let permit = self.client.app.stream_permits.acquire(&self.client.who.owner)?;
         Ok(match self.take(&params).await? {
-            Submitted::Task(taken, seen) => self.stream(permit, taken.0, taken.1, seen),
+            Submitted::Task(taken, seen) => self.stream(permit, taken.0, taken.1, seen)?,
             Submitted::Reply(reply) => {
                 let frames = futures::stream::iter([rpc::success(&self.id, reply)]);
                 frames::respond(&self.client.app, permit, frames, |p| {
@@ -163,10 +172,11 @@ impl Exchange {
             return Err(Refusal::new(rpc::UNSUPPORTED_OPERATION, "The task has ended. Get it."));
         }
         let permit = self.client.app.stream_permits.acquire(&self.client.who.owner)?;
-        Ok(self.stream(permit, task, run, 0))
+        self.stream(permit, task, run, 0)
     }
 
-    async fn take(&self, params: &SendParams) -> Result<Submitted, Refusal> {
+    async fn take(&mut self, params: &SendParams) -> Result<Submitted, Refusal> {
+        self.renderer.learn_from(&params.message)?;
         let (client, message) = (&self.client, &params.message);
         if params.wants_push() {
             return Err(Refusal::no_push());
@@ -174,10 +184,23 @@ impl Exchange {
         if let Some(task_id) = message.task_id() {
             return self.take_decision(task_id, message).await;
         }
-        let name = message.context_id().map(|id| ThreadName::try_from(id.to_owned())).transpose();
-        let name = name.map_err(|fault| Problem::invalid(format!("contextId {fault}.")))?;
         let (command, reports) = message.contents()?;
-        let thread = client.thread(name.as_ref(), message.supported_catalogs()?.as_deref()).await?;
+        let click = command.as_ref().and_then(|Command { input, .. }| match input {
+            Input::Action { action, .. } => Some(action),
+            _ => None,
+        });
+        let is_forgetful = click.is_some() && message.context_id().is_none();
+        if let Some(decided) = click.and_then(Decided::by) {
+            return self.take_decision_by_click(decided, is_forgetful).await;
+        }
+        let name = match (message.context_id(), click) {
+            (Some(id), _) => Some(id.to_owned()),
+            (None, Some(click)) => self.context_of(click).await?,
+            (None, None) => None,
+        };
+        let name = name.map(ThreadName::try_from).transpose();
+        let name = name.map_err(|fault| Problem::invalid(format!("contextId {fault}.")))?;
+        let thread = client.thread(name.as_ref(), &self.renderer.dialect).await?;
         self.report(&thread, &reports).await?;
         let Some(command) = command else {
             let reply = json!({
@@ -198,8 +221,27 @@ impl Exchange {
             )
             .await?;
         let context_id = name.map_or_else(|| run.dialog_id.to_string(), |name| name.0);
-        let task = Task::new(self.version, run.id, context_id, client.text_escaper());
+        let mut task = Task::new(self.renderer.clone(), run.id, context_id, client.text_escaper());
+        task.is_forgetful = is_forgetful;
         Ok(Submitted::Task(Box::new((task, run)), 0))
+    }
+
+    /// The official samples name no context, so their click is on the latest surface of its name.
+    async fn context_of(&self, click: &Action) -> Result<Option<String>, Problem> {
+        let AgentClient { app, who, agent } = &self.client;
+        Ok(threads::latest_with(&mut app.engine.db(), &who.owner, agent, &click.surface_id).await?)
+    }
+
+    async fn take_decision_by_click(
+        &self,
+        Decided { task_id, approval_id, decision }: Decided,
+        is_forgetful: bool,
+    ) -> Result<Submitted, Refusal> {
+        let (mut task, run) = self.find(&task_id).await?;
+        let (run, seen) = self.client.decide(run.id, approval_id, decision, None).await?;
+        task.is_forgetful = is_forgetful;
+        task.unsent.push(approval_surface::removal(approval_id));
+        Ok(Submitted::Task(Box::new((task, run)), seen))
     }
 
     async fn take_decision(&self, task_id: &str, message: &Message) -> Result<Submitted, Refusal> {
@@ -236,7 +278,7 @@ impl Exchange {
         let AgentClient { app, who: Identity { owner, .. }, agent } = &self.client;
         let id = id.parse().map_err(|_| Problem::not_found())?;
         let context_id = threads::name_of_run(&mut app.engine.db(), owner, agent, id).await?;
-        let task = Task::new(self.version, id, context_id, self.client.text_escaper());
+        let task = Task::new(self.renderer.clone(), id, context_id, self.client.text_escaper());
         Ok((task, runs::get(&mut app.engine.db(), owner, id).await?))
     }
 
@@ -244,16 +286,29 @@ impl Exchange {
         Json(rpc::success(&self.id, result)).into_response()
     }
 
-    fn stream(self, permit: StreamPermit, mut task: Task, run: Run, seen: i64) -> Response {
-        let Self { client, version, id } = self;
+    fn stream(
+        self,
+        permit: StreamPermit,
+        mut task: Task,
+        run: Run,
+        seen: i64,
+    ) -> Result<Response, Refusal> {
+        let Self { client, version, id, .. } = self;
         let (app, call_id) = (client.app.clone(), id.clone());
+        let memory = RequestMemory::current()?;
         let frames = async_stream::stream! {
-            yield rpc::success(&id, version.wrap(Kind::Task, task.snapshot(&run)));
-            let mut progress = pin!(client.follow(run, seen));
+            yield rpc::success(&id, version.wrap(Kind::Task, task.opening(&run)));
+            let mut progress = pin!(client.clone().follow(run, seen));
             while let Some(progress) = progress.next().await {
                 let results = match progress {
                     Progress::Event(event) => task.updates(*event),
-                    Progress::Settled(run) => task.last_updates(&run),
+                    Progress::Settled(run) => {
+                        let redraw = redraw_if_forgetful(&client, &mut task, &run);
+                        if let Err(problem) = memory.around(redraw).await {
+                            return yield Refusal::from(problem).body(&id);
+                        }
+                        task.last_updates(&run)
+                    }
                     Progress::Lost(problem) => return yield Refusal::from(problem).body(&id),
                 };
                 for result in results {
@@ -261,6 +316,18 @@ impl Exchange {
                 }
             }
         };
-        frames::respond(&app, permit, frames, |problem| Refusal::from(problem).body(&call_id))
+        Ok(frames::respond(&app, permit, frames, |problem| Refusal::from(problem).body(&call_id)))
     }
+}
+
+async fn redraw_if_forgetful(
+    client: &AgentClient,
+    task: &mut Task,
+    run: &Run,
+) -> Result<(), Problem> {
+    if task.is_forgetful {
+        let (mut db, owner) = (client.app.engine.db(), &client.who.owner);
+        task.unsent = wait_for_dialog(&mut db, owner, run.dialog_id).await?.a2ui;
+    }
+    Ok(())
 }

@@ -1,9 +1,14 @@
-//! A run as an A2A task, with two artifacts: its prose and its A2UI.
+//! A run as an A2A task, with two artifacts: its prose and its A2UI. A client that reads only
+//! status messages gets both there too.
 
 use serde_json::{Value, json};
-use surfaced_shared::a2a::{A2UI_EXTENSION, Kind, TaskState, Version};
-use surfaced_shared::domain::{Event, Run, RunId, RunStatus};
+use surfaced_catalog::BASIC_CATALOG_ID;
+use surfaced_shared::a2a::{Kind, TaskState, Version};
+use surfaced_shared::domain::{Event, Run, RunError, RunId, RunStatus};
+use uuid::Uuid;
 
+use super::approval_surface;
+use super::renderer::Renderer;
 use crate::protocols::text_escaper::TextEscaper;
 
 const TEXT: &str = "text";
@@ -11,34 +16,51 @@ const A2UI: &str = "a2ui";
 
 pub(super) struct Task {
     version: Version,
+    renderer: Renderer,
     id: RunId,
     pub context_id: String,
     escaper: TextEscaper,
     /// The artifacts that this stream has begun.
     begun: Vec<&'static str>,
+    /// A2UI that the next status message begins with.
+    pub unsent: Vec<Value>,
+    /// Whether the client clears its screen for each message, and so needs all surfaces at the end.
+    pub is_forgetful: bool,
 }
 
 impl Task {
-    pub fn new(version: Version, id: RunId, context_id: String, escaper: TextEscaper) -> Self {
-        Self { version, id, context_id, escaper, begun: Vec::new() }
+    pub fn new(renderer: Renderer, id: RunId, context_id: String, escaper: TextEscaper) -> Self {
+        let (version, begun, unsent) = (renderer.version, Vec::new(), Vec::new());
+        Self { version, renderer, id, context_id, escaper, begun, unsent, is_forgetful: false }
     }
 
     /// Only a task that has ended has artifacts: a draft lives in the stream alone.
     pub fn snapshot(&self, run: &Run) -> Value {
         let mut artifacts = Vec::new();
         if let Some(text) = run.text().filter(|text| !text.is_empty()) {
-            artifacts.push(artifact(TEXT, vec![self.version.text_part(&self.escaper.safe(text))]));
+            artifacts
+                .push(self.artifact(TEXT, vec![self.version.text_part(&self.escaper.safe(text))]));
         }
-        if let Some(result) = run.result.as_ref().filter(|result| !result.a2ui.is_empty()) {
-            artifacts.push(artifact(A2UI, self.version.a2ui_parts(result.a2ui.clone())));
+        let a2ui = run.result.as_ref().map_or(&[][..], |result| &result.a2ui);
+        if !a2ui.is_empty() {
+            artifacts.push(self.artifact(A2UI, self.renderer.parts(a2ui.to_vec())));
         }
         json!({
             "id": self.id,
             "contextId": self.context_id,
-            "status": self.status(run),
+            "status": self.status(run, a2ui),
             "artifacts": artifacts,
             "metadata": { "dialogId": run.dialog_id },
         })
+    }
+
+    /// A stream's first frame. Its last status has the message, which a client must not get twice.
+    pub fn opening(&self, run: &Run) -> Value {
+        let mut task = self.snapshot(run);
+        if self.renderer.reads_statuses() {
+            task["status"] = json!({ "state": task["status"]["state"] });
+        }
+        task
     }
 
     pub fn updates(&mut self, event: Event) -> Vec<Value> {
@@ -54,7 +76,7 @@ impl Task {
             Event::UiDelta { a2ui }
             | Event::UiDiscarded { a2ui }
             | Event::DialogRewound { a2ui, .. }
-            | Event::RunQueued { a2ui, .. } => self.draw(a2ui).into_iter().collect(),
+            | Event::RunQueued { a2ui, .. } => self.draw(a2ui),
             Event::DraftDiscarded { a2ui, .. } => {
                 self.escaper.clear();
                 // A chunk that is not appended replaces the artifact.
@@ -69,10 +91,14 @@ impl Task {
         let rest = self.escaper.finish();
         let has_text = !rest.is_empty() || self.begun.contains(&TEXT);
         let text = (run.status.is_finished() && has_text).then(|| self.say(&rest, true));
-        text.into_iter().chain([self.status_update(self.status(run), true)]).collect()
+        // A run that had ended before the stream began has sent no A2UI on it.
+        let unseen = run.result.as_ref().filter(|_| !self.begun.contains(&A2UI));
+        let status = self.status(run, unseen.map_or(&[], |result| &result.a2ui));
+        text.into_iter().chain([self.status_update(status, true)]).collect()
     }
 
-    fn status(&self, run: &Run) -> Value {
+    /// `a2ui` is what the run has changed, and no earlier status has carried.
+    fn status(&self, run: &Run, a2ui: &[Value]) -> Value {
         let version = self.version;
         let state = match run.status {
             RunStatus::Queued if run.attempt == 0 => TaskState::Submitted,
@@ -86,52 +112,79 @@ impl Task {
         if let Some(finished_at) = run.finished_at {
             status["timestamp"] = json!(finished_at);
         }
-        let (message_id, words, data) = match (&run.error, &run.approval) {
-            (Some(error), _) => (
-                *run.id,
-                &error.message,
-                json!({ "code": error.code, "retryable": error.retryable }),
-            ),
-            (_, Some(approval)) => {
-                let mut data = json!({
-                    "approvalId": approval.id,
-                    "tool": approval.tool,
-                    "title": approval.title,
-                    "intent": approval.intent,
-                    "arguments": approval.arguments,
-                    "expiresAt": approval.expires_at,
-                });
-                if let Some(account) = &approval.connect {
-                    data["connect"] = json!(account);
-                }
-                (*approval.id, &approval.title, data)
+        let mut parts = Vec::new();
+        if self.renderer.reads_statuses() && !state.is_under_way() {
+            let text = run.text().filter(|text| !text.is_empty());
+            parts.extend(text.map(|text| version.text_part(&self.escaper.safe(text))));
+            let changes = if self.is_forgetful { &[] } else { a2ui };
+            let approval = run.approval.as_ref().filter(|approval| {
+                // No button can connect an account.
+                approval.connect.is_none() && self.renderer.dialect.draws(BASIC_CATALOG_ID)
+            });
+            let question = approval.map(|approval| approval_surface::draw(self.id, approval));
+            let all = [&self.unsent[..], changes, &question.unwrap_or_default()].concat();
+            parts.extend(self.renderer.parts(all));
+        }
+        let mut message_id = *run.id;
+        if let Some(RunError { code, message, retryable }) = &run.error {
+            parts.push(version.text_part(&self.escaper.safe(message)));
+            parts.push(version.data_part(json!({ "code": code, "retryable": retryable })));
+        } else if let Some(approval) = &run.approval {
+            message_id = *approval.id;
+            parts.push(version.text_part(&self.escaper.safe(&approval.title)));
+            let mut data = json!({
+                "approvalId": approval.id,
+                "tool": approval.tool,
+                "title": approval.title,
+                "intent": approval.intent,
+                "arguments": approval.arguments,
+                "expiresAt": approval.expires_at,
+            });
+            if let Some(account) = &approval.connect {
+                data["connect"] = json!(account);
             }
-            _ => return status,
-        };
+            parts.push(version.data_part(data));
+        }
+        if !parts.is_empty() {
+            status["message"] = self.message(message_id, parts);
+        }
+        status
+    }
+
+    fn message(&self, id: Uuid, parts: Vec<Value>) -> Value {
         let message = json!({
-            "messageId": message_id,
+            "messageId": id,
             "taskId": self.id,
             "contextId": self.context_id,
-            "role": version.pick("ROLE_AGENT", "agent"),
-            "parts": [version.text_part(&self.escaper.safe(words)), version.data_part(data)],
+            "role": self.version.pick("ROLE_AGENT", "agent"),
+            "parts": parts,
         });
-        status["message"] = version.tag(Kind::Message, message);
-        status
+        self.version.tag(Kind::Message, message)
     }
 
     fn say(&mut self, text: &str, is_last: bool) -> Value {
         self.chunk(TEXT, vec![self.version.text_part(text)], is_last)
     }
 
-    fn draw(&mut self, a2ui: Vec<Value>) -> Option<Value> {
-        (!a2ui.is_empty()).then(|| self.chunk(A2UI, self.version.a2ui_parts(a2ui), false))
+    fn draw(&mut self, a2ui: Vec<Value>) -> Vec<Value> {
+        if a2ui.is_empty() {
+            return Vec::new();
+        }
+        let mut updates = Vec::new();
+        if self.renderer.reads_statuses() && !self.is_forgetful {
+            let all = [std::mem::take(&mut self.unsent), a2ui.clone()].concat();
+            let message = self.message(Uuid::now_v7(), self.renderer.parts(all));
+            let state = TaskState::Working.name(self.version);
+            updates.push(self.status_update(json!({ "state": state, "message": message }), false));
+        }
+        updates.push(self.chunk(A2UI, self.renderer.parts(a2ui), false));
+        updates
     }
 
     fn chunk(&mut self, name: &'static str, parts: Vec<Value>, is_last: bool) -> Value {
         let append = self.begun.contains(&name);
         self.begun.extend((!append).then_some(name));
-        let fields =
-            json!({ "artifact": artifact(name, parts), "append": append, "lastChunk": is_last });
+        let fields = json!({ "artifact": self.artifact(name, parts), "append": append, "lastChunk": is_last });
         self.update(Kind::Artifact, fields)
     }
 
@@ -148,12 +201,12 @@ impl Task {
         fields["contextId"] = self.context_id.as_str().into();
         self.version.wrap(kind, fields)
     }
-}
 
-fn artifact(name: &str, parts: Vec<Value>) -> Value {
-    let mut artifact = json!({ "artifactId": name, "name": name, "parts": parts });
-    if name == A2UI {
-        artifact["extensions"] = json!([A2UI_EXTENSION]);
+    fn artifact(&self, name: &str, parts: Vec<Value>) -> Value {
+        let mut artifact = json!({ "artifactId": name, "name": name, "parts": parts });
+        if name == A2UI {
+            artifact["extensions"] = json!([self.renderer.extension.unwrap_or_default().uri()]);
+        }
+        artifact
     }
-    artifact
 }

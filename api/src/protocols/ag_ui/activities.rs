@@ -4,12 +4,12 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
+use surfaced_catalog::Dialect;
 use surfaced_catalog::toolkit::{self, Change};
 use surfaced_shared::ag_ui::{NEXT_OPERATION, OPERATIONS, SURFACE_ACTIVITY};
 
 pub(super) struct Activities {
-    /// The client's id for the dialog's catalog.
-    catalog_id: String,
+    dialect: Dialect,
     /// In the order of their creation.
     live: Vec<Activity>,
     /// Whether the client may still show a surface that is gone.
@@ -25,8 +25,8 @@ struct Activity {
 }
 
 impl Activities {
-    pub fn new(catalog_id: String) -> Self {
-        Self { catalog_id, live: Vec::new(), has_leftovers: false }
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, live: Vec::new(), has_leftovers: false }
     }
 
     pub fn apply(&mut self, messages: &[Value]) {
@@ -43,7 +43,9 @@ impl Activities {
             if let Some(activity) = self.live.iter_mut().rfind(|activity| activity.surface_id == id)
             {
                 activity.has_root |= change == Change::SetRoot;
-                activity.operations.push(toolkit::export(message.clone(), &self.catalog_id));
+                let mut message = message.clone();
+                self.dialect.translate(&mut message);
+                activity.operations.push(message);
             }
         }
     }

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use surfaced_catalog::toolkit::BASIC_CATALOG_ALIAS;
-use surfaced_catalog::{Action, BASIC_CATALOG_ID, Catalog};
+use surfaced_catalog::{Action, Catalog, Dialect};
 use surfaced_shared::domain::{Decision, RunId, StepId};
 use utoipa::ToSchema;
 
@@ -119,31 +118,23 @@ impl RunInput {
         (!context.is_empty()).then_some(context)
     }
 
-    pub(super) fn catalog(&self) -> ClientCatalog {
+    /// CopilotKit asks for suggestions with a run on a new thread, which forces a tool of its own.
+    pub(super) fn asks_for_suggestions(&self) -> bool {
+        self.forwarded_props["toolChoice"]["function"]["name"] == "copilotkitSuggest"
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
         let mut entries = self.context.iter();
         let entry = entries.find(|entry| entry.description.starts_with("A2UI Component Schema"));
         let schema = entry.and_then(|entry| serde_json::from_str(&entry.value).ok());
         let schema: Value = schema.unwrap_or_default();
-        let Some(id) = schema["catalogId"].as_str() else {
-            return ClientCatalog { supported: None, basic_id: BASIC_CATALOG_ALIAS.into() };
-        };
+        let Some(id) = schema["catalogId"].as_str() else { return Dialect::earliest() };
+        let dialect = Dialect::earliest().with_catalogs(vec![id.into()]);
         let draws = |name: &str| schema["components"].get(name).is_some();
-        let draws_basic =
-            id == BASIC_CATALOG_ALIAS || Catalog::basic().component_names().all(draws);
-        let supported = [id].into_iter().chain(draws_basic.then_some(BASIC_CATALOG_ID));
-        ClientCatalog { supported: Some(supported.map(Into::into).collect()), basic_id: id.into() }
-    }
-}
-
-pub(super) struct ClientCatalog {
-    pub supported: Option<Vec<String>>,
-    /// The id under which the client draws the basic catalog's components.
-    basic_id: String,
-}
-
-impl ClientCatalog {
-    pub fn id_for(self, ours: &str) -> String {
-        if ours == BASIC_CATALOG_ID { self.basic_id } else { ours.into() }
+        match Catalog::basic().component_names().all(draws) {
+            true => dialect.calling_basic(id),
+            false => dialect,
+        }
     }
 }
 

@@ -49,6 +49,7 @@ enum Resolution {
     Rejoin(Box<Run>),
     Restore,
     Result(Value),
+    Nothing,
 }
 
 /// Run an agent over AG-UI
@@ -72,20 +73,26 @@ pub(super) async fn run_ag_ui(
     // Taken first, so that a refusal leaves no run.
     let permit = app.stream_permits.acquire(&who.owner)?;
     let client = AgentClient { app: app.clone(), who, agent };
-    let catalog = input.catalog();
-    let thread = client.thread(Some(&input.thread_id), catalog.supported.as_deref()).await?;
+    let dialect = input.dialect();
+    let thread = client.thread(Some(&input.thread_id), &dialect).await?;
     let extension = Extension::read(&input.forwarded_props)?;
     let request =
         Request { client: &client, thread: &thread, input: &input, extension: &extension };
-    let result = extension.perform(&client, &thread, &input.run_id).await?;
+    // It has the page's `forwardedProps` too, whose commands are not meant for it.
+    let is_suggestion = input.asks_for_suggestions();
+    let result = match is_suggestion {
+        true => None,
+        false => extension.perform(&client, &thread, &input.run_id).await?,
+    };
     let resolution = match input.resume.as_deref() {
+        _ if is_suggestion => Ok(Resolution::Nothing),
         _ if let Some(result) = result => Ok(Resolution::Result(result)),
         None | Some([]) => Ok(request.command().await?),
         // The protocol wants a bad resume told in the stream.
         Some(answers) => request.resume(answers).await,
     };
 
-    let mut output = Output::new(input, catalog.id_for(&thread.catalog_id), client.text_escaper());
+    let mut output = Output::new(input, dialect, client.text_escaper());
     let (memory, mut rejoined) = (RequestMemory::current()?, None);
     let mut followed = match resolution {
         Ok(Resolution::Follow { run, seen, is_repeated }) => {
@@ -109,6 +116,10 @@ pub(super) async fn run_ag_ui(
         }
         Ok(Resolution::Restore) => {
             restore(&client, &thread, &mut output).await?.map(|run| (run, 0))
+        }
+        Ok(Resolution::Nothing) => {
+            output.nothing_to_show();
+            None
         }
         Err(problem) => {
             output.refuse(&problem);
@@ -165,7 +176,7 @@ async fn restore(
     output: &mut Output,
 ) -> Result<Option<Run>, Problem> {
     let Some(named) = &thread.dialog else {
-        output.nothing_to_restore();
+        output.nothing_to_show();
         return Ok(None);
     };
     let dialog =

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use serde_json::{Value, json};
+use surfaced_catalog::Dialect;
 use surfaced_catalog::toolkit::{Change, change};
 use surfaced_shared::ag_ui::SURFACE_ACTIVITY;
 use surfaced_shared::domain::{
@@ -34,7 +35,7 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn new(input: RunInput, catalog_id: String, escaper: TextEscaper) -> Self {
+    pub fn new(input: RunInput, dialect: Dialect, escaper: TextEscaper) -> Self {
         let earlier = input.messages.into_iter().map(Value::Object);
         Self {
             thread_id: input.thread_id.0,
@@ -42,7 +43,7 @@ impl Output {
             earlier: earlier
                 .filter(|message| message["activityType"] != SURFACE_ACTIVITY)
                 .collect(),
-            activities: Activities::new(catalog_id),
+            activities: Activities::new(dialect),
             escaper,
             run_id: RunId(uuid::Uuid::nil()),
             said: String::new(),
@@ -89,7 +90,7 @@ impl Output {
         self.events.push(refusal(problem));
     }
 
-    pub fn nothing_to_restore(&mut self) {
+    pub fn nothing_to_show(&mut self) {
         self.emit_for_run("RUN_STARTED", json!({}));
         self.finish(json!({ "type": "success" }));
     }

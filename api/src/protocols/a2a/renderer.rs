@@ -1,0 +1,50 @@
+//! How the client on the other side wants its A2UI.
+
+use axum::http::{HeaderMap, header};
+use serde_json::Value;
+use surfaced_catalog::Dialect;
+use surfaced_shared::a2a::{A2uiExtension, Version};
+
+use super::message::Message;
+use crate::problem::Problem;
+
+#[derive(Clone)]
+pub(super) struct Renderer {
+    pub version: Version,
+    /// The one that the client has asked for.
+    pub extension: Option<A2uiExtension>,
+    pub dialect: Dialect,
+}
+
+impl Renderer {
+    pub fn of(version: Version, headers: &HeaderMap) -> Self {
+        let all = |name| headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
+        let uris =
+            Vec::from_iter(all(version.extensions_header()).flat_map(|list| list.split(',')));
+        let extension = A2uiExtension::among(uris.into_iter());
+        // Flutter's connector lists its catalogs only if the app remembers to pass them.
+        let is_flutter = all(header::USER_AGENT.as_str()).any(|agent| agent.starts_with("Dart/"));
+        let dialect = match extension.unwrap_or_default() {
+            A2uiExtension::V09 if is_flutter => Dialect::earliest(),
+            extension => extension.dialect(),
+        };
+        Self { version, extension, dialect }
+    }
+
+    /// Adds what a message says of its renderer.
+    pub fn learn_from(&mut self, message: &Message) -> Result<(), Problem> {
+        let dialect = self.dialect.clone().with_capabilities(message.capabilities());
+        self.dialect = dialect.map_err(Problem::invalid)?;
+        Ok(())
+    }
+
+    /// The clients that were written for the extension's 0.9 read status messages, and no artifact.
+    pub fn reads_statuses(&self) -> bool {
+        self.extension == Some(A2uiExtension::V09)
+    }
+
+    pub fn parts(&self, mut a2ui: Vec<Value>) -> Vec<Value> {
+        a2ui.iter_mut().for_each(|message| self.dialect.translate(message));
+        self.version.a2ui_parts(self.extension.unwrap_or_default(), a2ui)
+    }
+}
