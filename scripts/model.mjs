@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
  * `decide({ model, prompt, system, request, results })` gives a text, or `[tool, arguments]`, now or
  * later. `prompt` is all that it was sent, `request` is the turn's own text, and `results` are those
  * of its tool calls so far. With `{ partial }` it sends that text and then stalls, or with
- * `isCutOff` too, ends as at its limit of tokens.
+ * `isCutOff` too, ends as at its limit of tokens. With `{ status, error }` it refuses the request.
  */
 export async function startModel(decide) {
   const server = createServer(async (incoming, response) => {
@@ -23,6 +23,10 @@ export async function startModel(decide) {
       request: said.slice(said.findLastIndex((text) => text.includes("# Date\n"))).join("\n"),
       results: of("tool").map(({ content }) => JSON.parse(content)),
     });
+    if (answer.status) {
+      response.writeHead(answer.status, { "content-type": "application/json" });
+      return response.end(JSON.stringify({ error: answer.error }));
+    }
     const isCall = Array.isArray(answer);
     const call = { name: answer[0], arguments: JSON.stringify(answer[1]) };
     const delta = isCall

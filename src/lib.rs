@@ -37,6 +37,7 @@ mod embedded;
 mod endpoint;
 mod env;
 mod listener;
+mod playground;
 mod postgres;
 mod server;
 mod telemetry;

@@ -18,14 +18,24 @@ impl AppState {
 
     /// The agent's catalogs, the preferred one first.
     pub async fn catalogs_of(&self, agent: &str) -> Result<Vec<Arc<Catalog>>, Error> {
+        Ok(self.named_catalogs_of(agent).await?.into_iter().map(|(_, catalog)| catalog).collect())
+    }
+
+    /// The same, each with its name in the config.
+    pub async fn named_catalogs_of(
+        &self,
+        agent: &str,
+    ) -> Result<Vec<(&String, Arc<Catalog>)>, Error> {
         let names = self.config.agents.get(agent).into_iter().flat_map(AgentConfig::catalog_names);
         let mut catalogs = Vec::new();
-        for configured in names.filter_map(|name| self.catalogs.get(name)) {
-            match configured {
-                ConfiguredCatalog::Fixed(catalog) => catalogs.push(catalog.clone()),
-                ConfiguredCatalog::Copied(source) => catalogs
-                    .extend(self.engine.catalogs().copy_from(&mut self.engine.db(), source).await?),
-            }
+        for (name, configured) in names.filter_map(|name| self.catalogs.get_key_value(name)) {
+            let catalog = match configured {
+                ConfiguredCatalog::Fixed(catalog) => Some(catalog.clone()),
+                ConfiguredCatalog::Copied(source) => {
+                    self.engine.catalogs().copy_from(&mut self.engine.db(), source).await?
+                }
+            };
+            catalogs.extend(catalog.map(|catalog| (name, catalog)));
         }
         Ok(catalogs)
     }

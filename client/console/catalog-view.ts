@@ -2,8 +2,9 @@ import { html } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
 
-import { LitRenderer } from "../src/lit/index.js";
 import type { ComponentSchema, Drawable } from "./catalogs.js";
+import { drawing } from "./drawing.js";
+import { foldedCode } from "./fold.js";
 import { code, picker, quiet, View } from "./view.js";
 
 /** Stands in for an example's picture, whose address may be anywhere. */
@@ -20,9 +21,10 @@ export class CatalogView extends View {
   protected override render(): unknown {
     const catalog = this.catalogs.find(({ id }) => id === this.chosen) ?? this.catalogs[0];
     if (!catalog) return quiet("No agent offers a catalog.");
-    const ids = this.catalogs.map(({ id }) => [id, id] as const);
+    const ids = this.catalogs.map(({ id, name }) => [id, name] as const);
     const components = Object.entries(catalog.schemas);
     return html`${picker("Catalog", ids, catalog.id, (id) => (this.chosen = id))}
+      ${quiet(catalog.id)}
       <ul class="cards gallery">
         ${keyed(
           catalog,
@@ -44,36 +46,42 @@ function card(catalog: Drawable, name: string, schema: ComponentSchema): unknown
           <figcaption>${code(JSON.stringify(example))}</figcaption>
         </figure>`,
     )}
-    <details>
-      <summary>Schema</summary>
-      ${code(rest)}
-    </details>
+    ${foldedCode("Schema", rest)}
   </li>`;
 }
 
-/** An example names children and data that it does not bring, so words stand in for them. */
+/** Three rows with each field that the example's own strings could name. */
+function sampleRows(words: ReadonlySet<string>): object[] {
+  return [3, 5, 4].map((value) => Object.fromEntries([...words].map((word) => [word, value])));
+}
+
+/** An example names children and data that it does not bring, so samples stand in for them. */
 function drawn({ id: catalogId, elements }: Drawable, name: string, example: object): unknown {
-  const [words, data] = [new Set<string>(), new Map<string, unknown>()];
+  const [words, bound] = [new Set<string>(), new Map<string, string>()];
   const root = JSON.parse(JSON.stringify(example), (key, value) => {
-    if (key === "url") return ["Image", "Gallery"].includes(name) ? PICTURE : "";
+    if (key === "url" && name !== "Link") return ["Image", "Gallery"].includes(name) ? PICTURE : "";
     if (typeof value === "string" && value !== "root") words.add(value);
-    if (key === "children" && value.path) data.set(value.path, [{}, {}]);
-    if (["text", "label"].includes(key) && value.path) data.set(value.path, `[${value.path}]`);
+    if (typeof value?.path === "string") bound.set(value.path, key);
     return value;
   });
+  const sample = (key: string, path: string): unknown => {
+    if (["children", "rows", "items"].includes(key)) return sampleRows(words);
+    if (name === "Icon") return "star";
+    // An input is best shown empty.
+    return key === "value" && name !== "Metric" ? undefined : `[${path}]`;
+  };
   const components = [
     { ...root, id: "root", component: name },
     ...[...words].map((id) => ({ id, component: "Text", text: id })),
   ];
-  const renderer = new LitRenderer([elements], { onAction() {}, onError() {} });
-  const apply = (kind: string, body: object): void =>
-    renderer.apply({ version: "v0.9.1", [kind]: { surfaceId: "example", ...body } });
-  try {
-    apply("createSurface", { catalogId });
-    for (const [path, value] of data) apply("updateDataModel", { path, value });
-    apply("updateComponents", { components });
-  } catch (error) {
-    return html`<p class="problem">${String(error)}</p>`;
-  }
-  return html`<surfaced-surface .surface=${renderer.surfaces.get("example")}></surfaced-surface>`;
+  const message = (kind: string, body: object): Record<string, unknown> => ({
+    version: "v0.9.1",
+    [kind]: { surfaceId: "example", ...body },
+  });
+  const data = [...bound].map(([path, key]) => ({ path, value: sample(key, path) }));
+  return drawing(elements, [
+    message("createSurface", { catalogId }),
+    ...data.filter(({ value }) => value).map((body) => message("updateDataModel", body)),
+    message("updateComponents", { components }),
+  ]);
 }

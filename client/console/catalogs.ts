@@ -20,19 +20,41 @@ export interface ComponentSchema {
 /** A server's catalog, with the elements that draw it here. */
 export interface Drawable {
   id: string;
+  name: string;
   schemas: Record<string, ComponentSchema>;
   elements: ComponentCatalog;
 }
 
 const OWN_COMPONENTS = "/console/components.js";
 
-export async function loadCatalogs(agents: AgentInfo[]): Promise<Drawable[]> {
-  const { default: define } = await import(/* @vite-ignore */ OWN_COMPONENTS);
-  const own: LitComponentApi[] = define({ A2uiLitElement, CommonSchemas, css, html, z });
+/** The elements of the module that `console.components` names. */
+export async function loadOwnComponents(): Promise<LitComponentApi[]> {
+  try {
+    // A module is loaded once for each address.
+    const { default: define } = await import(/* @vite-ignore */ `${OWN_COMPONENTS}?${Date.now()}`);
+    const own: LitComponentApi[] = define({ A2uiLitElement, CommonSchemas, css, html, z });
+    // A tag's name can be taken only once in a page.
+    return own.map((one) => ({ ...one, tagName: unusedTag(one.tagName) }));
+  } catch (error) {
+    const file = "components.js, the file that console.components names, cannot be loaded";
+    throw new Error(`${file}. ${String(error)}`, { cause: error });
+  }
+}
+
+let renamed = 0;
+const unusedTag = (tag: string): string => (customElements.get(tag) ? `${tag}-${++renamed}` : tag);
+
+/** A project's own come first, then rich, and then basic. */
+export async function loadCatalogs(
+  agents: AgentInfo[],
+  own: LitComponentApi[],
+): Promise<Drawable[]> {
   const elements = new Map(own.map((component) => [component.name, component]));
   const pages = await Promise.all(agents.map(({ name }) => client.listCatalogs(name)));
   const offered = new Map(pages.flatMap(({ items }) => items).map((one) => [one.id, one]));
-  return [...offered.values()].map(({ id, document }) => {
+  const rank = ({ id }: { id: string }): number => [richCatalog.id, basicCatalog.id].indexOf(id);
+  const sorted = [...offered.values()].toSorted((a, b) => rank(a) - rank(b));
+  return sorted.map(({ id, name: catalogName, document }) => {
     const schemas = (document as { components: Drawable["schemas"] }).components;
     // A catalog that extends only basic may have a Table of its own, which ours cannot draw.
     const isRich = [...richCatalog.components.keys()].every((name) => name in schemas);
@@ -40,11 +62,11 @@ export async function loadCatalogs(agents: AgentInfo[]): Promise<Drawable[]> {
     const added = Object.keys(schemas).filter((name) => !builtIn.has(name));
     for (const name of added) {
       if (!elements.has(name)) {
-        elements.set(name, standIn(name, `console-stand-in-${elements.size}`));
+        elements.set(name, standIn(name, `console-stand-in-${++renamed}`));
       }
     }
     const used = [...own, ...added.flatMap((name) => elements.get(name) ?? [])];
-    return { id, schemas, elements: extendRichCatalog(id, used) };
+    return { id, name: catalogName, schemas, elements: extendRichCatalog(id, used) };
   });
 }
 

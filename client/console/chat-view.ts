@@ -1,12 +1,15 @@
 import "../src/lit/index.js";
+import "./dialog-finder.js";
+import "./file-list.js";
 import "./run-inspector.js";
 
 import { html, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import { repeat } from "lit/directives/repeat.js";
 
-import type { AgentInfo, DialogFile, DialogState, DialogSummary, Turn } from "../src/index.js";
+import type { AgentInfo, DialogState, DialogSummary, Turn } from "../src/index.js";
+import type { ComponentCatalog } from "../src/lit/index.js";
 import type { Drawable } from "./catalogs.js";
+import type { FileList } from "./file-list.js";
 import { client, picker, quiet, View } from "./view.js";
 
 /** A dialog, beside what goes on behind it. */
@@ -15,53 +18,69 @@ export class ChatView extends View {
   @property({ attribute: false }) agents: AgentInfo[] = [];
   @property({ attribute: false }) catalogs: Drawable[] = [];
   @property({ attribute: false }) dialogId?: string;
-  @state() private chosenAgent?: string;
-  @state() private dialogs: DialogSummary[] = [];
+  /** The open dialog's, or those chosen for a new one. */
+  @state() private setup: Partial<Pick<DialogSummary, "agent" | "catalog_id">> = {};
   @state() private turns: readonly Turn[] = [];
   /** The run to inspect, if not the latest. */
   @state() private chosenRun?: string;
-  @state() private files: DialogFile[] = [];
+  /** What the chat offers the server. It stays the same while the chat makes its dialog. */
+  #offered: ComponentCatalog[] = [];
+  #madeHere?: string;
 
   get #agent(): AgentInfo | undefined {
-    const name = this.dialogs.find(({ id }) => id === this.dialogId)?.agent ?? this.chosenAgent;
-    return this.agents.find((agent) => (name ? agent.name === name : agent.default));
+    const { agents, setup } = this;
+    return agents.find(({ name }) => name === setup.agent) ?? agents.find((one) => one.default);
   }
 
-  get #takesFiles(): boolean {
-    return this.#agent?.builtins.some((name) => name === "files" || name === "python") ?? false;
+  get #agentsCatalogs(): Drawable[] {
+    return this.catalogs.filter(({ id }) => this.#agent?.catalog_ids.includes(id));
   }
 
-  protected override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has("dialogId") || !this.hasUpdated) void this.#refresh();
+  get #catalog(): Drawable | undefined {
+    const all = this.#agentsCatalogs;
+    return all.find(({ id }) => id === this.setup.catalog_id) ?? all[0];
   }
 
-  #refresh(): Promise<void> {
-    return this.attempt(async () => {
-      this.dialogs = (await client.listDialogs({ limit: 200 })).items;
-      const id = this.#takesFiles && this.dialogId;
-      this.files = id ? (await client.listFiles(id)).items : [];
-    });
+  protected override willUpdate(changed: PropertyValues): void {
+    const { dialogId } = this;
+    const isOpened = changed.has("dialogId") && (!dialogId || dialogId !== this.#madeHere);
+    if (isOpened && dialogId) void this.attempt(() => this.#readSetup(dialogId));
+    if (isOpened || changed.has("catalogs") || (changed.has("setup") && !dialogId)) {
+      this.#madeHere = undefined;
+      const offered = dialogId ? this.catalogs : [this.#catalog ?? []].flat();
+      this.#offered = offered.map(({ elements }) => elements);
+    }
+  }
+
+  async #readSetup(id: string): Promise<void> {
+    const { agent, catalog_id } = await client.getDialog(id);
+    if (id === this.dialogId) this.setup = { agent, catalog_id };
   }
 
   #dialogChanged({ detail }: CustomEvent<DialogState | undefined>): void {
     const [before, now] = [this.turns.at(-1), detail?.turns.at(-1)];
     this.turns = detail?.turns ?? [];
     if (before?.runId !== now?.runId) this.chosenRun = undefined;
-    if (before?.status !== now?.status) void this.#refresh();
+    if (before?.status !== now?.status) this.#filesChanged();
   }
 
-  #dialogCreated({ detail }: CustomEvent<string>): void {
-    this.dialogId = detail;
-    location.hash = `chat/${detail}`;
+  #filesChanged(): void {
+    void this.querySelector<FileList>("file-list")?.refresh();
   }
 
-  #startWith(agent?: string): void {
-    this.chosenAgent = agent;
+  #dialogCreated({ detail }: CustomEvent<string | null>): void {
+    this.#madeHere = this.dialogId = detail ?? undefined;
+    location.hash = detail ? `chat/${detail}` : "chat";
+  }
+
+  #startWith(change: ChatView["setup"]): void {
+    this.setup = { ...this.setup, ...change };
     location.hash = "chat";
   }
 
   protected override render(): unknown {
     const agent = this.#agent;
+    const takesFiles = agent?.builtins.some((name) => name === "files" || name === "python");
     const turn = this.turns.find(({ runId }) => runId === this.chosenRun) ?? this.turns.at(-1);
     return html`
       <div class="stage">
@@ -71,11 +90,11 @@ export class ChatView extends View {
           .client=${client}
           .dialogId=${this.dialogId}
           .agent=${agent?.name}
-          .attachments=${this.#takesFiles}
-          .catalogs=${this.catalogs.map(({ elements }) => elements)}
+          .attachments=${takesFiles ?? false}
+          .catalogs=${this.#offered}
           @surfaced-dialog=${this.#dialogCreated}
           @surfaced-state=${this.#dialogChanged}
-          @surfaced-files=${this.#refresh}
+          @surfaced-files=${this.#filesChanged}
         >
           <div class="welcome">
             <h2>Talk to ${agent?.name}</h2>
@@ -86,24 +105,22 @@ export class ChatView extends View {
       <section class="inspector" aria-label="Inspector" tabindex="0">
         ${
           turn
-            ? html`${this.#turnPicker(turn)}<run-inspector .turn=${turn}></run-inspector>`
-            : quiet("Each run's steps, events, validation errors, tokens and prompt appear here.")
+            ? html`${this.#turnPicker(turn)}<run-inspector .runId=${turn.runId}></run-inspector>`
+            : quiet("Each run's prompt, model requests, tool calls and faults appear here.")
         }
-        ${this.files.length ? this.#fileList() : nothing}
+        ${takesFiles && this.dialogId ? html`<file-list .dialogId=${this.dialogId}></file-list>` : nothing}
       </section>
     `;
   }
 
   #toolbar(): unknown {
-    const current = this.#agent?.name;
     const agents = this.agents.map(({ name }) => [name, name] as const);
-    const dialogs = this.dialogs.map(({ id, title }) => [id, title ?? "Untitled"] as const);
+    const catalogs = this.#agentsCatalogs.map(({ id, name }) => [id, name] as const);
     return html`<div class="toolbar">
-      ${picker("Agent", agents, current, (name) => this.#startWith(name))}
-      ${picker("Dialog", [["", "A new one"], ...dialogs], this.dialogId ?? "", (id) => {
-        location.hash = id ? `chat/${id}` : "chat";
-      })}
-      <button @click=${() => this.#startWith(current)}>New</button>
+      ${picker("Agent", agents, this.#agent?.name, (agent) => this.#startWith({ agent }))}
+      ${picker("Catalog", catalogs, this.#catalog?.id, (id) => this.#startWith({ catalog_id: id }))}
+      <dialog-finder></dialog-finder>
+      <button @click=${() => this.#startWith({})}>New</button>
     </div>`;
   }
 
@@ -113,30 +130,5 @@ export class ChatView extends View {
         [runId, input.type === "message" ? input.text.slice(0, 60) : input.action.name] as const,
     );
     return picker("Run", turns, shown, (id) => (this.chosenRun = id));
-  }
-
-  #fileList(): unknown {
-    const remove = (name: string, size: number): Promise<void> =>
-      this.perform(async () => {
-        const question = `Delete “${name}” (${size.toLocaleString()} bytes)? This cannot be undone.`;
-        if (!confirm(question)) return;
-        await client.deleteFile(this.dialogId ?? "", name);
-        await this.#refresh();
-      });
-    const item = ({ name, url, size }: DialogFile): unknown =>
-      html`<li>
-        <span><a href=${url}>${name}</a> <small>${size.toLocaleString()} bytes</small></span>
-        <button
-          aria-label="Delete ${name}"
-          ?disabled=${this.working}
-          @click=${() => remove(name, size)}
-        >
-          Delete
-        </button>
-      </li>`;
-    return html`<h2>Files</h2>
-      <ul class="rows" aria-label="Files">
-        ${repeat(this.files, ({ name }) => name, item)}
-      </ul>`;
   }
 }

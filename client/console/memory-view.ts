@@ -3,7 +3,7 @@ import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
 
 import type { Memory, MemoryDeletion } from "../src/index.js";
-import { client, quiet, View } from "./view.js";
+import { client, moment, quiet, View } from "./view.js";
 
 /** What agents remember of this user. */
 @customElement("memory-view")
@@ -35,7 +35,7 @@ export class MemoryView extends View {
     const item = (memory: Memory): unknown =>
       html`<li>
         <div>
-          <small>${memory.kind} · ${new Date(memory.created_at).toLocaleString()}</small>
+          <small>${memory.kind} · ${moment(memory.created_at)}</small>
           <p>${memory.text}</p>
         </div>
         <button ?disabled=${this.working} @click=${() => this.#delete(memory)}>Delete</button>

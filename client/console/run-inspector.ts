@@ -1,41 +1,24 @@
 import { html, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { keyed } from "lit/directives/keyed.js";
 
-import type { DialogEvent, Run, Turn } from "../src/index.js";
-import { client, code, quiet, View } from "./view.js";
+import type { DialogEvent } from "../src/index.js";
+import { sleep } from "../src/transport.js";
+import { fold, foldedCode } from "./fold.js";
+import type { InspectedRun } from "./inspected-run.js";
+import { amount, duration, timeline } from "./timeline.js";
+import { client, count, fetchText, View } from "./view.js";
 
-/** A run, and those that it delegated to. */
-interface Family {
-  run: Run;
-  children: (Family & { task: unknown })[];
-}
-
-async function familyOf(id: string): Promise<Family> {
-  const run = await client.getRun(id);
-  const children = [];
-  for (const { child_run_id, arguments: task } of run.steps) {
-    if (child_run_id) children.push({ task, ...(await familyOf(child_run_id)) });
-  }
-  return { run, children };
-}
-
-async function promptsOf(id: string): Promise<string[]> {
-  const reply = await fetch(`/v1/runs/${id}/timeline`);
-  const { timeline = [] } = (await reply.json()) as {
-    timeline?: { type: string; prompt?: { system: string; conversation: string } }[];
-  };
-  return timeline.flatMap(({ type, prompt }) =>
-    type === "context" && prompt ? [`${prompt.system}\n\n${prompt.conversation}`] : [],
-  );
-}
+/** No event announces a model request's record, a renderer's report or a later summary. */
+const READ_EVERY_MS = 1000;
 
 /** All that is known of one run. */
 @customElement("run-inspector")
 export class RunInspector extends View {
-  @property({ attribute: false }) turn!: Turn;
-  @state() private family?: Family;
-  @state() private events: DialogEvent[] = [];
-  @state() private prompts: string[] = [];
+  @property({ attribute: false }) runId!: string;
+  @state() private run?: InspectedRun;
+  /** Deltas that follow each other share a list. */
+  @state() private events: DialogEvent[][] = [];
   #following?: AbortController;
 
   override disconnectedCallback(): void {
@@ -44,78 +27,77 @@ export class RunInspector extends View {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    if (!changed.has("turn") || changed.get("turn")?.runId === this.turn.runId) return;
+    if (!changed.has("runId")) return;
     this.#following?.abort();
     const { signal } = (this.#following = new AbortController());
-    [this.family, this.events, this.prompts] = [undefined, [], []];
-    void this.attempt(() => this.#follow(this.turn.runId, signal));
+    [this.run, this.events] = [undefined, []];
+    void this.#follow(this.runId, signal);
   }
 
   async #follow(id: string, signal: AbortSignal): Promise<void> {
-    for await (const event of client.runEvents(id, { signal })) {
-      this.events = [...this.events, event];
-      if (event.type.endsWith(".delta")) continue;
-      const [family, prompts] = [await familyOf(id), await promptsOf(id)];
-      if (!signal.aborted) [this.family, this.prompts] = [family, prompts];
+    let news = new AbortController();
+    const listen = async (): Promise<void> => {
+      for await (const event of client.runEvents(id, { signal })) {
+        this.#add(event);
+        if (!isDelta(event)) news.abort();
+      }
+    };
+    // The events of a forked or pruned run are gone, and its timeline is still of use.
+    listen().catch(() => undefined);
+
+    let known = "";
+    while (!signal.aborted) {
+      news = new AbortController();
+      await this.attempt(async () => {
+        const text = document.hidden ? known : await fetchText(`/v1/runs/${id}/timeline`);
+        if (text !== known && !signal.aborted) this.run = JSON.parse(text) as InspectedRun;
+        known = text;
+      });
+      await sleep(READ_EVERY_MS, AbortSignal.any([signal, news.signal]));
     }
   }
 
+  #add(event: DialogEvent): void {
+    const last = this.events.at(-1);
+    if (last?.[0] && isDelta(last[0]) && isDelta(event)) last.push(event);
+    else this.events.push([event]);
+    this.requestUpdate();
+  }
+
   protected override render(): unknown {
-    const { run, children = [] } = this.family ?? {};
-    const problems = run?.rejections.flatMap((rejection) => rejection.problems) ?? [];
-    const event = (one: DialogEvent): unknown => fold(`${one.seq} ${one.type}`, one);
-    const prompt = (text: string, index: number): unknown =>
-      fold(`Request ${index + 1}, ${text.length.toLocaleString()} characters`, text);
+    const { run, events } = this;
+    if (!run) return this.alert();
+    const { input_tokens, output_tokens } = run.total_usage;
+    const milliseconds =
+      run.finished_at && Date.parse(run.finished_at) - Date.parse(run.created_at);
     return html`
       ${this.alert()}
       <dl class="facts">
-        ${fact("Status", run?.error?.code ?? this.turn.status)} ${fact("Attempt", run?.attempt)}
-        ${fact("Tokens in", run?.usage.input_tokens)}
-        ${fact("Tokens out", run?.usage.output_tokens)}
+        ${fact("Status", run.status.replaceAll("_", " "))}
+        ${fact("Time", typeof milliseconds === "number" ? duration(milliseconds / 1000) : "…")}
+        ${fact("Tokens in", input_tokens.toLocaleString())}
+        ${fact("Tokens out", output_tokens.toLocaleString())}
+        ${run.total_cost === null ? nothing : fact("Cost", amount(run.total_cost))}
       </dl>
-      <surfaced-activity developer .turn=${this.turn}></surfaced-activity>
-      ${
-        children.length
-          ? html`<h2>Delegations</h2>
-              ${delegations(children)}`
-          : nothing
-      }
-      <h2>Validation</h2>
-      ${problems.map((problem) => html`<p class="problem">${problem}</p>`)}
-      ${problems.length ? nothing : quiet("No reply was refused.")}
-      <h2>Events</h2>
-      ${this.events.map(event)}
-      <h2>Prompt</h2>
-      ${this.prompts.length ? this.prompts.map(prompt) : quiet("None is kept.")}
+      ${keyed(run.id, timeline(run))}
+      ${fold(count(events.flat().length, "event"), () => events.map(eventRow))}
+      <p class="quiet"><small>Run ${run.id}</small></p>
     `;
   }
+}
+
+const isDelta = ({ type }: DialogEvent): boolean => type.endsWith(".delta");
+
+function eventRow(events: DialogEvent[]): unknown {
+  const [first] = events;
+  return events.length === 1
+    ? foldedCode(`${first?.seq} ${first?.type}`, first)
+    : foldedCode(`${first?.seq} to ${events.at(-1)?.seq}: ${events.length} deltas`, events);
 }
 
 function fact(name: string, value: unknown): unknown {
   return html`<div>
     <dt>${name}</dt>
-    <dd>${value ?? "…"}</dd>
+    <dd>${value}</dd>
   </div>`;
-}
-
-function fold(summary: string, value: unknown): unknown {
-  return html`<details>
-    <summary>${summary}</summary>
-    ${code(value)}
-  </details>`;
-}
-
-function delegations(children: Family["children"]): unknown {
-  const item = ({ task, run, children: more }: Family["children"][number]): unknown => {
-    const { agent, task: words } = task as { agent: string; task: string };
-    return html`<li>
-      <p><b>${agent}</b> <small>${run.status}</small></p>
-      ${quiet(words)}
-      <p>${run.result?.text ?? run.error?.message}</p>
-      ${more.length ? delegations(more) : nothing}
-    </li>`;
-  };
-  return html`<ol class="cards" aria-label="Delegations">
-    ${children.map(item)}
-  </ol>`;
 }

@@ -1,10 +1,14 @@
 import { html, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { repeat } from "lit/directives/repeat.js";
 
 import type { AgentInfo, Space, SpaceMessage, SpaceNode } from "../src/index.js";
+import { sleep } from "../src/transport.js";
 import { client, code, picker, quiet, View } from "./view.js";
 
-const LATEST = 200;
+const PAGE = 50;
+/** A stream for each agent would use up the browser's connections. */
+const LOOK_FOR_FAILURES_MS = 2000;
 
 /** A space's nodes, and its messages as they come. */
 @customElement("spaces-view")
@@ -13,7 +17,11 @@ export class SpacesView extends View {
   @property({ attribute: false }) spaceId?: string;
   @state() private spaces: Space[] = [];
   @state() private nodes: SpaceNode[] = [];
+  /** Newest first. */
   @state() private messages: SpaceMessage[] = [];
+  @state() private older: string | null = null;
+  /** The agents whose latest run has failed, and why. */
+  @state() private failures: { node: SpaceNode; reason: string }[] = [];
   #following?: AbortController;
 
   override disconnectedCallback(): void {
@@ -25,19 +33,54 @@ export class SpacesView extends View {
     if (this.hasUpdated && !changed.has("spaceId")) return;
     this.#following?.abort();
     const { signal } = (this.#following = new AbortController());
-    [this.nodes, this.messages] = [[], []];
+    [this.nodes, this.messages, this.failures, this.older] = [[], [], [], null];
     void this.attempt(() => this.#follow(signal));
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
-    this.spaces = (await client.listSpaces({ limit: 200 })).items;
-    const space = this.spaces.find(({ id }) => id === this.spaceId);
-    if (!space || signal.aborted) return;
-    this.nodes = (await client.listNodes(space.id)).items;
-    const after = Math.max(0, space.last_seq - LATEST);
-    for await (const { message } of client.spaceEvents(space.id, { after, signal })) {
-      this.messages = [...this.messages, message];
+    const spaces: Space[] = [];
+    for (let cursor: string | null | undefined; cursor !== null;) {
+      const { items, next } = await client.listSpaces({ limit: 200, cursor });
+      spaces.push(...items);
+      cursor = next ?? null;
     }
+    this.spaces = spaces;
+    const { spaceId: id } = this;
+    if (!id || signal.aborted) return;
+    const [nodes, latest] = await Promise.all([
+      client.listNodes(id),
+      client.listSpaceMessages(id, { limit: PAGE }),
+    ]);
+    if (signal.aborted) return;
+    [this.nodes, this.messages, this.older] = [nodes.items, latest.items, latest.next ?? null];
+    void this.#watchAgents(signal);
+    const after = latest.items[0]?.seq ?? 0;
+    for await (const { message } of client.spaceEvents(id, { after, signal })) {
+      this.messages = [message, ...this.messages];
+    }
+  }
+
+  async #watchAgents(signal: AbortSignal): Promise<void> {
+    const failureOf = async (node: SpaceNode): Promise<SpacesView["failures"]> => {
+      if (!node.dialog_id) return [];
+      const [run] = (await client.listRuns(node.dialog_id, { limit: 1 })).items;
+      return run?.error ? [{ node, reason: run.error.message }] : [];
+    };
+    while (!signal.aborted) {
+      await this.attempt(async () => {
+        const failures = (await Promise.all(this.nodes.map(failureOf))).flat();
+        if (!signal.aborted) this.failures = failures;
+      });
+      await sleep(LOOK_FOR_FAILURES_MS, signal);
+    }
+  }
+
+  #showOlder(id: string, cursor: string): Promise<void> {
+    return this.perform(async () => {
+      const { items, next } = await client.listSpaceMessages(id, { limit: PAGE, cursor });
+      if (id !== this.spaceId) return;
+      [this.messages, this.older] = [[...this.messages, ...items], next ?? null];
+    });
   }
 
   /** A form of one field, which is emptied once `work` has taken its text. */
@@ -80,6 +123,14 @@ export class SpacesView extends View {
       html`<li>
         ${dialog_id ? html`<a href="#chat/${dialog_id}">${name}</a>` : name} <small>${kind}</small>
       </li>`;
+    const failure = ({
+      node: { name, dialog_id },
+      reason,
+    }: SpacesView["failures"][number]): unknown =>
+      html`<p class="problem">
+        <a href="#chat/${dialog_id}">${name}</a> could not answer. ${reason}
+      </p>`;
+    const { older } = this;
     const absent = this.agents.filter(
       ({ name, builtins }) =>
         builtins.includes("spaces") && !this.nodes.some((n) => n.name === name),
@@ -90,11 +141,12 @@ export class SpacesView extends View {
       </ul>
       ${absent.map(({ name }) => html`<button ?disabled=${this.working} @click=${() => this.#bind(id, name)}>Add ${name}</button>`)}
       <h2>Messages</h2>
-      ${this.messages.length ? nothing : quiet("None yet.")}
-      <ol class="cards" aria-label="Messages">
-        ${this.messages.map(messageItem)}
+      ${this.#form("Message to all", "Post", (content) => client.post(id, { content }))}
+      ${this.failures.map(failure)} ${this.messages.length ? nothing : quiet("None yet.")}
+      <ol class="cards" aria-label="Messages" reversed>
+        ${repeat(this.messages, ({ seq }) => seq, messageItem)}
       </ol>
-      ${this.#form("Message to all", "Post", (content) => client.post(id, { content }))}`;
+      ${older ? html`<button ?disabled=${this.working} @click=${() => this.#showOlder(id, older)}>Show older</button>` : nothing}`;
   }
 }
 

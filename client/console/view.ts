@@ -10,33 +10,48 @@ export const client = new SurfacedClient();
 export class View extends LitElement {
   /** Whether a request of the user's is under way. Buttons that start one are disabled by it. */
   @state() protected working = false;
-  @state() private problem?: string;
+  @state() private readingProblem?: string;
+  /** Kept apart, so that a read which follows a refusal does not clear it. */
+  @state() private refusal?: string;
 
   protected override createRenderRoot(): HTMLElement {
     return this;
   }
 
-  /** Runs requests, and keeps a refusal for `alert`. */
+  /** Runs reads, and keeps their error for `alert`. */
   protected async attempt(work: () => Promise<unknown>): Promise<void> {
-    try {
-      this.problem = undefined;
-      await work();
-    } catch (error) {
-      this.problem = (error as Error).message;
-    }
+    this.readingProblem = await problemOf(work);
   }
 
-  /** As `attempt`, for what the user asks for: one request at a time. */
+  /** Runs what the user asks for, one request at a time, and keeps a refusal for `alert`. */
   protected async perform(work: () => Promise<unknown>): Promise<void> {
     if (this.working) return;
-    this.working = true;
-    await this.attempt(work);
+    [this.working, this.refusal] = [true, undefined];
+    this.refusal = await problemOf(work);
     this.working = false;
   }
 
   protected alert(): unknown {
-    return this.problem ? html`<p class="problem" role="alert">${this.problem}</p>` : nothing;
+    const text = this.refusal ?? this.readingProblem;
+    return text ? html`<p class="problem" role="alert">${text}</p>` : nothing;
   }
+}
+
+async function problemOf(work: () => Promise<unknown>): Promise<string | undefined> {
+  try {
+    await work();
+  } catch (error) {
+    return (error as Error).message;
+  }
+  return undefined;
+}
+
+/** For the routes that only `dev` has, which the client does not know. */
+export async function fetchText(path: string, init?: RequestInit): Promise<string> {
+  const response = await fetch(path, init);
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${path} answered ${response.status}: ${text}`);
+  return text;
 }
 
 export function code(value: unknown): unknown {
@@ -61,3 +76,11 @@ export function picker(
     </select>
   </label>`;
 }
+
+export const problem = (text: unknown): unknown => html`<p class="problem">${text}</p>`;
+
+export const count = (number: number, noun: string): string =>
+  `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+
+export const moment = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

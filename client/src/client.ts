@@ -263,6 +263,11 @@ export class SurfacedClient {
     return this.#http.json("POST", `${spacePath(spaceId)}/messages`, message, options);
   }
 
+  /** Newest first. */
+  listSpaceMessages(spaceId: string, page?: PageOptions): Promise<Page<SpaceMessage>> {
+    return this.#http.json("GET", `${spacePath(spaceId)}/messages${query(page)}`);
+  }
+
   /** A space's messages, until `signal` fires. */
   spaceEvents(id: string, options: StreamOptions = {}): AsyncGenerator<SpaceEvent> {
     return follow(this.#http, `${spacePath(id)}/events`, options);

@@ -1,10 +1,7 @@
 // The console, on a new project and on the team example.
 
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 
 import { startModel } from "../../scripts/model.mjs";
@@ -21,34 +18,14 @@ import {
   recordWrites,
   test,
 } from "../../scripts/pages.mjs";
-import { DevServer, program, root } from "../../scripts/programs.mjs";
+import { DevServer, root } from "../../scripts/programs.mjs";
+import { inspect, inspector, open, startNewProject, timeline } from "./console/helpers.mjs";
 
 let server;
 test.afterEach(() => server?.remove());
 
-const inspector = (page) => page.getByRole("region", { name: "Inspector" });
-const open = (page, name) => page.getByRole("link", { name, exact: true }).click();
-
-/** In light and in dark, it fits the width and has no serious fault. */
-async function inspect(page, name) {
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme });
-    await picture(page, `${name}-${colorScheme}`);
-    const { violations } = await new AxeBuilder({ page }).options({ preload: false }).analyze();
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual(
-      [],
-    );
-  }
-  expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
-}
-
-async function startNewProject(page, edit = (config) => config) {
-  const folder = test.info().outputPath("app");
-  execFileSync(program("surfaced"), ["init", folder]);
-  const config = join(folder, "surfaced.toml");
-  writeFileSync(config, edit(readFileSync(config, "utf8")));
-  server = await DevServer.start("surfaced", config);
+async function openNewProject(page, edit) {
+  server = await startNewProject(edit);
   await page.goto(`${server.url}/console/`);
 }
 
@@ -64,12 +41,12 @@ function surface(components, data = {}) {
 }
 
 test("a new project answers by keyboard alone, beside its events and prompt", async ({ page }) => {
-  await startNewProject(page);
+  await openNewProject(page);
   const composer = page.getByRole("textbox", { name: "Message" });
   await expect(composer).toBeVisible();
   for (
     let tabs = 0;
-    tabs < 12 && !(await composer.evaluate((it) => it.matches(":focus")));
+    tabs < 16 && !(await composer.evaluate((it) => it.matches(":focus")));
     tabs++
   ) {
     await page.keyboard.press("Tab");
@@ -79,14 +56,15 @@ test("a new project answers by keyboard alone, beside its events and prompt", as
   await page.getByLabel("Your name").fill("Ada");
   await press(page, button(page, "Send it to the agent"));
 
-  await inspector(page)
-    .getByText(/^Request 1/)
-    .click();
+  await inspector(page).getByText("Conversation").click();
   await expect(
     inspector(page)
       .getByText(/"name":"Ada"/)
       .last(),
   ).toBeVisible();
+  await inspector(page)
+    .getByText(/^\d+ events/)
+    .click();
   await expect(inspector(page).getByText(/^\d+ run.completed/)).toBeVisible();
   await inspect(page, "chat");
   await page.reload();
@@ -96,12 +74,24 @@ test("a new project answers by keyboard alone, beside its events and prompt", as
 });
 
 test("the catalog draws every example, the project's own too", async ({ page }) => {
-  await startNewProject(page, (config) => config.replace("# catalogs =", "catalogs ="));
+  await openNewProject(page, (config) => config.replace("# catalogs =", "catalogs ="));
+  await ask(page, "Hello");
+  await expect(page.getByLabel("Your name")).toBeVisible();
   await open(page, "Catalog");
 
+  await expect(page.getByLabel("Catalog").getByRole("option")).toHaveText(["app", "rich", "basic"]);
   await expect(page.locator("li > h2")).toHaveCount(41);
   await expect(page.locator("app-highlight")).toHaveText("New");
   await expect(page.locator(".problem")).toHaveCount(0);
+  const heights = (all) =>
+    all.map((one) => [one.closest("li").querySelector("h2").textContent, one.offsetHeight]);
+  await expect
+    .poll(async () =>
+      (await page.locator("figure > surfaced-surface").evaluateAll(heights)).filter(
+        ([, height]) => height === 0,
+      ),
+    )
+    .toEqual([]);
   await page.setViewportSize({ width: 1440, height: 2000 });
   await inspect(page, "catalog");
 });
@@ -143,7 +133,7 @@ open("totals.txt", "w").write(str(totals))`;
   await expect(page.locator(".sf-row")).toHaveText([/Wren\s*42/, /Bell\s*5/]);
   await expect(inspector(page).getByRole("link")).toHaveText(["sales.csv", "totals.txt"]);
   await expect(inspector(page).locator(".problem")).toContainText("Spreadsheet");
-  await expect(inspector(page).locator(".facts")).toContainText("3600");
+  await expect(inspector(page).locator(".facts")).toContainText("3,600");
   await inspect(page, "table");
 });
 
@@ -161,9 +151,10 @@ test("the team example shows its delegation, its memories and its space", async 
 
   await ask(page, "What does my desk need?");
   await expect(lastTurn(page)).toContainText("You need 500 lux.");
-  await expect(page.getByRole("list", { name: "Delegations" })).toContainText(
-    /lighting\s+completed/,
-  );
+  await expect(timeline(page)).toContainText("lighting completed, with 1,200 tokens in");
+  const delegated = page.getByRole("list", { name: "Timeline of lighting" });
+  await delegated.getByText("Rules and instructions").click();
+  await expect(delegated).toContainText("lighting specialist");
   await inspect(page, "delegation");
 
   await open(page, "Memory");
@@ -183,9 +174,9 @@ test("the team example shows its delegation, its memories and its space", async 
   await page.getByLabel("Message to all").fill("<b>Light</b> my desk");
   await button(page, "Post").click();
   await expect(page.getByRole("list", { name: "Messages" }).getByRole("listitem")).toContainText([
-    "<b>Light</b> my desk",
-    "delegation · on #1",
     /delegation_result · on #2[^]*completed/,
+    "delegation · on #1",
+    "<b>Light</b> my desk",
   ]);
   // The answer is the owner's, and other members read the space.
   await expect(page.getByRole("list", { name: "Messages" })).not.toContainText("500 lux");

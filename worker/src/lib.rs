@@ -28,5 +28,6 @@ mod worker;
 
 pub use heartbeat::Heartbeat;
 pub use served_agents::{Extensions, ServedAgents};
+pub use tokens::estimate as estimate_tokens;
 pub use views::Views;
 pub use worker::Worker;

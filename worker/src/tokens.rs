@@ -6,7 +6,7 @@ pub(crate) const PICTURE: usize = 1000;
 
 /// A token is four letters, two digits or marks, about two and a half letters of Russian or Greek,
 /// or one character of Japanese.
-pub(crate) fn estimate(text: &str) -> usize {
+pub fn estimate(text: &str) -> usize {
     let twelfths = |byte: &u8| {
         let is_wordy = byte.is_ascii_alphabetic() | (*byte == b' ');
         // Outside ASCII, only the first byte of a character counts.

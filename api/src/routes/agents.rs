@@ -25,6 +25,8 @@ pub(super) struct Agent {
 #[derive(Serialize, ToSchema)]
 pub(super) struct Catalog {
     id: String,
+    /// What the config calls it, such as `rich`.
+    name: String,
     document: Value,
 }
 
@@ -56,9 +58,11 @@ pub(super) async fn list_catalogs(
     State(app): State<App>,
     AgentName(name): AgentName,
 ) -> Reply<Page<Catalog>> {
-    let catalogs = app.catalogs_of(&name).await?;
-    let items =
-        catalogs.iter().map(|c| Catalog { id: c.id().into(), document: c.document().clone() });
+    let items = app.named_catalogs_of(&name).await?.into_iter().map(|(name, catalog)| Catalog {
+        id: catalog.id().into(),
+        name: name.clone(),
+        document: catalog.document().clone(),
+    });
     Ok(Json(Page { items: items.collect(), next: None }))
 }
 
