@@ -7,6 +7,7 @@ use axum::routing::any;
 use axum::{Extension, Router};
 use surfaced_shared::config::{Config, ConfigError};
 use surfaced_shared::engine::{Engine, Storage};
+use surfaced_shared::telemetry::METRICS;
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::services::ServeDir;
@@ -59,6 +60,7 @@ impl Api {
             shutdown,
         });
         queue_gauges::start(&app);
+        METRICS.start_feedback(app.config.open_agents().map(|(name, _)| name.as_str()));
         let budgets = Budgets::new(&app.config.limits.memory);
 
         let no_route = async || Problem::new(Code::NotFound, "There is no such route. See /docs.");

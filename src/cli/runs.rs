@@ -125,7 +125,7 @@ pub(super) async fn run(engine: &Engine, command: Command) -> Result<()> {
 }
 
 fn list(runs: &[RunSummary], format: Format) -> Result<()> {
-    let header = ["RUN", "CREATED", "USER", "AGENT", "STATUS", "ATTEMPTS", "ERROR"];
+    let header = ["RUN", "CREATED", "USER", "AGENT", "STATUS", "ERROR"];
     let row = |run: &RunSummary| {
         [
             run.id.to_string(),
@@ -133,7 +133,6 @@ fn list(runs: &[RunSummary], format: Format) -> Result<()> {
             format!("{}/{}", run.tenant, run.user),
             run.agent.clone(),
             word(&run.status),
-            run.attempt.to_string(),
             run.error.as_ref().map(|error| word(&error.code)).unwrap_or_default(),
         ]
     };

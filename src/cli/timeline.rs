@@ -16,6 +16,9 @@ const SHOWN_RESULT_BYTES: usize = 400;
 pub(super) fn describe(inspected: &InspectedRun, is_full: bool) -> String {
     let mut story = Story { text: String::new(), is_full };
     story.run(inspected);
+    if !is_full && inspected.timeline.iter().any(|entry| entry.prompt.is_some()) {
+        story.field("prompts", "are kept, and --full shows them");
+    }
     story.text.trim_end().into()
 }
 
@@ -85,10 +88,8 @@ impl Story {
             }
             TimelineEvent::Record(detail) => self.record(detail),
         }
-        match prompt {
-            Some(prompt) if self.is_full => self.field("  its prompt", format!("{prompt:#}")),
-            Some(_) => self.field("  its prompt", "is kept, and --full shows it"),
-            None => {}
+        if let Some(prompt) = prompt.as_ref().filter(|_| self.is_full) {
+            self.field("  its prompt", format!("{prompt:#}"));
         }
     }
 

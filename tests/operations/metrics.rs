@@ -34,7 +34,9 @@ impl Installation {
     }
 
     async fn work(&self) {
-        self.user.generate(&Behaviour::Read.message("lamps")).await.completed().await;
+        let run = self.user.generate(&Behaviour::Read.message("lamps")).await;
+        run.completed().await;
+        run.request("PUT", "/feedback").json(&json!({ "rating": "up" })).send().await.expect(200);
     }
 
     async fn scrape(&self) -> String {
@@ -74,6 +76,9 @@ async fn every_metric_that_the_dashboard_and_the_alerts_query_is_in_a_scrape() {
             r#"surfaced_tokens_total{agent="clerk",type="input"} 18"#,
             r#"surfaced_queue_workers{agent="clerk"} 1"#,
             r#"surfaced_queue_workers{agent="orphan"} 0"#,
+            r#"surfaced_cost_total{agent="clerk",model="double"} 0.000034"#,
+            r#"surfaced_feedback_total{agent="clerk",rating="down"} 0"#,
+            r#"surfaced_feedback_total{agent="clerk",rating="up"} 1"#,
             "surfaced_streams_open 0",
             "surfaced_redis_up 1",
         ]

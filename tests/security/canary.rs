@@ -36,7 +36,7 @@ async fn no_secret_reaches_a_log_an_event_a_prompt_an_error_or_the_database() {
     };
     let config = [
         format!("[agents.a]\n{}tools = ['echo', 'refuse']\n", model.settings()),
-        tool("echo") + &tool("refuse"),
+        tool("echo") + &tool("refuse") + "[prompts]\nkeep = true\n",
         issuer.table() + "admit.anyone = true\naudience = 'api'\nclient_id = 'web'\n",
         "client_secret_env = 'CLIENT'\n[api]\npublic_url = 'https://app.example'\n".into(),
         format!("[auth.forward]\nurl = '{}/whoami'\ncookie = 'sid'", peers.url),

@@ -148,7 +148,8 @@ async fn a_later_turn_edits_a_table_of_an_earlier_turns_data() {
 #[tokio::test]
 async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     let join = ManualTool::write("join");
-    let app = Project::with_manual_agent("tools = ['join']").await.tool(join.clone()).start().await;
+    let project = Project::with_manual_agent("tools = ['join']\n[prompts]\nkeep = true").await;
+    let app = project.tool(join.clone()).start().await;
     let dialog = app.user("ada").await.dialog().await;
     app.agent.reply_in(&dialog, SIGN_IN).await;
     let young = press(&dialog, json!({ "age": "9", "secret": PASSWORD })).await;

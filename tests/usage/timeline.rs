@@ -179,6 +179,12 @@ async fn it_says_which_turns_were_summarised_and_the_summary_is_counted() {
         let requests = scene.model.requests().len() as u64;
         assert!(requests > 6);
         assert_eq!(printed(project, &["usage"]).await[0]["input_tokens"], requests * INPUT_TOKENS);
+
+        let fresh = json!({ "type": "message", "text": "Hi", "fresh_context": true });
+        let fresh = scene.dialog.user.accepted(scene.dialog.command(fresh).send().await);
+        fresh.completed().await;
+        let contexts = entries(&shown(project, &fresh).await, "context");
+        assert_eq!(columns(&contexts, &["summarised_turns", "kept_turns"]), json!([[null, null]]));
     })
     .await;
 }

@@ -24,6 +24,12 @@ impl Worker {
             METRICS.repairs.add(0, &[agent_label(agent)]);
             METRICS.runs.add(0, &[agent_label(agent), KeyValue::new("outcome", "outcome_unknown")]);
         }
+        for (name, agent) in worker.config.served_agents() {
+            let fallback = agent.fallback.iter().map(|fallback| fallback.model.clone());
+            for model in fallback.chain([agent.priced_model().name]) {
+                METRICS.cost.add(0.0, &[agent_label(name), KeyValue::new("model", model)]);
+            }
+        }
         // Each is a task of its own, so that no run can starve it, and each outlives the drain.
         let mut upkeep = JoinSet::new();
         upkeep.spawn(upkeep::listen(worker.clone()));

@@ -39,6 +39,13 @@ pub fn agent_label(agent: &str) -> KeyValue {
 }
 
 impl Metrics {
+    /// Ratings are rare, and a counter that first shows as 1 has, to Prometheus, never risen.
+    pub fn start_feedback<'a>(&self, agents: impl Iterator<Item = &'a str>) {
+        for (agent, rating) in agents.flat_map(|agent| [(agent, "up"), (agent, "down")]) {
+            self.feedback.add(0, &[agent_label(agent), KeyValue::new("rating", rating)]);
+        }
+    }
+
     fn new() -> Self {
         let meter = meter();
         let count = |name, what| meter.u64_counter(name).with_description(what).build();

@@ -28,7 +28,7 @@ pub(crate) struct History {
     /// The turns up to this one were not read.
     unread_through: u32,
     /// The turns up to this one lie before a fresh context.
-    hidden_turns: u32,
+    pub(super) hidden_turns: u32,
     summaries: Vec<Summary>,
     /// The time that went into writing the entries.
     pub worked: Duration,

@@ -82,7 +82,7 @@ pub(crate) fn plan(present: &Present<'_>, history: &History, budget: Budget) -> 
             tokens,
             budget_tokens: budget.tokens,
             data_cut_to_bytes: (data_bytes < usize::MAX).then_some(data_bytes),
-            ..present.report(&prompt, &shown)
+            ..present.report(&prompt, &shown, history.hidden_turns + 1)
         },
         prompt: Prompt {
             system: present.system.clone(),
@@ -132,7 +132,7 @@ impl<'a> Present<'a> {
         (self.stable_tokens, estimate(&command(self.context).1) + added.sum::<usize>())
     }
 
-    fn report(&self, prompt: &Prompt, shown: &Shown) -> ContextReport {
+    fn report(&self, prompt: &Prompt, shown: &Shown, first_turn: u32) -> ContextReport {
         let turns = |first: u32, last: u32| (first <= last).then_some(first..=last);
         let summarised = shown.missing.as_ref().map_or(shown.hidden_through, |gap| gap.start() - 1);
         let partial = prompt.steps.iter().filter(|(_, seen)| seen.json["partial"] == true);
@@ -140,7 +140,7 @@ impl<'a> Present<'a> {
         ContextReport {
             rules_and_tools_tokens: self.stable_tokens,
             kept_turns: turns(shown.hidden_through + 1, self.context.turn.saturating_sub(1)),
-            summarised_turns: turns(1, summarised),
+            summarised_turns: turns(first_turn, summarised),
             left_out_turns: shown.missing.clone(),
             shortened_turns: shown.shortened.clone(),
             shortened_steps: partial.map(|(record, _)| record.step.id).collect(),

@@ -194,7 +194,12 @@ impl Attempt<'_> {
             loader.load_all().await.map_err(Unanswered::Failed)?;
         }
         let reader = match agent.reader() {
-            Reader::Nobody if self.recorder.keeps_prompts() => Reader::Code,
+            // So that a developer with a scripted agent sees what a model would be shown.
+            Reader::Nobody
+                if self.recorder.keeps_prompts() && !self.served.is_direct(&context.request) =>
+            {
+                Reader::Code
+            }
             reader => reader,
         };
         let planning = Planning {
