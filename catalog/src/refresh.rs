@@ -1,14 +1,18 @@
 //! Fetches a stored surface's sources again: which calls to make, and what their results change.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::data_source::{self, DataSource, Fetched, STATUS_KEY, SourceCall};
+use crate::derived::without_derived;
 use crate::limits::JSON_DEPTH;
 use crate::scene::{Budget, Context, Scene};
 use crate::urls::Link;
 use crate::{
-    ActionError, Catalog, Limits, Surface, UrlPolicy, apply_edits, changes, data, message,
+    ActionError, Catalog, Limits, RawJson, Surface, UrlPolicy, apply_edits, changes, data, message,
+    projection,
 };
 
 /// A surface with a client's inputs in it, which waits for the results of its calls.
@@ -17,7 +21,7 @@ pub struct Refresh<'a> {
     catalog: &'a Catalog,
     limits: &'a Limits,
     before: &'a Surface,
-    next: Surface,
+    next: Cow<'a, Surface>,
     /// Each with the index of its source.
     calls: Vec<(usize, SourceCall)>,
 }
@@ -86,12 +90,16 @@ impl<'a> Refresh<'a> {
         data_model: Option<&Value>,
         wants_all: bool,
     ) -> Result<Self, ActionError> {
-        let mut next = before.clone();
+        let mut next = Cow::Borrowed(before);
         if let Some(data_model) = data_model {
-            apply_edits(catalog, &mut next, &before.source_inputs(data_model), limits)?;
+            apply_edits(catalog, next.to_mut(), &before.source_inputs(data_model), limits)?;
         }
         let sources = before.sources();
-        sources.iter().for_each(|source| source.reset_page(&mut next.data));
+        for source in sources {
+            if source.call(&next.data) != source.fetched_with {
+                source.reset_page(&mut next.to_mut().data);
+            }
+        }
         let mut calls = Vec::from_iter(sources.iter().map(|it| it.call(&next.data)).enumerate());
         let is_new = |(index, call): &(usize, SourceCall)| *call != sources[*index].fetched_with;
         if !wants_all && calls.iter().any(is_new) {
@@ -107,6 +115,9 @@ impl<'a> Refresh<'a> {
     /// Takes a result for each of the calls. `None` if the surface stays as it was. Where a call
     /// failed, or its result may not be shown, the old data stays beside the error.
     pub fn finish(&self, results: &[Fetched], mut urls: UrlPolicy) -> Option<Refreshed> {
+        if self.has_nothing_new(results) {
+            return None;
+        }
         let mut surface = self.filled(results, None);
         if surface == *self.before {
             return None;
@@ -132,9 +143,23 @@ impl<'a> Refresh<'a> {
         Some(Refreshed { surface, a2ui })
     }
 
+    /// Most polls end here, before the surface is copied and its sums are worked out.
+    fn has_nothing_new(&self, results: &[Fetched]) -> bool {
+        let is_known = |((index, call), fetched): (&(usize, SourceCall), &Fetched)| {
+            let source = &self.before.sources()[*index];
+            let shown = || without_derived(&self.before.data[&source.key]);
+            let is_shown =
+                |result: &RawJson| projection::keep(&result.parse(), &source.fields) == shown();
+            source.error.is_none()
+                && *call == source.fetched_with
+                && fetched.result.as_ref().is_ok_and(is_shown)
+        };
+        matches!(self.next, Cow::Borrowed(_)) && self.calls.iter().zip(results).all(is_known)
+    }
+
     /// With the times left as they were, so that the same data gives the same surface.
     fn filled(&self, results: &[Fetched], fault: Option<String>) -> Surface {
-        let mut surface = self.next.clone();
+        let mut surface = Surface::clone(&self.next);
         let Surface { outline: Some(outline), data: model, .. } = &mut surface else {
             return surface;
         };

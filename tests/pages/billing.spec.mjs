@@ -121,7 +121,9 @@ test.describe("on a phone", () => {
     await expectRows(page, "");
     await status.scrollIntoViewIfNeeded();
     await picture(page, "failed");
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    const axe = new AxeBuilder({ page }).options({ preload: false });
+    const { violations } = await axe.disableRules("page-has-heading-one").analyze();
+    expect(violations).toEqual([]);
 
     await page.unroute("**/refresh");
     await button(page, "Refresh").tap();

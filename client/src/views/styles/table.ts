@@ -33,8 +33,10 @@ const asCards = css`
       gap: 0.1rem;
       padding: 0.4rem 0.45rem;
     }
+    /* Only screen readers need a heading that does not sort. */
     .sf-unsorted {
-      display: none;
+      position: absolute;
+      clip-path: inset(50%);
     }
     :not([aria-sort]) > button > .sf-glyph {
       display: none;
