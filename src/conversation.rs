@@ -71,6 +71,12 @@ impl Conversation {
         self.endpoint.post(&["dialogs", &self.id, "commands"], json!(input)).await
     }
 
+    /// Fetches a live surface's sources again. `inputs` is a part of its data.
+    pub async fn refresh(&self, surface_id: &str, inputs: Value) -> Result<()> {
+        let path = ["dialogs", &self.id, "surfaces", surface_id, "refresh"];
+        self.endpoint.post::<Value>(&path, json!({ "data_model": inputs })).await.map(drop)
+    }
+
     pub async fn run(&self, run: RunId) -> Result<Run> {
         self.endpoint.get(&["runs", &run.to_string()]).await
     }

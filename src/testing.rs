@@ -105,7 +105,14 @@ impl TestDialog {
         let screen = self.0.sketch(&snapshot, 0);
         let found = screen.clicks().find(|(text, _)| *text == label);
         let (_, action) = found.with_context(|| format!("no {label:?} to click in:\n{screen}"))?;
+        let is_run = action.name != surfaced_catalog::REFRESH_EVENT;
+        anyhow::ensure!(is_run, "{label:?} starts no run; call `refresh`");
         self.settled(self.0.send(snapshot.click(action)).await?.id).await
+    }
+
+    /// Refreshes a live surface with these inputs, which is what its Apply button does.
+    pub async fn refresh(&self, surface_id: &str, inputs: serde_json::Value) -> Result<()> {
+        self.0.refresh(surface_id, inputs).await
     }
 
     pub async fn approve(&self) -> Result<Run> {

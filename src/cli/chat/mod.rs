@@ -7,7 +7,7 @@ use std::io::BufRead;
 use anyhow::{Context, Result, bail};
 use futures::TryStreamExt;
 use serde_json::Value;
-use surfaced_catalog::Sketch;
+use surfaced_catalog::{REFRESH_EVENT, Sketch};
 use surfaced_shared::domain::{Approval, Decision, DialogId, Input, RunId};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
@@ -97,7 +97,15 @@ impl Chat {
             Some(number) => {
                 let Shown { snapshot, sketch } = &self.shown;
                 let click = number.checked_sub(1).and_then(|index| sketch.clicks().nth(index));
-                snapshot.click(click.with_context(|| format!("there is no [{number}] to click"))?.1)
+                let (_, action) =
+                    click.with_context(|| format!("there is no [{number}] to click"))?;
+                if action.name == REFRESH_EVENT {
+                    let surface = snapshot.surfaces.iter().find(|it| it.id == action.surface_id);
+                    let since = surface.map_or(0, |surface| surface.revision);
+                    self.dialog.refresh(&action.surface_id, action.context.clone().into()).await?;
+                    return self.show_surfaces(since).await;
+                }
+                snapshot.click(action)
             }
             None => Input::Message { text: line.into() },
         };
