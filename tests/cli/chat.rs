@@ -102,3 +102,18 @@ async fn it_says_what_to_do_with_no_token_or_no_server() {
     let lonely = Chat::start(&User::new(&address, None), &["Hi"], "").await;
     assert_mentions(lonely.finished().await.failed(), &["surfaced dev", &address]);
 }
+
+#[tokio::test]
+async fn it_refreshes_a_live_surface_with_no_run() {
+    let count = ManualTool::read("count");
+    let project = Project::with_manual_agent("tools = ['count']").await;
+    let app = project.tool(count.clone()).start().await;
+    let chat = Chat::start(&app.user("ada").await, &[], "Count\n/1\n").await;
+
+    app.agent.asked().await.answer("<ui s>\nSource now|count\nText It is {now/n}\n</ui>");
+    count.answer(json!({ "n": 1 })).await;
+    count.answer(json!({ "n": 2 })).await;
+
+    assert_mentions(chat.finished().await.succeeded(), &["It is 1", "It is 2"]);
+    assert!(app.agent.is_idle().await);
+}
