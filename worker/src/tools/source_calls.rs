@@ -90,7 +90,10 @@ impl SourceCaller<'_> {
 
 /// No other line would mend that.
 fn lacks_credential(call: &ToolCall, cause: &str) -> bool {
-    call.credential.has_expired() || cause == CredentialError::Missing.to_string()
+    let credential = &call.credential;
+    credential.has_expired()
+        || credential.lacks_connection()
+        || cause == CredentialError::Missing.to_string()
 }
 
 /// `None` if the tool needs an input that is still empty, so that there is nothing to show yet.
