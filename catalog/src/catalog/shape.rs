@@ -255,7 +255,13 @@ impl<'a> ShapeReader<'a> {
         }
         let dependent = schema["dependentSchemas"].as_object().into_iter().flat_map(|d| d.values());
         let branches = ["then", "else"].into_iter().filter_map(|keyword| schema.get(keyword));
-        for branch in list("oneOf").chain(list("anyOf")).chain(branches).chain(dependent) {
+        // A choice of which properties are required gives none of them another meaning. As
+        // alternatives, its branches would have the whole value read again as undeclared.
+        let only_requires = |branch: &Value| {
+            branch.as_object().is_some_and(|keys| keys.len() == 1 && keys.contains_key("required"))
+        };
+        let choices = ["oneOf", "anyOf"].into_iter().filter(|name| !list(name).all(only_requires));
+        for branch in choices.flat_map(list).chain(branches).chain(dependent) {
             let mut alternative = Shape::default();
             self.fold(&mut alternative, branch, file, depth)?;
             shape.alternatives.push(alternative);

@@ -23,6 +23,16 @@ fn show(component: Value, data: Value) -> Result<Accepted, Rejection> {
 }
 
 #[test]
+fn a_rich_button_opens_a_url_under_the_same_rule() {
+    let open = |url: &str| {
+        let mut rich = Dialog { urls: dialog().urls, ..Dialog::with_catalog(Catalog::rich()) };
+        rich.reply(&format!("<ui terms>\nButton Terms|url={url}\n</ui>"))
+    };
+    open("https://cdn.example/terms").unwrap();
+    refused(open("https://evil.example/terms"), &["evil.example"]);
+}
+
+#[test]
 fn a_url_must_be_ours_on_a_media_host_or_given_whether_literal_or_bound() {
     let both = |url: &str| {
         [show(image("root", url), json!({})), show(image("root", bound("/u")), json!({"u": url}))]
