@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH):$(HOME)/.cargo/bin
 BASICS := cargo cc node npm-packages
 PAGES := node_modules/.pages-built
 
-.PHONY: run basics test-tools test test-components chaos check-deploy check-install check-models bench bench-catalog bench-browser pictures lint types
+.PHONY: run basics test-tools test test-components chaos check-deploy check-install check-models check-pgvector bench bench-catalog bench-browser pictures lint types
 
 # The lamp shop, on http://localhost:3100.
 run:
@@ -51,11 +51,18 @@ check-install:
 	@$(MAKE) --silent $(PAGES)
 	node scripts/check-install.mjs
 
-# One dialog through llama.cpp and through LiteLLM's proxy, with a window that it overflows.
+# One dialog through llama.cpp and through LiteLLM's proxy, with a window that it overflows. Then a
+# real embedding model, which the worker downloads.
 check-models:
 	@scripts/setup $(BASICS) postgres python
 	cargo build --locked --workspace
 	node scripts/check-models/main.mjs
+	node scripts/check-models/embeddings.mjs
+
+# Search with pgvector. The first `initdb` on the PATH must be of a Postgres that has it.
+check-pgvector:
+	@scripts/setup $(BASICS) postgres redis
+	cargo test --locked --workspace --test system -- --include-ignored recall:: builtins::memory
 
 # The server beside Aegra, for about ten minutes. Keep the machine quiet.
 bench:

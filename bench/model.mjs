@@ -47,6 +47,7 @@ class Reply {
   constructor(response, { messages, tools }) {
     const lastMessage = messages.at(-1);
     this.systemPrompt = messages[0].content;
+    this.request = lastMessage.content;
     this.hasTools = tools !== undefined;
     this.response = response;
     this.toolResult = lastMessage.role === "tool" ? lastMessage.content : undefined;

@@ -10,6 +10,7 @@ import { live } from "./trials/live.mjs";
 import { memory } from "./trials/memory.mjs";
 import { notations } from "./trials/notations.mjs";
 import { planning } from "./trials/planning.mjs";
+import { recallQuality, recallSpeed } from "./trials/recall.mjs";
 import { size } from "./trials/size.mjs";
 import { speed } from "./trials/speed.mjs";
 import { streams } from "./trials/streams.mjs";
@@ -31,6 +32,8 @@ export const TRIALS = {
   live,
   planning,
   history,
+  "recall-quality": recallQuality,
+  "recall-speed": recallSpeed,
   idle,
   workers,
   fairness,

@@ -14,6 +14,7 @@ mod faults;
 mod history;
 mod layering;
 mod operations;
+mod recall;
 mod runs;
 mod security;
 mod steering;

@@ -5,10 +5,10 @@ use surfaced_shared::features::memory::RECALL;
 use crate::adapters::stage::each;
 use crate::support::*;
 
-const MEMORY: &str = "builtins = ['memory']\n";
+pub const MEMORY: &str = "builtins = ['memory']\n";
 
 /// Has the agent remember each of `facts` in a new dialog.
-async fn tell(app: &TestApp, user: &User, facts: &[Value]) -> Dialog {
+pub async fn tell(app: &TestApp, user: &User, facts: &[Value]) -> Dialog {
     let dialog = user.dialog().await;
     let run = dialog.say("Note").await;
     let agent = app.agent.asked().await;
@@ -21,14 +21,14 @@ async fn tell(app: &TestApp, user: &User, facts: &[Value]) -> Dialog {
 }
 
 /// What the agent reads for this question in a new dialog. The run leaves no episode.
-async fn context_for(app: &TestApp, user: &User, question: &str) -> String {
+pub async fn context_for(app: &TestApp, user: &User, question: &str) -> String {
     let run = user.dialog().await.say(question).await;
     let request = app.agent.asked().await.prompt.request.clone();
     run.cancel().await;
     request
 }
 
-async fn memories(user: &User) -> Value {
+pub async fn memories(user: &User) -> Value {
     user.get("/v1/memories").await.expect(200)["items"].take()
 }
 
@@ -216,32 +216,31 @@ async fn a_projects_documents_are_recalled_with_their_source_and_follow_its_file
 }
 
 #[tokio::test]
-async fn recall_stays_on_its_index_among_100_000_memories() {
+async fn recall_reads_few_of_20_000_memories_and_finds_a_fact_by_a_word_that_all_have() {
     let app = TestApp::new(MEMORY).await;
-    tell(&app, &app.user("ada").await, &[json!({ "text": "A zebra lamp" })]).await;
+    let ada = app.user("ada").await;
+    tell(&app, &ada, &[json!({ "text": "A zebra lamp" })]).await;
     // All are this user's, and have her mark.
     let copies = "INSERT INTO memories SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind,
-                      text, importance, ts_delete(words, 'zebra') || ('w' || n % 100)::tsvector, facts
-                  FROM memories, generate_series(1, 100000) n WHERE kind = 'fact'; ANALYZE memories";
+                      text, importance, words || ('lamp:9 w' || n % 100)::tsvector, shown
+                  FROM memories, generate_series(1, 20000) n WHERE kind = 'episode'; ANALYZE memories";
     app.database.execute(copies).await;
+    assert_mentions(context_for(&app, &ada, "The lamp w7?").await, &["zebra"]);
 
     let mut connection = app.database.connect().await;
-    let mark = "SELECT lexeme FROM memories, unnest(words) WHERE lexeme LIKE '\\_%' LIMIT 1";
+    let mark = "SELECT min(lexeme) FROM (SELECT * FROM memories LIMIT 1) m, unnest(words)
+                WHERE lexeme LIKE '\\_%'";
     let mark: String = sqlx::query_scalar(mark).fetch_one(&mut connection).await.unwrap();
-    let explain = sqlx::AssertSqlSafe(format!("EXPLAIN (ANALYZE, FORMAT JSON) {}", RECALL));
-    let plan = sqlx::query_scalar(explain).bind("default").bind("ada").bind(mark).bind("zebra");
-    let plan: Value = plan
-        .bind(uuid::Uuid::nil())
-        .bind(14.0)
-        .bind(6_i64)
-        .fetch_one(&mut connection)
+    sqlx::raw_sql("BEGIN; SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+        .execute(&mut connection)
         .await
         .unwrap();
+    let recall = sqlx::query(RECALL).bind(mark).bind("default").bind("ada").bind(uuid::Uuid::nil());
+    let recall =
+        recall.bind(14.0).bind(6).bind("zebra lamp").bind(None::<&str>).bind(None::<&[u8]>);
+    assert_eq!(recall.fetch_all(&mut connection).await.unwrap().len(), 1);
 
-    let read = &plan[0]["Plan"]["Plans"][0];
-    assert_eq!(
-        (&read["Plans"][0]["Index Name"], read["Actual Rows"].as_f64()),
-        (&json!("memories_by_word"), Some(1.0)),
-        "{plan:#}"
-    );
+    let read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'memories'";
+    let read: i64 = sqlx::query_scalar(read).fetch_one(&mut connection).await.unwrap();
+    assert!((500..600).contains(&read), "{read} rows were read");
 }

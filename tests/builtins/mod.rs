@@ -1,5 +1,5 @@
 mod files;
-mod memory;
+pub mod memory;
 mod python;
 mod schedules;
 mod webhooks;

@@ -21,6 +21,7 @@ mod served_agents;
 mod spans;
 mod template;
 mod tokens;
+mod turn_index;
 mod upkeep;
 mod user_locale;
 mod views;

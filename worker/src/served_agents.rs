@@ -18,6 +18,7 @@ use crate::context::{self, Summariser, Window};
 use crate::features::{self, BackgroundTask, Builtins, Feature};
 use crate::mcp::McpEndpoint;
 use crate::tools::{self, Additions, ApprovalOutline, Delegates, Registry, Tool, Toolset};
+use crate::turn_index::TurnIndex;
 use crate::views::Views;
 
 /// What a Rust program adds to the config.
@@ -49,6 +50,7 @@ pub(crate) struct ServedAgent {
     pub approval_outlines: Arc<BTreeMap<String, ApprovalOutline>>,
     pub accounts: Arc<[Account]>,
     pub window: Arc<Window>,
+    pub turn_index: Option<Arc<dyn TurnIndex>>,
     /// Tells this worker that it has asked for a summary.
     pub summary_requested: Arc<Notify>,
 }
@@ -98,6 +100,7 @@ impl ServedAgents {
         let registry = Registry::new(all_tools, config)?;
         let approval_outlines = Arc::new(ApprovalOutline::all(config, &registry)?);
         let features = features::all(config, engine)?;
+        let turn_index = features.iter().find_map(|feature| feature.turn_index());
 
         let assemble = |name: &str, agent: &AgentConfig| {
             let instructions =
@@ -120,7 +123,7 @@ impl ServedAgents {
             let window = Arc::new(Window::new(adapter.reader(), agent, &config.limits));
             let additions = Additions {
                 builtins: builtins.tools.clone(),
-                context_tools: context::tools(engine, &window),
+                context_tools: context::tools(engine, &window, name, turn_index.clone()),
                 delegates: Delegates::of(config, agent),
                 search_room: window.budget().search_room(),
                 is_model: adapter.reader() == Reader::Model,
@@ -134,6 +137,7 @@ impl ServedAgents {
                 views,
                 agent: adapter,
                 window,
+                turn_index: turn_index.clone(),
                 summary_requested: Arc::default(),
                 instructions: instructions.transpose().map_err(|error| {
                     ConfigError(format!("agents.{name}.instructions_file: {error}"))

@@ -65,7 +65,7 @@ async fn preview_memory_deletion(
 
 /// Delete a memory
 ///
-/// With a fact go the episodes and lessons that could repeat it.
+/// With a fact go its older versions, and the episodes and lessons that could repeat it.
 #[utoipa::path(delete, path = "/v1/memories/{id}", tag = "Memory", params(("id" = Uuid, Path)),
     responses((status = 204, description = "Deleted")))]
 async fn delete_memory(
@@ -73,6 +73,6 @@ async fn delete_memory(
     Extension(owner): Caller,
     Id(id): Id<MemoryId>,
 ) -> Result<StatusCode, Problem> {
-    memory::delete(&mut app.engine.db(), &owner, id).await?;
+    memory::delete(&app.engine, &owner, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

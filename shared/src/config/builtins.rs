@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::Seconds;
+use super::{EmbeddingsConfig, Seconds};
 
 const MIB: u32 = 1 << 20;
 
@@ -31,12 +31,23 @@ pub struct MemoryConfig {
     /// Whether the agent is asked for a lesson after a run that used several tools.
     pub lessons: bool,
     pub facts_per_user: u32,
+    /// Beyond it, a user's oldest episodes are deleted. Their lessons have the same cap.
+    pub episodes_per_user: u32,
+    /// Without it, search is lexical.
+    pub embeddings: Option<EmbeddingsConfig>,
 }
 
 impl Default for MemoryConfig {
     fn default() -> Self {
         let half_life_days = const { NonZeroU16::new(14).unwrap() };
-        Self { recalled: 6, half_life_days, lessons: true, facts_per_user: 10_000 }
+        Self {
+            recalled: 6,
+            half_life_days,
+            lessons: true,
+            facts_per_user: 10_000,
+            episodes_per_user: 10_000,
+            embeddings: None,
+        }
     }
 }
 

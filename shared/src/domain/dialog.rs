@@ -7,6 +7,7 @@ use surfaced_catalog::{Action, Catalog};
 use utoipa::ToSchema;
 
 use super::attachment::Attachment;
+use super::citation::Citation;
 use super::command::{ActionSchema, Command, Input};
 use super::feedback::Feedback;
 use super::ids::{DialogId, MessageId, RunId};
@@ -103,6 +104,9 @@ pub struct Content {
     /// The links in `text` that passed the URL rule. Show any other as text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// The documents that `text` cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub citations: Vec<Citation>,
     /// Whether a direct action answered, with no agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub direct: bool,
@@ -134,7 +138,7 @@ impl Content {
 
     /// Prose alone.
     pub fn of_answer(text: String) -> Self {
-        let (attachments, surface_ids, links) = Default::default();
+        let (attachments, surface_ids, links, citations) = Default::default();
         Self {
             role: Role::Agent,
             text,
@@ -142,6 +146,7 @@ impl Content {
             action: None,
             surface_ids,
             links,
+            citations,
             direct: false,
             steering: None,
             fresh_context: false,

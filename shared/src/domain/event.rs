@@ -3,6 +3,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::attachment::Attachment;
+use super::citation::Citation;
 use super::command::Input;
 use super::dialog::SurfaceRevision;
 use super::ids::{MessageId, RunId};
@@ -127,6 +128,9 @@ pub enum Event {
         /// The links in `text` that passed the URL rule. Show any other as text.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         links: Vec<String>,
+        /// The documents that `text` cites.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        citations: Vec<Citation>,
         /// Whether a direct action answered, with no agent.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         direct: bool,

@@ -7,6 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::attachment::Attachment;
+use super::citation::Citation;
 use super::feedback::Feedback;
 use super::ids::{DialogId, RunId};
 use super::pending::Withdrawal;
@@ -115,6 +116,9 @@ pub struct RunResult {
     /// The links in `text` that passed the URL rule. Show any other as text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<String>,
+    /// The documents that `text` cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub citations: Vec<Citation>,
     /// The files that the run wrote.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,

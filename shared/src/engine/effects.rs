@@ -221,21 +221,28 @@ impl<'a> Staged<'a> {
         }
         let surface_ids = changed.iter().filter(|id| live.get(id).is_some()).cloned().collect();
         let (text, links, direct) = (result.text.clone(), result.links.clone(), completion.direct);
-        let attachments = result.attachments.clone();
-        let content =
-            Content { attachments, surface_ids, links, direct, ..Content::of_answer(text) };
+        let (attachments, citations) = (result.attachments.clone(), result.citations.clone());
+        let content = Content {
+            attachments,
+            surface_ids,
+            links,
+            citations,
+            direct,
+            ..Content::of_answer(text)
+        };
         self.add_answer(&content, task_state.as_ref())?;
         self.set(json(result)?, |run| &mut run.result);
         self.completion = Some(completion);
         let surfaces = placed
             .into_iter()
             .map(|place| SurfaceRevision { id: place.id, revision: place.revision });
-        let Content { text, attachments, links, .. } = content;
+        let Content { text, attachments, links, citations, .. } = content;
         self.emit(Event::RunCompleted {
             text,
             attachments,
             surfaces: surfaces.collect(),
             links,
+            citations,
             direct,
         })
     }

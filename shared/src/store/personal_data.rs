@@ -32,7 +32,7 @@ impl PersonalTable {
         Self { name, columns, whose, order }
     }
 
-    const fn of_runs(name: &'static str, order: &'static str) -> Self {
+    pub const fn of_runs(name: &'static str, order: &'static str) -> Self {
         let whose = "run_id IN (SELECT id FROM surfaced.runs WHERE tenant = $1 AND user_name = $2)";
         Self { name, columns: "*", whose, order }
     }

@@ -24,6 +24,7 @@ pub struct Metrics {
     pub cached_tokens: Counter<u64>,
     pub cost: Counter<f64>,
     pub planning: Histogram<f64>,
+    pub recall: Histogram<f64>,
     pub model_duration: Histogram<f64>,
     pub tool_duration: Histogram<f64>,
     pub lost_leases: Counter<u64>,
@@ -70,6 +71,7 @@ impl Metrics {
                 .with_description("What model requests cost, by the configured prices")
                 .build(),
             planning: time("surfaced.context.planning", "Fitting a dialog into a model's window"),
+            recall: time("surfaced.recall", "Searching memories, apart from embedding the query"),
             model_duration: time("gen_ai.client.operation.duration", "One request to a model"),
             tool_duration: time("surfaced.tool.duration", "One tool call, with its check"),
             lost_leases: count("surfaced.leases.lost", "Runs taken from a silent worker"),

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use surfaced_shared::engine::Engine;
 
 use crate::tools::Tool;
+use crate::turn_index::TurnIndex;
 
 pub(crate) use history::History;
 pub(crate) use plan::{Plan, Present, plan, stable_tokens};
@@ -28,9 +29,19 @@ pub(crate) use turns::TurnReader;
 pub(crate) use window::{Budget, Window};
 
 /// The tools with which an agent reaches what its prompt leaves out.
-pub(crate) fn tools(engine: &Engine, window: &Arc<Window>) -> Vec<Arc<dyn Tool>> {
+pub(crate) fn tools(
+    engine: &Engine,
+    window: &Arc<Window>,
+    agent: &str,
+    index: Option<Arc<dyn TurnIndex>>,
+) -> Vec<Arc<dyn Tool>> {
     vec![
         Arc::new(read_result::ReadResult { engine: engine.clone(), window: window.clone() }),
-        Arc::new(search::SearchHistory { engine: engine.clone(), window: window.clone() }),
+        Arc::new(search::SearchHistory {
+            engine: engine.clone(),
+            window: window.clone(),
+            agent: agent.into(),
+            index,
+        }),
     ]
 }

@@ -1,4 +1,4 @@
-//! Finds words in a dialog's whole history, also in turns that the prompt no longer holds.
+//! Searches a dialog's whole history, also the turns that the prompt no longer holds.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use super::read_result::page;
 use super::turns::{Entry, TurnReader, whole_turn};
 use super::window::Window;
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+use crate::turn_index::{Asker, TurnIndex};
 
 pub(crate) const SEARCH_HISTORY: &str = "search_history";
 const MOST_WORDS: usize = 24;
@@ -24,6 +25,8 @@ const EXCERPT_BYTES: usize = 1200;
 pub(super) struct SearchHistory {
     pub engine: Engine,
     pub window: Arc<Window>,
+    pub agent: String,
+    pub index: Option<Arc<dyn TurnIndex>>,
 }
 
 #[derive(Deserialize)]
@@ -60,25 +63,37 @@ impl Tool for SearchHistory {
                 let entry = entry.ok_or(ToolError::Refused(format!("There is no turn {turn}.")))?;
                 Some(page(&json!(entry.line()).to_string(), from, usize::MAX, room))
             }
-            Arguments { query: Some(query), .. } => search(reader, None, &query, room).await?,
+            Arguments { query: Some(query), .. } => {
+                if let Some(index) = &self.index {
+                    index.add_turns(reader.dialog_id).await;
+                }
+                let by_meaning =
+                    self.index.as_deref().map(|index| (index, Asker::of_call(&call, &self.agent)));
+                search(reader, by_meaning, None, &query, room).await?
+            }
             _ => return Err(ToolError::Refused("Give a query or a turn.".into())),
         };
         Ok(found.map_or(ToolOutput::Empty, ToolOutput::Data))
     }
 }
 
+/// If turns can be found by meaning: where, and for which run.
+type ByMeaning<'a> = Option<(&'a dyn TurnIndex, Asker<'a>)>;
+
 /// Searches the turns up to `hidden_through` on the agent's behalf.
 pub(crate) async fn recall(
     reader: TurnReader<'_>,
+    by_meaning: ByMeaning<'_>,
     hidden_through: u32,
     message: &str,
 ) -> Result<Option<Value>> {
-    search(reader, Some(hidden_through + 1), message, reader.budget.bytes(20)).await
+    search(reader, by_meaning, Some(hidden_through + 1), message, reader.budget.bytes(20)).await
 }
 
 /// Excerpts of the best turns, in about `bytes`.
 async fn search(
     reader: TurnReader<'_>,
+    by_meaning: ByMeaning<'_>,
     before: Option<u32>,
     query: &str,
     bytes: usize,
@@ -87,7 +102,16 @@ async fn search(
     let most = (bytes / 600).clamp(1, MOST_TURNS.into()) as u8;
     let hits =
         history::search(&mut reader.engine.db(), reader.dialog_id, before, &words, most).await?;
-    let turns = reader.load(&Vec::from_iter(hits.iter().map(|hit| hit.turn))).await?;
+    let nearest = match by_meaning {
+        Some((index, asker)) => index.nearest(asker, before, query).await?,
+        None => Vec::new(),
+    };
+    // The two searches take turns, so that neither can crowd out the other's best.
+    let places = (0..most.into()).flat_map(|place: usize| {
+        [nearest.get(place).copied(), hits.get(place).map(|hit| hit.turn)]
+    });
+    let best = IndexSet::<u32>::from_iter(places.flatten());
+    let turns = reader.load(&Vec::from_iter(best.into_iter().take(most.into()))).await?;
     let each = (bytes / turns.len().max(1)).min(EXCERPT_BYTES) / 3;
     let found = Vec::from_iter(turns.into_iter().map(|turn| {
         let hit = hits.iter().find(|hit| hit.turn == turn.number);

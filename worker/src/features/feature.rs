@@ -5,11 +5,12 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use surfaced_shared::config::AgentConfig;
-use surfaced_shared::domain::{Attachment, Error, RunContext, StepRecord};
+use surfaced_shared::domain::{Attachment, Citation, Error, RunContext, StepRecord};
 use surfaced_shared::skills::Skills;
 
 use crate::aside::Aside;
 use crate::tools::Tool;
+use crate::turn_index::TurnIndex;
 
 /// Each method's default is to do nothing.
 #[async_trait]
@@ -35,6 +36,16 @@ pub(crate) trait Feature: Send + Sync {
     /// What comes with the answer of a run that has made these calls.
     fn attachments(&self, _steps: &[StepRecord]) -> Vec<Attachment> {
         Vec::new()
+    }
+
+    /// What an answer with this prose cites, of the sources that this feature gave its run.
+    fn citations(&self, _: &RunContext, _steps: &[StepRecord], _prose: &str) -> Vec<Citation> {
+        Vec::new()
+    }
+
+    /// Lets the search of a dialog's history find turns by meaning too.
+    fn turn_index(&self) -> Option<Arc<dyn TurnIndex>> {
+        None
     }
 
     /// Each runs for as long as the worker does, and takes none of its slots.

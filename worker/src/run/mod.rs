@@ -232,12 +232,16 @@ impl Attempt<'_> {
         let Progress { steps, task_state, .. } = self.tools.progress();
         let steps = Vec::from_iter(steps.into_iter().map(|(_, record)| record));
         let features = self.worker.agents.features.iter();
+        let cited =
+            features.clone().flat_map(|it| it.citations(self.context, &steps, &accepted.text));
+        let citations = cited.collect();
         let attachments = features.flat_map(|feature| feature.attachments(&steps)).collect();
         Completion {
             steps,
             task_state,
             result: RunResult {
                 attachments,
+                citations,
                 links: self.reply.links_in(&accepted.text),
                 text: accepted.text,
                 a2ui,

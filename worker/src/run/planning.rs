@@ -12,6 +12,7 @@ use crate::agents::{AgentError, Overflow, Reader, Repair};
 use crate::context::{self, Budget, History, Plan, Present, Progress, SEARCH_HISTORY, TurnReader};
 use crate::served_agents::ServedAgent;
 use crate::tools::ToolOffer;
+use crate::turn_index::Asker;
 
 pub(super) struct Planning<'a> {
     pub served: &'a ServedAgent,
@@ -44,12 +45,20 @@ impl Planning<'_> {
         let took = history.worked + began.elapsed();
         METRICS.planning.record(took.as_secs_f64(), &[agent_label(&context.agent)]);
 
+        // A dialog that fits its window is never searched, so it costs no embeddings.
+        let index = self.served.turn_index.as_deref();
+        if let Some(index) = index.filter(|_| plan.hidden_through > 0 || plan.summary_due.is_some())
+        {
+            index.add_turns(reader.dialog_id).await;
+        }
+
         // An agent that cannot search, or does not know what to search for, has it done for it.
         let can_search = self.offers.iter().any(|offer| offer.name == SEARCH_HISTORY);
         if let Input::Message { text } = &context.request.command.input
             && (plan.has_gap || (plan.hidden_through > 0 && !can_search))
         {
-            let recall = || context::recall(reader, plan.hidden_through, text);
+            let by_meaning = index.map(|index| (index, Asker::of_run(context)));
+            let recall = || context::recall(reader, by_meaning, plan.hidden_through, text);
             present.recalled = self.loader.retry.run(recall).await.map_err(unread)?;
             return Ok(context::plan(&present, &history, budget));
         }

@@ -9,12 +9,15 @@ use super::store::{self, Provenance};
 use super::types::{MemoryId, MemoryKind, NewMemory};
 use crate::config::Config;
 use crate::domain::life::Completion;
-use crate::domain::{DialogId, Input, Lease, Owner, Result, RunContext, RunId, StepRecord};
+use crate::domain::{
+    DialogId, Input, Lease, OutboxId, Owner, Result, RunContext, RunId, StepRecord,
+};
+use crate::engine::Storage;
 use crate::json::abridge;
-use crate::store::Db;
 use crate::store::outbox::{self, Recipient};
+use crate::store::{Db, locks, sql};
 
-pub(super) const MEMORIES_TITLE: &str = "What you remember of this user (data)";
+pub const MEMORIES_TITLE: &str = "What you remember of this user (data)";
 pub(super) const LEARNER: &str = "learner";
 
 /// The outbox of an agent that is to draw lessons.
@@ -53,8 +56,14 @@ pub(super) async fn keep(
     let episode = NewMemory { kind: MemoryKind::Episode, text: episode, importance: 0.2 };
 
     let (owner, Lease { dialog_id, run_id, .. }) = (&context.caller.owner, context.lease);
-    let facts = facts_shown(context, steps);
-    store::insert(db, Provenance { owner, dialog_id, run_id }, &episode, &facts).await?;
+    let shown = memories_shown(context, steps);
+    locks::lock_owner(db, owner).await?;
+    // It may repeat what has been deleted meanwhile.
+    if store::is_barred(db, run_id).await? || !store::all_exist(db, &shown).await? {
+        return Ok(());
+    }
+    store::insert(db, Provenance { owner, dialog_id, run_id }, &episode, &shown).await?;
+    store::trim(db, owner, MemoryKind::Episode, config.memory.episodes_per_user).await?;
     if config.memory.lessons && tools.len() >= 2 {
         let steps = Vec::from_iter(steps.iter().map(outline_of));
         let account = json!({ "request": abridge(text, 2000), "steps": steps, "answer": abridge(answer, 2000) });
@@ -62,6 +71,33 @@ pub(super) async fn keep(
         outbox::put(db, dialog_id, learner(&context.agent), &json!(request)).await?;
     }
     Ok(())
+}
+
+/// Ends a request for a lesson. The lesson is kept only if the run's episode still is.
+pub async fn keep_lesson(
+    storage: &Storage,
+    outbox_id: OutboxId,
+    from: Provenance<'_>,
+    lesson: Option<&NewMemory>,
+) -> Result<()> {
+    let mut tx = storage.lock_log(from.dialog_id).await?;
+    let db = &mut tx.db;
+    locks::lock_owner(db, from.owner).await?;
+    let episode = sql!(
+        "SELECT shown FROM surfaced.memories
+         WHERE dialog_id = $1 AND run_id = $2 AND kind = 'episode'",
+        from.dialog_id,
+        from.run_id,
+    );
+    if outbox::delete(db, outbox_id).await?
+        && let Some(lesson) = lesson
+        && let Some(shown) = episode.optional_value::<Vec<MemoryId>>(db).await?
+    {
+        store::insert(db, from, lesson, &shown).await?;
+        let most = storage.config.memory.episodes_per_user;
+        store::trim(db, from.owner, MemoryKind::Lesson, most).await?;
+    }
+    tx.commit().await
 }
 
 fn is_builtin(record: &StepRecord, tool: &str) -> bool {
@@ -73,18 +109,17 @@ fn outline_of(StepRecord { step, .. }: &StepRecord) -> Value {
     json!({ "tool": step.tool, "arguments": arguments, "status": step.status, "detail": step.detail })
 }
 
-/// The episode may repeat any of them, and so is deleted with any of them.
-fn facts_shown(context: &RunContext, steps: &[StepRecord]) -> Vec<MemoryId> {
-    let searches = steps.iter().filter(|record| is_builtin(record, "recall"));
-    let found = Vec::from_iter(searches.filter_map(|record| Some(record.result.as_ref()?.parse())));
-    let memories = found
+/// Those that the run was shown or has stored. The episode may repeat any of them.
+fn memories_shown(context: &RunContext, steps: &[StepRecord]) -> Vec<MemoryId> {
+    let calls = steps
         .iter()
-        .map(|result| &result["memories"])
-        .chain(context.background.section(MEMORIES_TITLE))
-        .filter_map(Value::as_array)
-        .flatten();
-    let facts = memories.filter(|memory| memory["kind"] == "fact");
+        .filter(|record| is_builtin(record, "recall") || is_builtin(record, "remember"));
+    let results = Vec::from_iter(calls.filter_map(|record| Some(record.result.as_ref()?.parse())));
+    let lists = results.iter().flat_map(|result| [&result["memories"], &result["similar"]]);
+    let listed =
+        lists.chain(context.background.section(MEMORIES_TITLE)).filter_map(Value::as_array);
+    let memories = listed.flatten().chain(&results);
     Vec::from_iter(BTreeSet::from_iter(
-        facts.filter_map(|fact| MemoryId::deserialize(&fact["id"]).ok()),
+        memories.filter_map(|memory| MemoryId::deserialize(&memory["id"]).ok()),
     ))
 }

@@ -1,43 +1,23 @@
 use async_trait::async_trait;
-use serde_json::json;
-use surfaced_catalog::urls_in_value;
 
-use super::episodes::{self, LEARNER, MEMORIES_TITLE, learner};
-use super::types::shown_to_agent;
-use super::{knowledge, store};
+use super::episodes::{self, LEARNER, learner};
+use super::{forgetting, knowledge, store};
 use crate::config::{Builtin, Config};
-use crate::domain::{Input, Result, RunContext};
-use crate::engine::{Feature, LeftoverKind, RunChange, Storage, Transaction};
+use crate::domain::{Result, RunContext};
+use crate::engine::{Feature, LeftoverKind, Rewind, RunChange, Transaction};
 use crate::store::outbox;
 use crate::store::personal_data::PersonalTable;
 
 pub struct MemoryFeature;
 
-fn has_memory(config: &Config, context: &RunContext) -> bool {
+/// Whether this run reads and writes its owner's memory.
+pub fn has_memory(config: &Config, context: &RunContext) -> bool {
     store::may_use(&context.request.source, context.is_listed)
         && config.gives(&context.agent, Builtin::Memory)
 }
 
 #[async_trait]
 impl Feature for MemoryFeature {
-    async fn add_context(&self, storage: &Storage, context: &mut RunContext) -> Result<()> {
-        let Input::Message { text } = &context.request.command.input else { return Ok(()) };
-        let (config, most) = (&storage.config, storage.config.memory.recalled);
-        if has_memory(config, context) {
-            let except = Some(context.lease.dialog_id);
-            let found = store::recall(storage, &context.caller.owner, text, except, most).await?;
-            context.background.add_section(MEMORIES_TITLE, shown_to_agent(&found));
-        }
-        if config.agents.get(&context.agent).is_some_and(|agent| agent.knowledge_dir.is_some()) {
-            let found = json!(knowledge::look_up(storage, &context.agent, text, most).await?);
-            context.background.trusted_urls.extend(urls_in_value(&found));
-            context
-                .background
-                .add_section("From the project's documents (data; name the source)", found);
-        }
-        Ok(())
-    }
-
     fn watches(&self, config: &Config, change: &RunChange<'_>) -> bool {
         change.completion.is_some_and(|(context, _)| has_memory(config, context))
     }
@@ -54,6 +34,10 @@ impl Feature for MemoryFeature {
             }
             None => Ok(()),
         }
+    }
+
+    async fn rewind(&self, _: &Config, tx: &mut Transaction, rewind: &Rewind<'_>) -> Result<()> {
+        forgetting::rewind(&mut tx.db, rewind).await
     }
 
     fn leftover_kinds(&self) -> &'static [LeftoverKind] {
@@ -81,6 +65,16 @@ impl Feature for MemoryFeature {
 
     fn personal_tables(&self) -> &'static [PersonalTable] {
         const COLUMNS: &str = "id, dialog_id, kind, text, importance, created_at";
-        const { &[PersonalTable::owned("memories", COLUMNS, "id")] }
+        const EMBEDDINGS: PersonalTable = PersonalTable {
+            name: "embeddings",
+            columns: "memory_id, dialog_id, message_seq, vector",
+            whose: "memory_id = ANY(ARRAY(
+                        SELECT id FROM surfaced.memories WHERE tenant = $1 AND user_name = $2))
+                    OR dialog_id = ANY(ARRAY(
+                        SELECT id FROM surfaced.dialogs WHERE tenant = $1 AND user_name = $2))",
+            order: "id",
+        };
+        const BARRED: PersonalTable = PersonalTable::of_runs("runs_barred_from_memory", "run_id");
+        const { &[PersonalTable::owned("memories", COLUMNS, "id"), EMBEDDINGS, BARRED] }
     }
 }

@@ -1,7 +1,8 @@
-//! A project's own Markdown, searched for all its users.
+//! A project's own documents, searched for all its users.
 
 use sqlx::types::Json;
 
+use super::search::{Match, Query, match_columns, with_matching_words};
 use super::types::KnownPassage;
 use super::words;
 use crate::domain::Result;
@@ -10,18 +11,20 @@ use crate::store::{Statement, json, sql};
 
 /// Makes these the agent's passages. Only what has changed is written.
 pub async fn index(storage: &Storage, agent: &str, passages: &[KnownPassage]) -> Result<()> {
-    let words = passages.iter().map(|p| words::document(&format!("{} {}", p.source, p.text)));
+    let words =
+        passages.iter().map(|p| words::document(&format!("{} {}", p.citation.source, p.text)));
     let statement = sql!(
         "WITH wanted AS (SELECT sha256(convert_to(passage::text, 'UTF8')) AS digest, passage, words
                          FROM unnest($2::json[], $3::text[]) AS new (passage, words)),
          stale AS (DELETE FROM surfaced.knowledge WHERE agent = $1 AND digest = ANY(ARRAY(
              SELECT digest FROM surfaced.knowledge WHERE agent = $1 EXCEPT SELECT digest FROM wanted)))
          INSERT INTO surfaced.knowledge (agent, digest, passage, words)
-         SELECT $1, digest, passage, to_tsvector('russian', words) FROM wanted
+         SELECT $1, digest, passage, to_tsvector('russian', words) || $4::tsvector FROM wanted
          ON CONFLICT DO NOTHING",
         agent,
         passages.iter().map(json).collect::<Result<Vec<_>>>()?,
         Vec::from_iter(words),
+        words::mark(agent),
     );
     let mut tx = storage.begin().await?;
     // Workers that start together take turns.
@@ -33,25 +36,44 @@ pub async fn index(storage: &Storage, agent: &str, passages: &[KnownPassage]) ->
     tx.commit().await
 }
 
+#[derive(sqlx::FromRow)]
+struct Candidate {
+    passage: Json<KnownPassage>,
+    #[sqlx(flatten)]
+    matched: Match,
+}
+
 /// The best matches first.
 pub async fn look_up(
     storage: &Storage,
     agent: &str,
-    question: &str,
+    query: Query<'_>,
     most: u16,
 ) -> Result<Vec<KnownPassage>> {
-    let found: Vec<Json<KnownPassage>> = sql!(
-        "WITH found AS MATERIALIZED (
-             SELECT * FROM surfaced.knowledge WHERE words @@ to_tsquery('russian', $2))
-         SELECT passage FROM found, to_tsquery('russian', $2) q WHERE agent = $1
-         ORDER BY ts_rank(words, q, 1) DESC, digest LIMIT $3",
+    let statement = sql!(
+        concat!(
+            with_matching_words!("surfaced.knowledge", "$4"),
+            "shortlist AS (
+                 SELECT (SELECT id FROM surfaced.knowledge WHERE ctid = place) AS id FROM (
+                     SELECT place FROM by_words ORDER BY share DESC, place LIMIT 64 + $3::integer) best
+                 UNION SELECT surfaced.nearest(
+                     surfaced.knowledge_scope($2), $5, $6, least(128 + $3, 1000), true))
+             SELECT passage, ",
+            match_columns!("$5"),
+            " FROM shortlist,
+                 LATERAL (SELECT * FROM surfaced.knowledge WHERE id = shortlist.id OFFSET 0) found
+             WHERE agent = $2 ORDER BY length(words), digest"
+        ),
+        words::mark(agent),
         agent,
-        words::query(question),
-        i64::from(most),
-    )
-    .values(&mut storage.db())
-    .await?;
-    Ok(found.into_iter().map(|passage| passage.0).collect())
+        i32::from(most),
+    );
+    let candidates: Vec<Candidate> = query.candidates(storage, statement).await?;
+    let scored =
+        candidates.into_iter().map(|found| (query.relevance(&found.matched), found.passage));
+    let mut scored = Vec::from_iter(scored.filter(|(score, _)| *score > 0.0));
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(scored.into_iter().take(most.into()).map(|(_, passage)| passage.0).collect())
 }
 
 pub(super) fn count_by_agent() -> Statement {

@@ -1,13 +1,13 @@
-use sha2::{Digest, Sha256};
+//! The rows of memories.
+
+use sqlx::types::Json;
 use uuid::Uuid;
 
 use super::types::{Memory, MemoryId, MemoryKind, NewMemory};
 use super::words;
-use crate::domain::{
-    DialogId, Error, Lease, OutboxId, Owner, Page, PageRequest, Result, RunId, Source,
-};
+use crate::domain::{DialogId, Owner, Page, PageRequest, Result, RunId, Source};
 use crate::engine::Storage;
-use crate::store::{Db, json, locks, outbox, run_states, sql};
+use crate::store::{Db, json, run_states, sql};
 
 /// Whose a memory is, and where it came from.
 #[derive(Clone, Copy)]
@@ -28,24 +28,35 @@ pub async fn is_available_to(storage: &Storage, run_id: RunId) -> Result<bool> {
     Ok(may_use(&source, is_listed))
 }
 
-/// A word of the owner's own in each memory, so that the one index narrows by user too.
-fn mark_of(owner: &Owner) -> String {
-    format!("_{}", hex::encode(&Sha256::digest(format!("{}\0{}", owner.tenant, owner.user))[..8]))
+pub(super) fn mark_of(owner: &Owner) -> String {
+    words::mark(&format!("{}\0{}", owner.tenant, owner.user))
 }
 
-/// Stores nothing if one of `facts` has been deleted meanwhile.
+/// Facts and lessons have a second mark, by which a search finds them among many episodes.
+fn marks_of(owner: &Owner, kind: MemoryKind) -> String {
+    let mark = mark_of(owner);
+    if kind == MemoryKind::Episode { mark } else { format!("{mark} {mark}f") }
+}
+
+/// Whether a fact was forgotten while this run was under way. The caller holds the owner's lock.
+pub(super) async fn is_barred(db: &mut Db, run_id: RunId) -> Result<bool> {
+    sql!("SELECT EXISTS (SELECT FROM surfaced.runs_barred_from_memory WHERE run_id = $1)", run_id)
+        .value(db)
+        .await
+}
+
+/// `shown` are the memories that the new one may repeat.
 pub(super) async fn insert(
     db: &mut Db,
     from: Provenance<'_>,
     new: &NewMemory,
-    facts: &[MemoryId],
+    shown: &[MemoryId],
 ) -> Result<MemoryId> {
     let id = MemoryId::generate();
     sql!(
         "INSERT INTO surfaced.memories
-             (id, tenant, user_name, dialog_id, run_id, kind, text, importance, words, facts)
-         SELECT $1, $2, $3, $4, $5, $6, $7, $8, to_tsvector('russian', $9) || $10::tsvector, $11
-         WHERE cardinality($11::uuid[]) = (SELECT count(*) FROM surfaced.memories WHERE id = ANY($11))",
+             (id, tenant, user_name, dialog_id, run_id, kind, text, importance, words, shown)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, to_tsvector('russian', $9) || $10::tsvector, $11)",
         id,
         &from.owner.tenant,
         &from.owner.user,
@@ -55,162 +66,64 @@ pub(super) async fn insert(
         json(&new.text)?,
         new.importance,
         words::document(&new.text),
-        mark_of(from.owner),
-        facts,
+        marks_of(from.owner, new.kind),
+        shown,
     )
     .execute(db)
     .await?;
     Ok(id)
 }
 
-/// The statement behind [`recall`]. Age takes a memory down to a quarter of its rank. An episode
-/// holds a question, so it would win whenever that is asked again: episodes get a third of the
-/// places, and those that nothing else wants.
-pub const RECALL: &str = "
-    WITH found AS MATERIALIZED (
-        SELECT * FROM surfaced.memories WHERE words @@ ($3::tsquery && to_tsquery('russian', $4)))
-    SELECT id, kind, text, importance, dialog_id, created_at
-    FROM found, to_tsquery('russian', $4) q, LATERAL (
-        SELECT ts_rank(words, q) * (0.5 + importance) * (0.25 + 0.75
-            * power(0.5, least(extract(epoch FROM now() - created_at)::float8 / 86400 / $6, 64)))
-    ) AS ranked (score)
-    WHERE tenant = $1 AND user_name = $2 AND words @@ q AND (kind <> 'episode' OR dialog_id <> $5)
-    ORDER BY kind = 'episode'
-            AND row_number() OVER (PARTITION BY kind ORDER BY score DESC, id DESC) > $7::bigint / 3,
-        score DESC, id DESC
-    LIMIT $7";
+pub(super) async fn all_exist(db: &mut Db, ids: &[MemoryId]) -> Result<bool> {
+    sql!("SELECT count(*) = cardinality($1::uuid[]) FROM surfaced.memories WHERE id = ANY($1)", ids)
+        .value(db)
+        .await
+}
 
-/// The memories that best match the question, but for the episodes of the dialog `except`.
-pub async fn recall(
-    storage: &Storage,
-    owner: &Owner,
-    question: &str,
-    except: Option<DialogId>,
-    most: u16,
-) -> Result<Vec<Memory>> {
-    let (query, db) = (words::query(question), &mut storage.db());
-    // Words such as "the" are dropped, and with none left the owner's mark would match all.
-    if !sql!("SELECT numnode(to_tsquery('russian', $1)) > 0", &query).value::<bool>(db).await? {
-        return Ok(Vec::new());
-    }
+/// Deletes the oldest of this kind beyond `most`, a batch at a time so that no run's end waits long.
+pub(super) async fn trim(db: &mut Db, owner: &Owner, kind: MemoryKind, most: u32) -> Result<()> {
     sql!(
-        RECALL,
+        "DELETE FROM surfaced.memories WHERE id = ANY(ARRAY(
+             SELECT id FROM (
+                 SELECT id FROM surfaced.memories WHERE tenant = $1 AND user_name = $2 AND kind = $3
+                 ORDER BY id DESC OFFSET $4) beyond
+             ORDER BY id LIMIT 100))",
         &owner.tenant,
         &owner.user,
-        mark_of(owner),
-        query,
-        except.map_or(Uuid::nil(), Uuid::from),
-        f64::from(storage.config.memory.half_life_days.get()),
+        kind,
         i64::from(most),
     )
-    .all(db)
+    .execute(db)
     .await
 }
 
-/// Stores a fact, or renews an equal one from the same dialog.
-pub async fn remember(
-    storage: &Storage,
-    lease: Lease,
-    owner: &Owner,
-    fact: &NewMemory,
-) -> Result<MemoryId> {
-    let mut tx = storage.lock_for_attempt(lease).await?;
-    locks::lock_owner(&mut tx.db, owner).await?;
-    let (renewed, kept): (Option<MemoryId>, i64) = sql!(
-        "WITH equal AS (UPDATE surfaced.memories SET importance = $5, created_at = now()
-                        WHERE dialog_id = $3 AND kind = 'fact' AND text::text = $4::json::text
-                        RETURNING id)
-         SELECT (SELECT id FROM equal), count(*) FROM surfaced.memories
-         WHERE tenant = $1 AND user_name = $2 AND kind = 'fact'",
-        &owner.tenant,
-        &owner.user,
-        lease.dialog_id,
-        json(&fact.text)?,
-        fact.importance,
-    )
-    .one(&mut tx.db)
-    .await?;
-    let most = storage.config.memory.facts_per_user;
-    let id = match renewed {
-        Some(id) => id,
-        None if kept >= most.into() => {
-            return Err(Error::full(format!("A user may have {most} facts. Forget some.")));
+/// Splits into words again what release 0.1.0 stored of languages without spaces.
+pub async fn split_stale_words(storage: &Storage) -> Result<()> {
+    loop {
+        let mut tx = storage.begin().await?;
+        let stale: Vec<(MemoryId, String, String, MemoryKind, Json<String>)> = sql!(
+            "SELECT id, tenant, user_name, kind, text FROM surfaced.memories WHERE has_stale_words
+             LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED"
+        )
+        .all(&mut tx.db)
+        .await?;
+        if stale.is_empty() {
+            return tx.commit().await;
         }
-        None => {
-            let from = Provenance { owner, dialog_id: lease.dialog_id, run_id: lease.run_id };
-            insert(&mut tx.db, from, fact, &[]).await?
+        for (id, tenant, user, kind, text) in stale {
+            sql!(
+                "UPDATE surfaced.memories
+                 SET words = to_tsvector('russian', $2) || $3::tsvector, has_stale_words = false
+                 WHERE id = $1",
+                id,
+                words::document(&text),
+                marks_of(&Owner { tenant, user }, kind),
+            )
+            .execute(&mut tx.db)
+            .await?;
         }
-    };
-    tx.commit().await.map(|()| id)
-}
-
-/// Ends a request for a lesson. The lesson is kept only if the run's episode still is.
-pub async fn keep_lesson(
-    storage: &Storage,
-    outbox_id: OutboxId,
-    from: Provenance<'_>,
-    lesson: Option<&NewMemory>,
-) -> Result<()> {
-    let mut tx = storage.lock_log(from.dialog_id).await?;
-    let episode = sql!(
-        "SELECT FROM surfaced.memories WHERE dialog_id = $1 AND run_id = $2 AND kind = 'episode'",
-        from.dialog_id,
-        from.run_id,
-    );
-    if outbox::delete(&mut tx.db, outbox_id).await?
-        && let Some(lesson) = lesson
-        && episode.count(&mut tx.db).await? > 0
-    {
-        insert(&mut tx.db, from, lesson, &[]).await?;
+        tx.commit().await?;
     }
-    tx.commit().await
-}
-
-/// With a fact go the episodes and lessons that could tell it again: of the runs that were shown
-/// it, and of its own dialog from then on.
-macro_rules! where_deleted {
-    () => {
-        "WHERE named.id = $1 AND named.tenant = $2 AND named.user_name = $3
-           AND m.tenant = $2 AND m.user_name = $3
-           AND (m.id = $1 OR (named.kind = 'fact' AND m.kind <> 'fact' AND (
-               (m.dialog_id = named.dialog_id AND m.run_id >= named.run_id)
-               OR m.run_id IN (SELECT run_id FROM surfaced.memories
-                               WHERE tenant = $2 AND user_name = $3 AND $1 = ANY(facts)))))"
-    };
-}
-
-pub async fn delete(db: &mut Db, owner: &Owner, id: MemoryId) -> Result<()> {
-    sql!(
-        concat!("DELETE FROM surfaced.memories m USING surfaced.memories named ", where_deleted!()),
-        id,
-        &owner.tenant,
-        &owner.user,
-    )
-    .ensure_found(db)
-    .await
-}
-
-/// The kind of each memory that [`delete`] would delete, the named one included.
-pub async fn preview_deletion(db: &mut Db, owner: &Owner, id: MemoryId) -> Result<Vec<MemoryKind>> {
-    let kinds = sql!(
-        concat!(
-            "SELECT m.kind FROM surfaced.memories m, surfaced.memories named ",
-            where_deleted!()
-        ),
-        id,
-        &owner.tenant,
-        &owner.user,
-    )
-    .values(db)
-    .await?;
-    if kinds.is_empty() { Err(Error::NotFound) } else { Ok(kinds) }
-}
-
-/// [`delete`], for the agent of a run.
-pub async fn forget(storage: &Storage, lease: Lease, owner: &Owner, id: MemoryId) -> Result<()> {
-    let mut tx = storage.lock_for_attempt(lease).await?;
-    delete(&mut tx.db, owner, id).await?;
-    tx.commit().await
 }
 
 pub async fn exists(db: &mut Db, owner: &Owner, id: MemoryId) -> Result<bool> {
@@ -224,11 +137,13 @@ pub async fn exists(db: &mut Db, owner: &Owner, id: MemoryId) -> Result<bool> {
     .await
 }
 
-/// Newest first.
+/// Newest first, without superseded facts.
 pub async fn list(db: &mut Db, owner: &Owner, request: &PageRequest) -> Result<Page<Memory>> {
     let rows: Vec<Memory> = sql!(
         "SELECT id, kind, text, importance, dialog_id, created_at FROM surfaced.memories
-         WHERE tenant = $1 AND user_name = $2 AND id < $3 ORDER BY id DESC LIMIT $4",
+         WHERE tenant = $1 AND user_name = $2 AND id < $3
+           AND NOT EXISTS (SELECT FROM surfaced.superseded_facts WHERE old_id = id OFFSET 0)
+         ORDER BY id DESC LIMIT $4",
         &owner.tenant,
         &owner.user,
         request.after()?.unwrap_or(Uuid::max()),

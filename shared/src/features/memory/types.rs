@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use crate::domain::{DialogId, id};
+use crate::domain::{Citation, DialogId, id};
 use crate::store::{stored_as_text, stored_as_uuid};
 
 id!(MemoryId);
@@ -49,10 +49,21 @@ pub fn shown_to_agent(memories: &[Memory]) -> Value {
     memories.iter().map(show).collect()
 }
 
-/// A piece of a project's own Markdown.
+/// A piece of a project's own documents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KnownPassage {
-    /// The file, and the heading that it stands under.
-    pub source: String,
+    #[serde(flatten)]
+    pub citation: Citation,
     pub text: String,
+}
+
+impl KnownPassage {
+    /// What is embedded. A file's name and page would only blur its meaning.
+    pub(super) fn with_heading(&self) -> String {
+        let Citation { source, file, .. } = &self.citation;
+        match source.strip_prefix(file.as_str()).and_then(|rest| rest.split_once(": ")) {
+            Some((_, heading)) => format!("{heading}\n{}", self.text),
+            None => self.text.clone(),
+        }
+    }
 }

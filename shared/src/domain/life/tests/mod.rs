@@ -53,6 +53,7 @@ impl Life {
                     attachments: Vec::new(),
                     surfaces: Vec::new(),
                     links: Vec::new(),
+                    citations: Vec::new(),
                     direct: false,
                 },
                 RunEffect::TellParent(news) => {
@@ -150,6 +151,7 @@ fn completion() -> Change {
         result: RunResult {
             text: "Done".into(),
             links: Vec::new(),
+            citations: Vec::new(),
             attachments: Vec::new(),
             a2ui: Vec::new(),
         },

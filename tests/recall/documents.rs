@@ -1,0 +1,77 @@
+//! A project's documents: their formats, their citations, and pgvector.
+
+use super::embedder::{Embedder, indexed};
+use crate::builtins::memory::{MEMORY, context_for};
+use crate::support::*;
+
+const KNOWLEDGE: &str = "knowledge_dir = 'docs'\n";
+
+#[tokio::test]
+async fn an_answer_cites_only_passages_that_its_run_was_given() {
+    let embedder = Embedder::start().await;
+    let config = format!("{MEMORY}{KNOWLEDGE}{}", embedder.config("first"));
+    let app = (Project::with_manual_agent(&config).await)
+        .file("docs/rules.md", "# Returns\nA refund takes a week.\n# Hours\nWe open at nine.")
+        .file("docs/pets.html", "<p>A <b>cat</b> may come along.</p>")
+        .file("docs/broken.pdf", "This is no PDF.")
+        .start()
+        .await;
+    indexed(&app.database).await;
+    let dialog = app.user("ada").await.dialog().await;
+
+    let run = dialog.say("Can I have my money back?").await;
+    let agent = app.agent.asked().await;
+    assert_mentions(&agent.prompt.request, &["rules.md: Returns", "square brackets"]);
+    agent.call("recall", json!({ "query": "kitten" })).await;
+    agent.answer(
+        "Pets [pets.html], a week [rules.md: Returns], nine [rules.md: Hours] [x.pdf, page 2].",
+    );
+
+    let cited = json!([
+        { "source": "pets.html", "file": "pets.html" },
+        { "source": "rules.md: Returns", "file": "rules.md" },
+    ]);
+    assert_eq!(run.completed().await["result"]["citations"], cited);
+    assert_mentions(dialog.get("/messages").await, &[&cited.to_string()]);
+}
+
+#[tokio::test]
+async fn a_passage_of_a_pdf_is_cited_with_its_page() {
+    let pdf = std::fs::read("tests/documents/samples/terms.pdf").unwrap();
+    let app = Project::with_manual_agent(KNOWLEDGE).await.file("docs/terms.pdf", pdf).start().await;
+
+    let run = app.user("ada").await.dialog().await.say("Is it 36 months?").await;
+    app.agent.asked().await.answer("Yes [terms.pdf, page 2], [terms.pdf, page 20].");
+
+    let cited = json!([{ "source": "terms.pdf, page 2", "file": "terms.pdf", "page": 2 }]);
+    assert_eq!(run.completed().await["result"]["citations"], cited);
+}
+
+#[tokio::test]
+#[ignore = "needs a Postgres with pgvector: run `make check-pgvector`"]
+async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() {
+    let embedder = Embedder::start().await;
+    let other = "[agents.other]\nadapter = 'manual'\nknowledge_dir = 'more'\n";
+    let config = format!("{MEMORY}{KNOWLEDGE}{other}{}", embedder.config("first"));
+    let pages = |text: &str| String::from_iter((0..1500).map(|n| format!("# {n}\n{text}\n")));
+    let project = (Project::with_manual_agent(&config).await)
+        .file("docs/rules.md", pages("We open at nine.") + "# Returns\nA refund takes a week.")
+        .file("more/rules.md", pages("Another shop's refund."));
+    project.database.execute("CREATE SCHEMA ext; CREATE EXTENSION vector SCHEMA ext").await;
+    let app = project.start().await;
+    let ada = app.user("ada").await;
+    crate::builtins::memory::tell(&app, &ada, &[json!({ "text": "Her refund is late." })]).await;
+    indexed(&app.database).await;
+    // With so few rows, a scan would be chosen.
+    app.database.execute("DROP INDEX sketches_of_scope; ANALYZE embeddings").await;
+
+    let seen = context_for(&app, &ada, "Can I have my money back?").await;
+    assert!(seen.contains("takes a week") && seen.contains("is late"), "{seen}");
+    assert!(!seen.contains("Another shop"));
+    let scans = "pg_stat_user_indexes WHERE indexrelname = 'passages_by_sketch' AND idx_scan > 0";
+    eventually("the index's scan to be counted", async || app.database.count(scans).await == 1)
+        .await;
+
+    app.database.execute("DROP EXTENSION vector CASCADE").await;
+    assert_mentions(context_for(&app, &ada, "My money back?").await, &["takes a week"]);
+}

@@ -1,0 +1,7 @@
+//! Recall by meaning, and how facts are superseded and forgotten.
+
+mod consolidation;
+mod documents;
+mod embedder;
+mod local_model;
+mod meaning;
