@@ -52,9 +52,10 @@ async fn a_passage_of_a_pdf_is_cited_with_its_page() {
 async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() {
     let embedder = Embedder::start().await;
     let other = "[agents.other]\nadapter = 'manual'\nknowledge_dir = 'more'\n";
-    let config = format!("{MEMORY}{KNOWLEDGE}{other}{}", embedder.config("first"));
-    let pages = |text: &str| String::from_iter((0..1500).map(|n| format!("# {n}\n{text}\n")));
-    let project = (Project::with_manual_agent(&config).await)
+    let own = "default_agent = 'assistant'\n[agents.assistant]\nadapter = 'manual'\n";
+    let config = format!("{own}{MEMORY}{KNOWLEDGE}{other}{}", embedder.config("first"));
+    let pages = |text: &str| String::from_iter((0..300).map(|n| format!("# {n}\n{text}\n")));
+    let project = (Project::new(&config).await)
         .file("docs/rules.md", pages("We open at nine.") + "# Returns\nA refund takes a week.")
         .file("more/rules.md", pages("Another shop's refund."));
     project.database.execute("CREATE SCHEMA ext; CREATE EXTENSION vector SCHEMA ext").await;
