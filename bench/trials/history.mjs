@@ -10,7 +10,9 @@ const LENGTHS = [10, scaled(1000)];
 const REWINDS = scaled(300);
 const FORKS = 9;
 const SEARCHES = scaled(50);
-const TEXT = "Show me tall brass lamps with a linen shade. 真鍮のランプを見せてください。".repeat(5);
+const TEXT = "Show me tall brass lamps with a linen shade. 真鍮のランプを見せてください。".repeat(
+  5,
+);
 
 export async function history(stage) {
   const ours = await Surfaced.install(stage, "history");
@@ -75,7 +77,11 @@ async function forksAndSearches(ours, { url, headers }) {
       what: `the first search of ${turns} turns, ms`,
       ours: await median(1, search("ランプ", FORKS + 1)),
     },
-    atMost("a later one that finds nothing, p50 ms", await median(SEARCHES, search("蛍光灯", 0)), 100),
+    atMost(
+      "a later one that finds nothing, p50 ms",
+      await median(SEARCHES, search("蛍光灯", 0)),
+      100,
+    ),
   ];
 }
 

@@ -138,3 +138,24 @@ async fn a_peers_run_never_expires_has_no_memory_and_reads_the_latest_of_long_me
         assert_eq!(each(&read["data"]["messages"], "seq"), seqs);
     }
 }
+
+#[tokio::test]
+async fn a_peers_message_is_not_regenerated_as_the_users_and_a_post_counts_as_a_write() {
+    let app = TestApp::new(SPACES).await;
+    let room = Room::of(app.user("ada").await).await;
+    let dialog = room.add_agent("helper").await;
+    let mut events = dialog.watch().await;
+    room.tell("helper", "Any news?").await;
+    let agent = app.agent.asked().await;
+    agent.call("post_message", json!({ "space_id": room.id, "content": "None" })).await;
+    agent.answer("Posted");
+    let run_id = events.until("run.completed").await["run_id"].take();
+
+    let again = dialog.command(json!({ "type": "regenerate", "replaces": run_id })).send().await;
+    let edit = json!({ "type": "message", "text": "Say nothing", "replaces": run_id });
+    let edit = dialog.command(edit).send().await;
+
+    assert_mentions(again.refused(409, "cannot_rewind"), &["peer"]);
+    edit.refused(409, "writes_made");
+    assert_eq!(each(&edit.json["writes"], "tool"), json!(["post_message"]));
+}

@@ -174,6 +174,8 @@ async fn a_password_reaches_only_the_tool_and_is_forgotten_with_its_run() {
     agent.answer("Try another.");
     run.completed().await;
 
+    let again = dialog.command(json!({ "type": "regenerate", "replaces": run.id })).send().await;
+    assert_mentions(again.refused(409, "cannot_rewind"), &["password"]);
     dialog.say("Use the same one").await;
     let agent = app.agent.asked().await;
     assert_mentions(agent.call("join", arguments).await.json, &["enter it again"]);

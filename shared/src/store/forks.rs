@@ -4,7 +4,7 @@
 //! the original's events.
 
 use super::database::Db;
-use super::statement::sql;
+use super::statement::{Statement, sql};
 use crate::domain::{DialogId, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -31,13 +31,14 @@ pub async fn at_the_end(db: &mut Db, from: DialogId, to: DialogId) -> Result<For
 }
 
 pub async fn copy(db: &mut Db, point: ForkPoint) -> Result<()> {
-    copy_dialog(db, point).await?;
-    copy_turns(db, point).await?;
-    copy_surfaces(db, point).await?;
-    copy_context(db, point).await
+    for statement in [copy_dialog, copy_turns, copy_surfaces, copy_context].map(|copy| copy(point))
+    {
+        statement.may_take_long().execute(db).await?;
+    }
+    Ok(())
 }
 
-async fn copy_dialog(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint) -> Result<()> {
+fn copy_dialog(ForkPoint { from, to, turn, .. }: ForkPoint) -> Statement {
     sql!(
         "WITH log AS (INSERT INTO surfaced.logs (id, last_seq, pruned_seq)
                       SELECT $2, last_seq, last_seq FROM surfaced.logs WHERE id = $1),
@@ -55,14 +56,11 @@ async fn copy_dialog(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint) -
         to,
         turn,
     )
-    .may_take_long()
-    .execute(db)
-    .await
 }
 
 /// The runs have no tokens, since those were counted once. The writes of a delegated run follow its
 /// root's own steps, because its hidden dialog is not copied.
-async fn copy_turns(db: &mut Db, ForkPoint { from, to, first_seq, .. }: ForkPoint) -> Result<()> {
+fn copy_turns(ForkPoint { from, to, first_seq, .. }: ForkPoint) -> Statement {
     sql!(
         "WITH history AS (
              INSERT INTO surfaced.messages
@@ -94,13 +92,10 @@ async fn copy_turns(db: &mut Db, ForkPoint { from, to, first_seq, .. }: ForkPoin
         to,
         first_seq,
     )
-    .may_take_long()
-    .execute(db)
-    .await
 }
 
 /// With what undoes the copied turns, so that they can be edited in the fork too.
-async fn copy_surfaces(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint) -> Result<()> {
+fn copy_surfaces(ForkPoint { from, to, turn, .. }: ForkPoint) -> Statement {
     sql!(
         "WITH copies AS (
              SELECT turn, id, position, revision, surfaced.forked_json(surface, $1, $2) AS surface, sizes,
@@ -118,13 +113,10 @@ async fn copy_surfaces(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint)
         to,
         turn,
     )
-    .may_take_long()
-    .execute(db)
-    .await
 }
 
 /// The rest of what the agent is shown. The URLs of the turns that are left out come too.
-async fn copy_context(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint) -> Result<()> {
+fn copy_context(ForkPoint { from, to, turn, .. }: ForkPoint) -> Statement {
     sql!(
         "WITH summaries AS (
              INSERT INTO surfaced.summaries (dialog_id, through_turn, text, created_at)
@@ -142,7 +134,4 @@ async fn copy_context(db: &mut Db, ForkPoint { from, to, turn, .. }: ForkPoint) 
         to,
         turn,
     )
-    .may_take_long()
-    .execute(db)
-    .await
 }
