@@ -117,6 +117,20 @@ export interface components {
         Catalog: {
             document: unknown;
             id: string;
+            /** @description What the config calls it, such as `rich`. */
+            name: string;
+        };
+        /** @description A passage of the project's documents that an answer names, and that its run was given. */
+        Citation: {
+            /** @description Its path within the agent's `knowledge_dir`. */
+            file: string;
+            /**
+             * Format: int32
+             * @description Counts from 1. Only a PDF has pages.
+             */
+            page?: number | null;
+            /** @description The file, with any page, sheet or heading. The answer's text has it in square brackets. */
+            source: string;
         };
         /**
          * @description `data_model` holds the client's data by surface id, of which only what an input can edit is
@@ -331,6 +345,8 @@ export interface components {
         } | {
             /** @description The files that the run wrote. */
             attachments?: components["schemas"]["Attachment"][];
+            /** @description The documents that `text` cites. */
+            citations?: components["schemas"]["Citation"][];
             /** @description Whether a direct action answered, with no agent. */
             direct?: boolean;
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
@@ -501,6 +517,8 @@ export interface components {
             action?: components["schemas"]["Action"] | null;
             /** @description What the user attached, or the files that the agent wrote. */
             attachments?: components["schemas"]["Attachment"][];
+            /** @description The documents that `text` cites. */
+            citations?: components["schemas"]["Citation"][];
             /** @description Whether a direct action answered, with no agent. */
             direct?: boolean;
             /** @description Whether the agent sees no earlier turn from here on. */
@@ -597,6 +615,8 @@ export interface components {
             items: {
                 document: unknown;
                 id: string;
+                /** @description What the config calls it, such as `rich`. */
+                name: string;
             }[];
             /** @description Pass it as `cursor` for the next page; null on the last. */
             next: string | null;
@@ -939,6 +959,8 @@ export interface components {
             a2ui: unknown[];
             /** @description The files that the run wrote. */
             attachments?: components["schemas"]["Attachment"][];
+            /** @description The documents that `text` cites. */
+            citations?: components["schemas"]["Citation"][];
             /** @description The links in `text` that passed the URL rule. Show any other as text. */
             links?: string[];
             /** @description The agent's prose, without its A2UI blocks. */
