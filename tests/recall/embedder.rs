@@ -17,8 +17,8 @@ const TOPICS: [&[&str]; 4] = [
     &["berlin", "lisbon", "hometown"],
     &["peanut", "walnut"],
 ];
-/// Cargo sets it for tests, so it can stand in for a key.
-const KEY_VARIABLE: &str = "CARGO_MANIFEST_DIR";
+/// A test cannot set a variable in its own process, so one that is always there stands in for a key.
+const KEY_VARIABLE: &str = "PATH";
 
 #[derive(Default)]
 pub struct Service {
