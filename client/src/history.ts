@@ -93,6 +93,7 @@ function turnOf(first: Message, later: readonly Message[], run?: Run): Turn {
     status,
     text: reply?.text ?? "",
     links: reply?.links ?? [],
+    citations: reply?.citations ?? [],
     downloads: reply?.attachments ?? [],
     direct: reply?.direct ?? false,
     surfaceIds: reply?.surface_ids ?? [],

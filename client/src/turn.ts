@@ -2,6 +2,7 @@ import type {
   A2uiMessage,
   Approval,
   Attachment,
+  Citation,
   DialogEvent,
   Input,
   NewFeedback,
@@ -29,6 +30,8 @@ export interface Turn {
   readonly text: string;
   /** The links in `text` that passed the server's URL rule. Show any other as text. */
   readonly links: readonly string[];
+  /** The passages that `text` cites. */
+  readonly citations: readonly Citation[];
   /** The files that the agent made. */
   readonly downloads: readonly Attachment[];
   /** Whether a direct action answered, with no agent. */
@@ -48,7 +51,7 @@ export interface Turn {
 export function newTurn(runId: string, input: Input): Turn {
   const answer = { text: "", links: [], direct: false, surfaceIds: [], plan: [], steps: [] };
   const asked = { input, attachments: [], steering: [], freshContext: false, version: 1 };
-  return { runId, ...asked, status: "queued", ...answer, downloads: [] };
+  return { runId, ...asked, status: "queued", ...answer, citations: [], downloads: [] };
 }
 
 export function isFinished({ status }: Turn): boolean {
@@ -149,6 +152,7 @@ function change(turn: Turn, event: DialogEvent): Partial<Turn> {
         status: "completed",
         text: event.text,
         links: event.links ?? [],
+        citations: event.citations ?? [],
         downloads: event.attachments ?? [],
         direct: event.direct ?? false,
       };

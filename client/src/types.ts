@@ -13,6 +13,7 @@ export type Approval = Schemas["Approval"];
 export type ApprovalField = Schemas["ApprovalField"];
 export type Attachment = Schemas["Attachment"];
 export type CatalogInfo = Schemas["Catalog"];
+export type Citation = Schemas["Citation"];
 export type Command = Schemas["Command"];
 export type Connection = Schemas["Connection"];
 export type ConnectionAttempt = Schemas["ConnectionAttempt"];

@@ -151,6 +151,7 @@ for (const [framework, path] of Object.entries(CHATS)) {
       await ask(page, "How long is the warranty of a lantern?");
 
       await alsoAfterReload(page, async () => {
+        await expect(page.getByRole("list", { name: "Sources" })).toHaveText("rules.md: Warranty");
         const link = page.getByRole("list", { name: "Downloads" }).getByRole("link");
         expect(await download(page, link)).toEqual({
           name: "Bericht für Mai.txt",

@@ -3,7 +3,7 @@
 import type { LabelName, Localization } from "../labels/index.js";
 import { proseToHtml } from "../prose/markdown.js";
 import { isFinished, type Turn } from "../turn.js";
-import type { Action } from "../types.js";
+import type { Action, Citation } from "../types.js";
 import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
 import { canRetry, writesOf } from "../writes.js";
 import { signInLink } from "./account-views.js";
@@ -12,7 +12,7 @@ import { answerTools } from "./answer-tools.js";
 import { approvalView } from "./approval-view.js";
 import type { ChatController } from "./controller.js";
 import { filesView } from "./files-view.js";
-import { stepMark } from "./marks.js";
+import { icon, ICONS, stepMark } from "./marks.js";
 import { messageView } from "./message-view.js";
 import { type Audience, failureNotice, type Notice } from "./sentences.js";
 import type { ShownSurface } from "./surfaces.js";
@@ -42,10 +42,26 @@ export function turnView(shown: ShownTurn, setting: TurnSetting): ViewElement {
       <div className="prose" part="agent" aria-live="polite" dangerouslySetInnerHTML={prose} />
       {surfaces.map((surface) => surfaceView(surface, localization))}
       {filesView(turn.downloads, "downloads", setting)}
+      {citationsView(turn, localization)}
       {turn.approval && approvalView(turn.approval, chat, localization)}
       {ending(turn, setting)}
       {hasTools && answerTools(turn, setting)}
     </article>
+  );
+}
+
+function citationsView({ citations }: Turn, localization: Localization): ViewNode {
+  if (citations.length === 0) return null;
+  const item = ({ source, file, page }: Citation): ViewElement => (
+    <li>
+      {icon(ICONS.file)}
+      <bdi>{page ? localization.text("citedPage", { file, page: String(page) }) : source}</bdi>
+    </li>
+  );
+  return (
+    <ul className="citations" part="citations" aria-label={localization.text("citations")}>
+      {citations.map(item)}
+    </ul>
   );
 }
 
