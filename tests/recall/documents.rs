@@ -1,7 +1,7 @@
 //! A project's documents: their formats, their citations, and pgvector.
 
 use super::embedder::{Embedder, indexed};
-use crate::builtins::memory::{MEMORY, context_for};
+use crate::builtins::memory::{MEMORY, context_for, tell};
 use crate::support::*;
 
 const KNOWLEDGE: &str = "knowledge_dir = 'docs'\n";
@@ -59,12 +59,15 @@ async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() 
         .file("docs/rules.md", pages("We open at nine.") + "# Returns\nA refund takes a week.")
         .file("more/rules.md", pages("Another shop's refund."));
     project.database.execute("CREATE SCHEMA ext; CREATE EXTENSION vector SCHEMA ext").await;
+    // So few rows would rather be sorted than looked up in the index.
+    let alter = format!("ALTER DATABASE {} SET", project.database.name);
+    project.database.execute(&format!("{alter} enable_sort = off; {alter} jit = off")).await;
     let app = project.start().await;
+    let index = "pg_indexes WHERE indexname = 'passages_by_sketch'";
+    eventually("the index", async || app.database.count(index).await == 1).await;
     let ada = app.user("ada").await;
-    crate::builtins::memory::tell(&app, &ada, &[json!({ "text": "Her refund is late." })]).await;
+    tell(&app, &ada, &[json!({ "text": "Her refund is late." })]).await;
     indexed(&app.database).await;
-    // With so few rows, a scan would be chosen.
-    app.database.execute("DROP INDEX sketches_of_scope; ANALYZE embeddings").await;
 
     let seen = context_for(&app, &ada, "Can I have my money back?").await;
     assert!(seen.contains("takes a week") && seen.contains("is late"), "{seen}");
