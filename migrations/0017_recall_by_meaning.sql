@@ -109,6 +109,7 @@ DECLARE
     sought bit(1024) := surfaced.to_sketch(sketch_bytes);
     wanted integer := surfaced.generation_of(model);
     pgvector regnamespace;
+    in_graph text;
 BEGIN
     IF wanted IS NULL THEN
         RETURN;
@@ -120,14 +121,18 @@ BEGIN
         RETURN;
     END IF;
     SELECT extnamespace INTO pgvector FROM pg_extension WHERE extname = 'vector';
-    -- The index has the passages of all agents, so its scan goes on until it has enough of these.
-    PERFORM set_config('hnsw.ef_search', most::text, true),
-        set_config('hnsw.iterative_scan', 'relaxed_order', true);
+    -- A graph can miss a text among many that are alike, so it is used only where a scan is slow.
+    IF of_passages AND EXISTS (SELECT FROM surfaced.embeddings WHERE scope = within
+                               AND generation = wanted AND sketch IS NOT NULL OFFSET 20000) THEN
+        -- It has the passages of all agents, so its scan goes on until it has enough of these.
+        PERFORM set_config('hnsw.ef_search', most::text, true),
+            set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        in_graph := 'AND passage_id IS NOT NULL';
+    END IF;
     RETURN QUERY EXECUTE format(
         'SELECT id FROM surfaced.embeddings
          WHERE scope = $1 AND generation = $2 AND sketch IS NOT NULL %s
-         ORDER BY sketch OPERATOR(%s.<~>) $3 LIMIT $4',
-        CASE WHEN of_passages THEN 'AND passage_id IS NOT NULL' END, pgvector)
+         ORDER BY sketch OPERATOR(%s.<~>) $3 LIMIT $4', in_graph, pgvector)
         USING within, wanted, sought, most;
 END $$;
 

@@ -49,7 +49,7 @@ async fn a_passage_of_a_pdf_is_cited_with_its_page() {
 
 #[tokio::test]
 #[ignore = "needs a Postgres with pgvector: run `make check-pgvector`"]
-async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() {
+async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000() {
     let embedder = Embedder::start().await;
     let other = "[agents.other]\nadapter = 'manual'\nknowledge_dir = 'more'\n";
     let own = "default_agent = 'assistant'\n[agents.assistant]\nadapter = 'manual'\n";
@@ -59,9 +59,6 @@ async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() 
         .file("docs/rules.md", pages("We open at nine.") + "# Returns\nA refund takes a week.")
         .file("more/rules.md", pages("Another shop's refund."));
     project.database.execute("CREATE SCHEMA ext; CREATE EXTENSION vector SCHEMA ext").await;
-    // So few rows would rather be sorted than looked up in the index.
-    let alter = format!("ALTER DATABASE {} SET", project.database.name);
-    project.database.execute(&format!("{alter} enable_sort = off; {alter} jit = off")).await;
     let app = project.start().await;
     let index = "pg_indexes WHERE indexname = 'passages_by_sketch'";
     eventually("the index", async || app.database.count(index).await == 1).await;
@@ -72,6 +69,16 @@ async fn pgvector_finds_an_agents_passages_by_its_index_among_those_of_others() 
     let seen = context_for(&app, &ada, "Can I have my money back?").await;
     assert!(seen.contains("takes a week") && seen.contains("is late"), "{seen}");
     assert!(!seen.contains("Another shop"));
+
+    // Random sketches stand in for a large handbook, of which the other shop has no part.
+    let grow = "DELETE FROM knowledge WHERE passage::text NOT LIKE '%takes a week%';
+        INSERT INTO embeddings (id, scope, passage_id, generation, sketch)
+        SELECT gen_random_uuid(), scope, passage_id, generation, to_sketch(
+            sha512(n::text::bytea) || sha512((-n)::text::bytea))
+        FROM embeddings, generate_series(1, 20000) n WHERE passage_id IS NOT NULL;
+        ANALYZE embeddings";
+    app.database.execute(grow).await;
+    assert_mentions(context_for(&app, &ada, "And my money back?").await, &["takes a week"]);
     let scans = "pg_stat_user_indexes WHERE indexrelname = 'passages_by_sketch' AND idx_scan > 0";
     eventually("the index's scan to be counted", async || app.database.count(scans).await == 1)
         .await;
