@@ -37,13 +37,19 @@ pub(crate) type Judge<'a> = &'a mut dyn FnMut(&Link) -> Result<(), String>;
 pub struct UrlPolicy {
     media_hosts: Vec<String>,
     trusted: HashSet<Url>,
+    is_deferred: bool,
 }
 
 impl UrlPolicy {
     /// A media host is `cdn.example.com`, `cdn.example.com:8443`, `*.example.com`, or `*` for all.
     pub fn new(media_hosts: &[String]) -> Self {
         let media_hosts = media_hosts.iter().map(|host| host.trim().to_lowercase()).collect();
-        Self { media_hosts, trusted: HashSet::new() }
+        Self { media_hosts, ..Self::default() }
+    }
+
+    /// Allows everything, for a surface that is judged once it is finished.
+    pub(crate) fn deferred() -> Self {
+        Self { is_deferred: true, ..Self::default() }
     }
 
     /// Allows every `http` and `https` URL.
@@ -64,6 +70,7 @@ impl UrlPolicy {
 
     pub(crate) fn judge(&self, link: &Link) -> Result<(), String> {
         match link {
+            _ if self.is_deferred => Ok(()),
             Link::Url(text) => self.judge_url(text),
             Link::Choice(text) => match Target::of(text) {
                 Target::Other(Some(scheme)) if !["javascript", "data"].contains(&&*scheme) => {

@@ -49,6 +49,13 @@ pub struct RunContext {
     pub background: Background,
 }
 
+impl RunContext {
+    /// The run that has delegated to all others, or else this one.
+    pub fn first_run(&self) -> RunId {
+        *self.request.source.ancestors().first().unwrap_or(&self.lease.run_id)
+    }
+}
+
 /// What features add to a run's context.
 #[derive(Debug, Default)]
 pub struct Background {

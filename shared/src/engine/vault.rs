@@ -13,7 +13,7 @@ use super::storage::Storage;
 use crate::config::{Account, ConfigError, SecretKey};
 use crate::domain::{Error, Owner, Result, RunId, SignIn, SignInId};
 use crate::store::credentials::SecretHash;
-use crate::store::{Database, sign_ins};
+use crate::store::{Database, run_states, sign_ins};
 
 /// After this the user connects again. It also ends the tokens of an account that the config has lost.
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -83,6 +83,13 @@ impl Vault {
     pub async fn of_run(&self, run_id: RunId) -> Result<Option<SignInId>> {
         let (of_command, of_approval) = sign_ins::of_run(&mut self.database.db(), run_id).await?;
         Ok(of_command.map(|first| of_approval.unwrap_or(first)))
+    }
+
+    /// Whether this run and those that it delegates to may use their owner's accounts. With a
+    /// peer's, one user could have another's mail read out.
+    pub async fn may_use_connections(&self, first_run: RunId) -> Result<bool> {
+        let (source, _) = run_states::source_of(&mut self.database.db(), first_run).await?;
+        Ok(source.is_user())
     }
 
     /// Where the owner's tokens for this account are kept, if there are any.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::Value;
+use surfaced_catalog::RawJson;
 use surfaced_shared::config::{Account, Config};
 use surfaced_shared::domain::life::Change;
 use surfaced_shared::domain::{
@@ -15,7 +16,7 @@ use surfaced_shared::domain::{
 };
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::{MAX_DEPTH, is_too_deep};
-use surfaced_shared::store::{steps, urls};
+use surfaced_shared::store::steps;
 use surfaced_shared::telemetry::Span;
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
@@ -34,6 +35,7 @@ use crate::served_agents::ServedAgent;
 use crate::tools::{
     CredentialError, Delegates, Delegation, Note, Observation, Registered, ResultMemory,
     ResultRoom, RunCredential, SignIns, ToolCall, ToolOffer, Toolbox, Toolset, coerce, invoke,
+    result_urls,
 };
 use crate::{Worker, spans};
 
@@ -102,7 +104,7 @@ impl Executor {
             passwords: context.request.passwords.clone(),
             sign_ins: worker.sign_ins.clone(),
             questions: UserQuestions::new(worker, served, context),
-            first_run: *context.request.source.ancestors().first().unwrap_or(&context.lease.run_id),
+            first_run: context.first_run(),
             depth: context.request.source.ancestors().len(),
             steering: Arc::new(RunSteering::new(&worker.engine, context, &recorder, &reply)),
             recorder,
@@ -355,7 +357,14 @@ impl Shared {
             Some(account) => UserQuestions::to_connect(account, step),
             None => {
                 let call = self.call_of(&step, step.arguments.clone(), self.closed.child_token());
-                self.questions.to_approve(tool, step, &call, &self.memory).await
+                let mut found = None;
+                if let Some(looked_up) =
+                    self.questions.look_up(&step.tool, &call, &self.memory).await
+                {
+                    let urls = self.urls_in(&looked_up.results).await;
+                    found = Some((looked_up, urls));
+                }
+                self.questions.to_approve(tool, step, found)
             }
         };
         if self.closed.is_cancelled() { None } else { self.end(Change::AskApproval(waiting)) }
@@ -520,24 +529,23 @@ impl Shared {
         }
     }
 
-    /// The URLs in a result that the agent did not put there itself. A built-in gives back what
-    /// agents have written, so it brings none.
+    /// A built-in gives back what agents have written, so it brings none.
     async fn urls_of(&self, record: &StepRecord) -> Vec<String> {
-        let Some(result) = record.result.as_ref().filter(|_| !record.step.builtin) else {
-            return Vec::new();
-        };
-        if !result.may_hold_urls() {
-            return Vec::new();
+        match record.result.as_ref().filter(|_| !record.step.builtin) {
+            Some(result) => self.urls_in(result).await,
+            None => Vec::new(),
         }
+    }
+
+    /// The URLs in a result that the agent did not put there itself.
+    async fn urls_in(&self, result: &RawJson) -> Vec<String> {
         let find = |result: Value| {
             let tracker = self.tracker.lock();
             let written: Vec<_> = tracker.records.iter().map(|r| &r.step.arguments).collect();
             self.reply.urls_from_tool(&result, &written)
         };
-        let found = self.memory.inspect(result, find).await;
-        let sourced = || async {
-            urls::without_agents_own(&mut self.engine.db(), self.lease.dialog_id, &found).await
-        };
+        let sourced =
+            || result_urls(&self.engine, self.lease.dialog_id, &self.memory, result, find);
         self.recorder.retry.run(sourced).await.unwrap_or_default()
     }
 

@@ -15,8 +15,6 @@ impl Attempt<'_> {
     /// Makes the calls that the reply's checks are waiting for.
     pub(super) async fn fetch_sources(&self, calls: Vec<SourceCall>) {
         let (worker, context, owner) = (self.worker, self.context, &self.context.caller.owner);
-        let first_run =
-            *context.request.source.ancestors().first().unwrap_or(&context.lease.run_id);
         let earlier = self.reply.source_calls();
         let of_sources =
             earlier.iter().chain(&calls).flat_map(|call| call.arguments.values().cloned());
@@ -39,7 +37,11 @@ impl Attempt<'_> {
                 attempt: context.lease.attempt,
                 step_id: Default::default(),
                 cancel: cancel.clone(),
-                credential: RunCredential::new(worker.sign_ins.as_ref(), owner, first_run),
+                credential: RunCredential::new(
+                    worker.sign_ins.as_ref(),
+                    owner,
+                    context.first_run(),
+                ),
             },
         };
         let results = if earlier.len() + calls.len() <= MOST_FETCHES {

@@ -8,15 +8,16 @@ use std::sync::Arc;
 
 use surfaced_catalog::Catalog;
 use surfaced_shared::config::{Account, Config};
-use surfaced_shared::domain::{ApprovalForm, Identity, RunContext, Step, StepStatus};
+use surfaced_shared::domain::{ApprovalForm, Identity, RunContext, RunId, Step, StepStatus};
 
 use crate::Worker;
 use crate::served_agents::ServedAgent;
-use crate::tools::{ApprovalOutline, Drawing, Registered, ResultMemory, SignIns, ToolCall};
+use crate::tools::{ApprovalOutline, LookedUp, Registered, ResultMemory, SignIns, ToolCall};
 
 pub(super) struct UserQuestions {
     config: Arc<Config>,
     caller: Identity,
+    first_run: RunId,
     catalog: Arc<Catalog>,
     sign_ins: Option<Arc<SignIns>>,
     accounts: Arc<[Account]>,
@@ -28,6 +29,7 @@ impl UserQuestions {
         Self {
             config: worker.config.clone(),
             caller: context.caller.clone(),
+            first_run: context.first_run(),
             catalog: context.catalog.clone(),
             sign_ins: worker.sign_ins.clone(),
             accounts: served.accounts.clone(),
@@ -39,11 +41,14 @@ impl UserQuestions {
         self.accounts.iter().find(|account| account.tools.iter().any(|name| name == tool))
     }
 
-    /// The tool's account, if the user has not connected it. In doubt, the call itself finds out.
+    /// The tool's account, if the user has not connected it and this run could use it. In doubt, the
+    /// call itself finds out.
     pub async fn missing_account(&self, tool: &str) -> Option<&Account> {
         let (account, sign_ins) = self.account_of(tool).zip(self.sign_ins.as_ref())?;
         let is_connected = sign_ins.vault.is_connected(&self.caller.owner, account).await;
-        matches!(is_connected, Ok(false)).then_some(account)
+        let is_missing = matches!(is_connected, Ok(false))
+            && matches!(sign_ins.vault.may_use_connections(self.first_run).await, Ok(true));
+        is_missing.then_some(account)
     }
 
     pub fn to_connect(account: &Account, step: Step) -> Step {
@@ -51,18 +56,26 @@ impl UserQuestions {
         Step { status: StepStatus::WaitingApproval, connect, ..step }
     }
 
-    /// `call` is that of the step, for the outline's look-ups to be made like it.
-    pub async fn to_approve(
+    /// What the tool's outline looks up, if it has one. `call` is the one that waits.
+    pub async fn look_up(
+        &self,
+        tool: &str,
+        call: &ToolCall,
+        memory: &ResultMemory,
+    ) -> Option<LookedUp> {
+        Some(self.outlines.get(tool)?.look_up(call, &self.caller, memory).await)
+    }
+
+    /// `found` comes with those of its URLs that may be shown.
+    pub fn to_approve(
         &self,
         tool: &Registered,
         step: Step,
-        call: &ToolCall,
-        memory: &ResultMemory,
+        found: Option<(LookedUp, Vec<String>)>,
     ) -> Step {
         let mut a2ui = Vec::new();
-        if let Some(outline) = self.outlines.get(&step.tool) {
-            let Self { config, caller, catalog, .. } = self;
-            match outline.draw(call, Drawing { config, caller, catalog, memory }).await {
+        if let Some((outline, (found, urls))) = self.outlines.get(&step.tool).zip(found) {
+            match outline.draw(&step, found, urls, &self.config, &self.catalog) {
                 Ok(drawn) => a2ui = drawn,
                 Err(cause) => {
                     tracing::warn!(tool = step.tool, cause, "an approval lacks its outline")

@@ -6,18 +6,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::try_join_all;
+use futures::future::join_all;
 use serde_json::{Value, json};
-use surfaced_catalog::{Catalog, ReadOnlyView, UrlPolicy, urls_from_tool};
+use surfaced_catalog::{Catalog, RawJson, ReadOnlyView, UrlPolicy};
 use surfaced_shared::config::{ApprovalConfig, Config, ConfigError, LookUp};
-use surfaced_shared::domain::{ApprovalForm, Effect, Identity, StepId, argument_kind};
+use surfaced_shared::domain::{ApprovalForm, Effect, Identity, Step, StepId, argument_kind};
 
 use super::registry::{Registered, Registry};
 use super::{ResultMemory, ToolCall, handler};
 use crate::template;
 
 const ARGUMENTS: &str = "arguments";
-/// The user is waiting for the approval, which is complete without its outline.
+/// The user is waiting for the approval, which says what it could not look up.
 const LOOK_UP_TIME: Duration = Duration::from_secs(5);
 
 pub(crate) struct ApprovalOutline {
@@ -26,12 +26,12 @@ pub(crate) struct ApprovalOutline {
     look_ups: BTreeMap<String, (Arc<Registered>, Value)>,
 }
 
-/// For whom, and with what, an outline is drawn.
-pub(crate) struct Drawing<'a> {
-    pub config: &'a Config,
-    pub caller: &'a Identity,
-    pub catalog: &'a Arc<Catalog>,
-    pub memory: &'a ResultMemory,
+/// What an outline's look-ups have found.
+pub(crate) struct LookedUp {
+    /// By their names, with null for one that has no result.
+    pub results: RawJson,
+    /// A sentence for the user about each of those.
+    warnings: Vec<String>,
 }
 
 impl ApprovalOutline {
@@ -82,34 +82,73 @@ impl ApprovalOutline {
         Ok(Self { view: view.map_err(|problem| refuse(format!("outline: {problem}")))?, look_ups })
     }
 
-    /// The A2UI for the call that waits. The error is for the log.
-    pub async fn draw(&self, call: &ToolCall, with: Drawing<'_>) -> Result<Vec<Value>, String> {
-        let Drawing { config, caller, catalog, memory } = with;
+    /// Makes the look-ups like `call`, which is the one that waits.
+    pub async fn look_up(
+        &self,
+        call: &ToolCall,
+        who: &Identity,
+        memory: &ResultMemory,
+    ) -> LookedUp {
         let roots = &json!({ ARGUMENTS: call.arguments });
-        let look_ups = self.look_ups.iter().map(|(name, (reader, arguments))| async move {
-            if !reader.spec.allow.admits(caller) {
-                return Err(format!("the user may not call the tool of `{name}`"));
+        let look_ups = self.look_ups.values().map(|(reader, arguments)| async move {
+            if !reader.spec.allow.admits(who) {
+                return Err("the user may not call its tool");
             }
-            let arguments = template::fill_from(arguments, roots)?;
-            reader
-                .input
-                .check(&arguments)
-                .map_err(|_| format!("the arguments of `{name}` do not fit"))?;
+            let arguments = template::fill_from(arguments, roots).ok();
+            let arguments = arguments.filter(|arguments| reader.input.check(arguments).is_ok());
+            let arguments = arguments.ok_or("its arguments do not fit")?;
             let read = ToolCall { arguments, step_id: StepId::generate().into(), ..call.clone() };
             let limit = reader.spec.timeout.min(LOOK_UP_TIME);
             match handler::answer(&*reader.tool, limit, read, memory).await {
-                Ok(Some(found)) => Ok((name.as_str(), memory.inspect(&found, |found| found).await)),
-                Ok(None) => Err(format!("`{name}` found nothing")),
-                Err(_) => Err(format!("`{name}` failed")),
+                Ok(Some(found)) => Ok(memory.inspect(&found, |found| found).await),
+                Ok(None) => Ok(Value::Null),
+                Err(_) => Err("its tool failed"),
             }
         });
-        let mut data = Value::from_iter(try_join_all(look_ups).await?);
-        let mut urls = UrlPolicy::new(&config.ui.media_hosts);
-        let found = urls_from_tool(&data, &[&call.arguments], &urls);
-        urls.trust(found);
-        data[ARGUMENTS] = as_plain_text(&call.arguments);
-        let surface_id = format!("approval-{}", call.step_id);
-        self.view.draw(&surface_id, data, catalog, config.limits.ui.clone(), urls)
+        let answers = join_all(look_ups).await;
+        let (mut results, mut warnings) = (json!({}), Vec::new());
+        for (name, answer) in self.look_ups.keys().zip(answers) {
+            let words = name.replace('_', " ");
+            match &answer {
+                Ok(Value::Null) => warnings.push(format!("Nothing was found for “{words}”.")),
+                Ok(_) => {}
+                Err(cause) => {
+                    tracing::warn!(look_up = name, cause, "an approval lacks a look-up");
+                    warnings.push(format!("“{words}” could not be looked up."));
+                }
+            }
+            results[name] = answer.unwrap_or_default();
+        }
+        LookedUp { results: results.into(), warnings }
+    }
+
+    /// The A2UI for the step that waits. `urls` are those of the look-ups that may be shown.
+    ///
+    /// The agent picks the arguments, so data that cannot be drawn must not take the operator's own
+    /// words with it. The error is for the log.
+    pub fn draw(
+        &self,
+        step: &Step,
+        LookedUp { results, mut warnings }: LookedUp,
+        urls: Vec<String>,
+        config: &Config,
+        catalog: &Arc<Catalog>,
+    ) -> Result<Vec<Value>, String> {
+        let mut policy = UrlPolicy::new(&config.ui.media_hosts);
+        policy.trust(urls);
+        let surface_id = format!("approval-{}", step.id);
+        let draw = |data: Value, warnings: &[String]| {
+            let limits = config.limits.ui.clone();
+            self.view.draw(&surface_id, data, warnings, catalog, limits, policy.clone())
+        };
+        let mut data = results.parse();
+        data[ARGUMENTS] = step.arguments.clone();
+        draw(data, &warnings).or_else(|cause| {
+            tracing::warn!(tool = step.tool, cause, "an approval's outline lacks its data");
+            warnings.push("The details of this summary could not be shown.".into());
+            let names = self.look_ups.keys().map(String::as_str).chain([ARGUMENTS]);
+            draw(names.map(|name| (name, Value::Null)).collect(), &warnings)
+        })
     }
 }
 
@@ -123,16 +162,5 @@ fn check_use(form: &ApprovalForm, pointer: &str) -> Result<(), String> {
             Err(format!("the tool has no argument `{path}`; it has: {}", known.join(", ")))
         }
         _ => Ok(()),
-    }
-}
-
-/// An outline's text is Markdown, with which the agent could draw. The fields show such text whole.
-fn as_plain_text(value: &Value) -> Value {
-    let is_plain = |c: char| c.is_alphanumeric() || " .,:;!?'\"()/@%&+=_-€$£".contains(c);
-    match value {
-        Value::String(text) if !text.chars().all(is_plain) => "…".into(),
-        Value::Array(items) => items.iter().map(as_plain_text).collect(),
-        Value::Object(fields) => fields.iter().map(|(key, it)| (key, as_plain_text(it))).collect(),
-        plain => plain.clone(),
     }
 }

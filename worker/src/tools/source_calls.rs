@@ -6,12 +6,11 @@ use surfaced_catalog::{FetchError, Fetched, RawJson, SourceCall, UrlPolicy, urls
 use surfaced_shared::domain::{Effect, StepId, argument_choices, takes_list};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::abridge;
-use surfaced_shared::store::urls;
 use uuid::Uuid;
 
 use super::registry::{Registered, Toolset};
 use super::verify::{self, Verdict};
-use super::{CredentialError, ResultMemory, ToolCall, ToolError, coerce, handler};
+use super::{CredentialError, ResultMemory, ToolCall, ToolError, coerce, handler, result_urls};
 
 const LONGEST_ERROR: usize = 500;
 
@@ -57,14 +56,16 @@ impl SourceCaller<'_> {
         let tool = self.toolset.read_tool(&source.tool).map_err(unavailable)?;
         let Some(arguments) = arguments_for(tool, source)? else { return Ok(Value::Null.into()) };
         let step_id: Uuid = StepId::generate().into();
-        let call = ToolCall { arguments, step_id, ..self.context.clone() };
+        let credential = self.context.credential.for_another_call();
+        let call = ToolCall { arguments, step_id, credential, ..self.context.clone() };
         let answer = handler::answer(&*tool.tool, tool.spec.timeout, call.clone(), self.memory);
         let result = answer.await.map_err(|error| {
+            if let Some(lack) = call.credential.lack() {
+                return without_credential(&lack);
+            }
             let cause = abridge(&error.to_string(), LONGEST_ERROR);
             match error {
-                ToolError::Refused(_) if !lacks_credential(&call, &cause) => {
-                    FetchError::Refused(cause)
-                }
+                ToolError::Refused(_) => FetchError::Refused(cause),
                 _ => FetchError::Failed(cause),
             }
         })?;
@@ -77,23 +78,19 @@ impl SourceCaller<'_> {
     }
 
     async fn urls_in(&self, result: &RawJson, call: &SourceCall) -> Vec<String> {
-        if !result.may_hold_urls() {
-            return Vec::new();
-        }
         let own = Value::from_iter(call.arguments.values().cloned());
         let find = |result| urls_from_tool(&result, &[&self.written, &own], self.urls);
-        let found = self.memory.inspect(result, find).await;
         let dialog_id = self.context.dialog_id.into();
-        urls::without_agents_own(&mut self.engine.db(), dialog_id, &found).await.unwrap_or_default()
+        result_urls(self.engine, dialog_id, self.memory, result, find).await.unwrap_or_default()
     }
 }
 
-/// No other line would mend that.
-fn lacks_credential(call: &ToolCall, cause: &str) -> bool {
-    let credential = &call.credential;
-    credential.has_expired()
-        || credential.lacks_connection()
-        || cause == CredentialError::Missing.to_string()
+/// The agent can ask for an account, and no other line would mend the rest.
+fn without_credential(lack: &CredentialError) -> FetchError {
+    match lack {
+        CredentialError::NotConnected(_) => FetchError::Refused(lack.to_string()),
+        _ => FetchError::Failed(lack.to_string()),
+    }
 }
 
 /// `None` if the tool needs an input that is still empty, so that there is nothing to show yet.

@@ -3,9 +3,9 @@
 mod renewal;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use surfaced_shared::config::{Account, Config, ConfigError, Credential, ExchangeConfig};
 use surfaced_shared::domain::{Grant, Identity, Owner, RunId, SignInId};
@@ -17,7 +17,7 @@ use renewal::{Connected, Wanted};
 pub use renewal::SignIns;
 
 /// Why a call was not made as the user. The agent and the user read these texts.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum CredentialError {
     #[error(
         "This tool acts with the user's own credential, and this run has none. \
@@ -32,6 +32,14 @@ pub enum CredentialError {
     Unavailable,
     #[error("Your {0} account is not connected. The assistant asks for it by calling this tool.")]
     NotConnected(String),
+    /// The same where there is no run, and so no card.
+    #[error("Connect your {name} account at {page} or ask the assistant to, and then refresh.")]
+    ToConnect { name: String, page: String },
+    #[error(
+        "This tool acts with the user's {0} account, which is not used for a request from another \
+         member of a space."
+    )]
+    NotForPeers(String),
     #[error("{0} does not accept the account that you have connected.")]
     NotAccepted(String),
 }
@@ -67,8 +75,7 @@ struct Source {
     sign_ins: Arc<SignIns>,
     owner: Owner,
     origin: Origin,
-    has_expired: AtomicBool,
-    lacks_connection: AtomicBool,
+    lack: Mutex<Option<CredentialError>>,
 }
 
 /// What brought the user's sign-in.
@@ -108,24 +115,29 @@ impl RunCredential {
     fn from_origin(sign_ins: Option<&Arc<SignIns>>, owner: &Owner, origin: Origin) -> Self {
         Self(sign_ins.map(|sign_ins| {
             let (sign_ins, owner) = (sign_ins.clone(), owner.clone());
-            Arc::new(Source {
-                sign_ins,
-                owner,
-                origin,
-                has_expired: AtomicBool::new(false),
-                lacks_connection: AtomicBool::new(false),
-            })
+            Arc::new(Source { sign_ins, owner, origin, lack: Mutex::default() })
         }))
+    }
+
+    /// The same credential, with nothing of what this call has found.
+    pub(super) fn for_another_call(&self) -> Self {
+        let again = |it: &Arc<Source>| Self::from_origin(Some(&it.sign_ins), &it.owner, it.origin);
+        self.0.as_ref().map(again).unwrap_or_default()
+    }
+
+    /// Why the call could not be made as the user, if that is how it failed.
+    pub(super) fn lack(&self) -> Option<CredentialError> {
+        self.0.as_ref()?.lack.lock().clone()
     }
 
     /// Whether the call has found that the user must sign in again.
     pub(crate) fn has_expired(&self) -> bool {
-        self.0.as_ref().is_some_and(|source| source.has_expired.load(Ordering::Relaxed))
+        matches!(self.lack(), Some(CredentialError::Expired))
     }
 
     /// Whether the call has found that the user must connect its account, or connect it again.
     pub(crate) fn lacks_connection(&self) -> bool {
-        self.0.as_ref().is_some_and(|source| source.lacks_connection.load(Ordering::Relaxed))
+        matches!(self.lack(), Some(CredentialError::NotConnected(_)))
     }
 
     /// Runs `send` with the user's headers. It returns `None` for a 401, which proves that nothing
@@ -147,7 +159,8 @@ impl RunCredential {
             let wanted = Wanted { exchange, connected, refused: refused.take() };
             // A part of the tool's time, so that a write which was never sent does not time out.
             let user = timeout(time_limit / 3, source.headers(wanted)).await;
-            let user = Arc::new(user.map_err(|_| unavailable("it took too long"))??);
+            let user = user.unwrap_or_else(|_| Err(unavailable("it took too long")));
+            let user = Arc::new(user.map_err(|error| source.note(error))?);
             match send(user.clone()).await? {
                 Some(answer) => return Ok(answer),
                 None => refused = Some(user.grant.clone()),
@@ -156,11 +169,12 @@ impl RunCredential {
         tracing::warn!(
             "a tool answered 401 to a new token: does it accept this issuer and audience?"
         );
-        Err(match &need.connected {
+        let error = match &need.connected {
             // Connecting again would bring only another such token.
-            Some(connected) => CredentialError::NotAccepted(connected.account.name.clone()).into(),
-            None => source.explain(Failure::Expired).into(),
-        })
+            Some(connected) => CredentialError::NotAccepted(connected.account.name.clone()),
+            None => CredentialError::Expired,
+        };
+        Err(source.note(error).into())
     }
 }
 
@@ -170,25 +184,32 @@ impl Source {
             Origin::Run(run_id) => self.sign_ins.vault.of_run(run_id).await,
             Origin::Request(id) => Ok(id),
         };
-        let id = id.map_err(|error| self.explain(error.into()))?;
+        let id = id.map_err(|error| explain(error.into()))?;
         let id = id.ok_or(CredentialError::Missing)?;
         let grant = self.sign_ins.grant(&self.owner, id, wanted).await;
-        grant.map_err(|failure| self.explain(failure))
+        grant.map_err(explain)
     }
 
-    /// A connection is the owner's, whoever has started the run.
+    /// A connection is the owner's, and serves only what the owner has asked for.
     async fn of_account(
         &self,
         account: &Account,
         wanted: Wanted,
     ) -> Result<Grant, CredentialError> {
-        let id = self.sign_ins.vault.connection_id(&self.owner, account);
-        self.sign_ins.grant(&self.owner, id, wanted).await.map_err(|failure| match failure {
-            Failure::Expired => {
-                self.lacks_connection.store(true, Ordering::Relaxed);
-                CredentialError::NotConnected(account.name.clone())
+        let (vault, name) = (&self.sign_ins.vault, account.name.clone());
+        if let Origin::Run(run_id) = self.origin
+            && !vault.may_use_connections(run_id).await.map_err(|error| explain(error.into()))?
+        {
+            return Err(CredentialError::NotForPeers(name));
+        }
+        let id = vault.connection_id(&self.owner, account);
+        let grant = self.sign_ins.grant(&self.owner, id, wanted).await;
+        grant.map_err(|failure| match (failure, self.origin) {
+            (Failure::Expired, Origin::Run(_)) => CredentialError::NotConnected(name),
+            (Failure::Expired, Origin::Request(_)) => {
+                CredentialError::ToConnect { name, page: account.page.clone() }
             }
-            Failure::Unavailable(cause) => unavailable(&cause),
+            (Failure::Unavailable(cause), _) => unavailable(&cause),
         })
     }
 
@@ -206,14 +227,16 @@ impl Source {
         Ok(UserHeaders { headers: headers.ok_or_else(|| unavailable("it fits no header"))?, grant })
     }
 
-    fn explain(&self, failure: Failure) -> CredentialError {
-        match failure {
-            Failure::Expired => {
-                self.has_expired.store(true, Ordering::Relaxed);
-                CredentialError::Expired
-            }
-            Failure::Unavailable(cause) => unavailable(&cause),
-        }
+    fn note(&self, error: CredentialError) -> CredentialError {
+        *self.lack.lock() = Some(error.clone());
+        error
+    }
+}
+
+fn explain(failure: Failure) -> CredentialError {
+    match failure {
+        Failure::Expired => CredentialError::Expired,
+        Failure::Unavailable(cause) => unavailable(&cause),
     }
 }
 
