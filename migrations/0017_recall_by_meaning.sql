@@ -109,7 +109,10 @@ DECLARE
     sought bit(1024) := surfaced.to_sketch(sketch_bytes);
     wanted integer := surfaced.generation_of(model);
     pgvector regnamespace;
-    in_graph text;
+    search text := 'SELECT id FROM surfaced.embeddings
+        WHERE scope = $1 AND generation = $2 AND sketch IS NOT NULL %s
+        ORDER BY sketch OPERATOR(%s.<~>) $3 LIMIT $4';
+    found_in_graph bigint := 0;
 BEGIN
     IF wanted IS NULL THEN
         RETURN;
@@ -127,13 +130,14 @@ BEGIN
         -- It has the passages of all agents, so its scan goes on until it has enough of these.
         PERFORM set_config('hnsw.ef_search', most::text, true),
             set_config('hnsw.iterative_scan', 'relaxed_order', true);
-        in_graph := 'AND passage_id IS NOT NULL';
+        RETURN QUERY EXECUTE format(search, 'AND passage_id IS NOT NULL', pgvector)
+            USING within, wanted, sought, most;
+        GET DIAGNOSTICS found_in_graph = ROW_COUNT;
     END IF;
-    RETURN QUERY EXECUTE format(
-        'SELECT id FROM surfaced.embeddings
-         WHERE scope = $1 AND generation = $2 AND sketch IS NOT NULL %s
-         ORDER BY sketch OPERATOR(%s.<~>) $3 LIMIT $4', in_graph, pgvector)
-        USING within, wanted, sought, most;
+    -- A graph's scan also ends early if it is caught among other agents' or deleted passages.
+    IF found_in_graph < most THEN
+        RETURN QUERY EXECUTE format(search, '', pgvector) USING within, wanted, sought, most;
+    END IF;
 END $$;
 
 -- Makes `nearest` use pgvector, if the database has 0.8 or later. Only passages get a graph index:

@@ -79,6 +79,8 @@ async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000
         ANALYZE embeddings";
     app.database.execute(grow).await;
     assert_mentions(context_for(&app, &ada, "And my money back?").await, &["takes a week"]);
+    app.database.execute("REINDEX INDEX passages_by_sketch").await;
+    assert_mentions(context_for(&app, &ada, "Money back, please").await, &["takes a week"]);
     let scans = "pg_stat_user_indexes WHERE indexrelname = 'passages_by_sketch' AND idx_scan > 0";
     eventually("the index's scan to be counted", async || app.database.count(scans).await == 1)
         .await;
