@@ -3,6 +3,9 @@
 ALTER TABLE surfaced.surfaces ADD refresh_seconds integer GENERATED ALWAYS AS
     (substring(left(surface::text, 40) FROM '^\{"refreshSeconds":([0-9]+),')::integer) STORED;
 
+-- Retention needs it for the events that belong to no run.
+ALTER TABLE surfaced.events ADD stored_at timestamptz NOT NULL DEFAULT now();
+
 -- When a write last ended in the dialog, or in a run that it delegated to.
 ALTER TABLE surfaced.dialogs ADD written_at timestamptz;
 
@@ -25,6 +28,8 @@ CREATE UNLOGGED TABLE surfaced.refreshes (
     dialog_id uuid NOT NULL,
     surface_id bytea NOT NULL,
     agent text NOT NULL,
+    -- A hash of the dialog's owner, by which a worker shares out its room.
+    owner_key bigint NOT NULL,
     -- Names the request. Only the latest one's result is stored.
     asked_at timestamptz,
     -- From when a worker may claim it, which a claim puts off for a lease. Null once answered.
@@ -56,18 +61,24 @@ BEGIN
     asked := 0;
     FOR live IN
         SELECT s.id, s.revision, nullif(s.refresh_seconds, 0) * interval '1 second' AS every,
-            d.agent, d.active_at, d.written_at
+            d.agent, d.tenant, d.user_name, d.active_at, d.written_at,
+            (SELECT revision FROM surfaced.refreshes
+             WHERE dialog_id = dialog AND surface_id = s.id) AS seen_revision
         FROM surfaced.dialogs d JOIN surfaced.surfaces s ON s.dialog_id = d.id
         WHERE d.id = dialog AND s.refresh_seconds IS NOT NULL
         ORDER BY s.revision DESC, s.position DESC LIMIT newest
     LOOP
         -- A surface that was drawn or restored has its data, though perhaps from before a write.
-        INSERT INTO surfaced.refreshes AS r (dialog_id, surface_id, agent, revision, all_asked_at)
-        VALUES (dialog, live.id, live.agent, live.revision,
-                CASE WHEN live.written_at IS NULL THEN live.active_at ELSE '-infinity' END)
-        ON CONFLICT (dialog_id, surface_id) DO UPDATE
-        SET revision = excluded.revision, all_asked_at = excluded.all_asked_at
-        WHERE r.revision IS DISTINCT FROM excluded.revision;
+        IF live.seen_revision IS DISTINCT FROM live.revision THEN
+            INSERT INTO surfaced.refreshes AS r
+                (dialog_id, surface_id, agent, owner_key, revision, all_asked_at)
+            VALUES (dialog, live.id, live.agent, surfaced.owner_lock(live.tenant, live.user_name),
+                    live.revision,
+                    CASE WHEN live.written_at IS NULL THEN live.active_at ELSE '-infinity' END)
+            ON CONFLICT (dialog_id, surface_id) DO UPDATE
+            SET revision = excluded.revision, all_asked_at = excluded.all_asked_at
+            WHERE r.revision IS DISTINCT FROM excluded.revision;
+        END IF;
         -- A timer waits for a fetch that is under way, or a slow tool would never get to answer.
         -- It may be a little early, so that timers which are due together share a statement.
         UPDATE surfaced.refreshes

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::amount::as_number;
+use crate::expression::Evaluator;
 use crate::raw_json::RawJson;
 use crate::{data, projection};
 
@@ -22,6 +23,9 @@ pub struct SourceCall {
     pub tool: String,
     /// By paths such as `filter/status`. An input that is empty gives null.
     pub arguments: IndexMap<String, Value>,
+    /// The message of a check that an input fails. Such a call is never made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
 }
 
 /// What came of a [`SourceCall`].
@@ -51,6 +55,8 @@ pub(crate) struct DataSource {
     pub key: String,
     pub tool: String,
     pub arguments: IndexMap<String, Argument>,
+    /// Those of the inputs that it names. An empty input passes them.
+    pub checks: Vec<Value>,
     pub every: Option<u32>,
     /// The patterns below `key` that the outline names. See [`projection::keep`].
     pub fields: BTreeSet<String>,
@@ -139,7 +145,26 @@ impl DataSource {
             Argument::Order => sort.map(|_| order).into(),
         };
         let arguments = self.arguments.iter().map(|(path, it)| (path.clone(), value(it)));
-        SourceCall { tool: self.tool.clone(), arguments: arguments.collect() }
+        let fault = self.failed_check(model);
+        SourceCall { tool: self.tool.clone(), arguments: arguments.collect(), fault }
+    }
+
+    fn failed_check(&self, model: &Value) -> Option<String> {
+        let mut evaluator = Evaluator::default();
+        let mut read = |path: &str| Some(data::get(model, path).cloned().unwrap_or_default());
+        let fails = |check: &&Value| evaluator.truth(&check["condition"], &mut read) == Some(false);
+        Some(self.checks.iter().find(fails)?["message"].as_str().unwrap_or_default().into())
+    }
+
+    /// Keeps the message that it has if only numbers differ, such as a request's id. Each poll of
+    /// an outage would store an event otherwise.
+    pub fn set_error(&mut self, error: Option<String>) {
+        fn words(text: &str) -> Vec<&str> {
+            text.split_whitespace().filter(|word| !word.contains(char::is_numeric)).collect()
+        }
+        if self.error.as_deref().map(words) != error.as_deref().map(words) {
+            self.error = error;
+        }
     }
 
     /// Goes back to the first page if the rows are no longer filtered and sorted as they were.

@@ -33,7 +33,24 @@ pub struct Refreshed {
     pub a2ui: Vec<Value>,
 }
 
+impl Refreshed {
+    fn between(before: &Surface, surface: Surface) -> Self {
+        let writes = changes::between(&before.data, &surface.data).into_iter();
+        let a2ui = writes.map(|(at, value)| message::data(&surface.id, &at, value)).collect();
+        Self { surface, a2ui }
+    }
+}
+
 impl Surface {
+    /// Shows a failure beside the data that it has. `None` if it does so already.
+    pub fn with_failure(&self, cause: &str) -> Option<Refreshed> {
+        let mut surface = self.clone();
+        let sources = &mut surface.outline.as_mut()?.sources;
+        sources.iter_mut().for_each(|source| source.set_error(Some(cause.into())));
+        surface.data[STATUS_KEY] = data_source::status(sources);
+        (surface != *self).then(|| Refreshed::between(self, surface))
+    }
+
     /// Whether its outline has a `Source`.
     pub fn is_live(&self) -> bool {
         !self.sources().is_empty()
@@ -53,7 +70,7 @@ impl Surface {
 
     /// Messages that set all that a refresh can change to what this surface has. A run sends them
     /// before its own, since clients may have had refreshes after it read the surface.
-    pub(crate) fn undo_refreshes(&self) -> Vec<Value> {
+    pub fn live_data(&self) -> Vec<Value> {
         let Some(outline) = self.outline.as_ref().filter(|_| self.is_live()) else {
             return Vec::new();
         };
@@ -81,8 +98,8 @@ impl Surface {
 }
 
 impl<'a> Refresh<'a> {
-    /// Calls the sources whose arguments the inputs have changed, or all of them if there are
-    /// none such or `wants_all` says so.
+    /// If `data_model` changes an argument, it calls the sources whose data is for other arguments
+    /// or has failed. Otherwise, or if `wants_all` says so, it calls all.
     pub fn new(
         catalog: &'a Catalog,
         limits: &'a Limits,
@@ -95,15 +112,22 @@ impl<'a> Refresh<'a> {
             apply_edits(catalog, next.to_mut(), &before.source_inputs(data_model), limits)?;
         }
         let sources = before.sources();
-        for source in sources {
-            if source.call(&next.data) != source.fetched_with {
+        let mut calls = Vec::new();
+        for (index, source) in sources.iter().enumerate() {
+            let mut call = source.call(&next.data);
+            if call != source.fetched_with {
                 source.reset_page(&mut next.to_mut().data);
+                call = source.call(&next.data);
             }
+            if let Some(fault) = call.fault.as_ref().filter(|_| data_model.is_some()) {
+                return Err(ActionError::UnsafeEdits(fault.clone()));
+            }
+            calls.push((index, call));
         }
-        let mut calls = Vec::from_iter(sources.iter().map(|it| it.call(&next.data)).enumerate());
-        let is_new = |(index, call): &(usize, SourceCall)| *call != sources[*index].fetched_with;
-        if !wants_all && calls.iter().any(is_new) {
-            calls.retain(is_new);
+        if !wants_all && calls.iter().any(|(at, call)| *call != sources[*at].call(&before.data)) {
+            calls.retain(|(at, call)| {
+                *call != sources[*at].fetched_with || sources[*at].error.is_some()
+            });
         }
         Ok(Self { catalog, limits, before, next, calls })
     }
@@ -138,9 +162,7 @@ impl<'a> Refresh<'a> {
             }
             surface.data[STATUS_KEY] = data_source::status(&outline.sources);
         }
-        let writes = changes::between(&self.before.data, &surface.data).into_iter();
-        let a2ui = writes.map(|(at, value)| message::data(&surface.id, &at, value)).collect();
-        Some(Refreshed { surface, a2ui })
+        Some(Refreshed::between(self.before, surface))
     }
 
     /// Most polls end here, before the surface is copied and its sums are worked out.
@@ -165,7 +187,9 @@ impl<'a> Refresh<'a> {
         };
         for ((index, call), fetched) in self.calls.iter().zip(results) {
             let source = &mut outline.sources[*index];
-            source.error = fetched.result.as_ref().err().map(ToString::to_string).or(fault.clone());
+            source.set_error(
+                fetched.result.as_ref().err().map(ToString::to_string).or(fault.clone()),
+            );
             if let (Ok(result), None) = (&fetched.result, &source.error) {
                 source.fill(model, &result.parse());
                 source.fetched_with = call.clone();

@@ -14,6 +14,7 @@ mod live_check;
 mod outbox;
 mod program;
 mod queue;
+mod refresh_slots;
 mod refreshes;
 mod run;
 mod serve;

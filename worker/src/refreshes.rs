@@ -1,5 +1,6 @@
 //! Fetches the sources of live surfaces again, when an API asks. That is no run, and takes no slot.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,42 +9,48 @@ use serde_json::Value;
 use surfaced_catalog::{FetchError, Fetched, Refresh, Surface, UrlPolicy};
 use surfaced_shared::domain::{RefreshAnswer, RefreshId, RefreshJob, Result};
 use surfaced_shared::store::refreshes;
-use tokio::task::JoinSet;
+use tokio::task::{Id, JoinError, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::Worker;
+use crate::refresh_slots::{Room, Slot};
 use crate::served_agents::ServedAgent;
-use crate::tools::{ResultMemory, RunCredential, SourceCaller, ToolCall};
+use crate::tools::{ResultMemory, RunCredential, SourceCaller, ToolCall, failure_to_show};
 
 /// Wake-ups are lost while Redis is away, so the table is also polled.
 const POLL: Duration = Duration::from_secs(1);
-const MOST_AT_ONCE: usize = 256;
-/// Each comes with its surface, which may be large.
-const MOST_IN_A_CLAIM: usize = 32;
 
 /// A request that this worker drops when it ends is claimed by another once its lease is over.
 pub(crate) async fn serve(worker: Arc<Worker>) {
     let agents = worker.agents.with_tools();
     let lease = worker.config.worker.lease_seconds.duration();
-    let mut under_way = JoinSet::new();
+    let (mut under_way, mut slots) = (JoinSet::new(), HashMap::new());
+    let id_of = |ended: std::result::Result<(Id, ()), JoinError>| {
+        ended.map_or_else(|e| e.id(), |(id, ())| id)
+    };
     while !agents.is_empty() && !worker.draining.is_cancelled() {
-        while under_way.try_join_next().is_some() {}
-        let room = MOST_IN_A_CLAIM.min(MOST_AT_ONCE - under_way.len());
-        if room == 0 {
-            under_way.join_next().await;
-            continue;
+        while let Some(ended) = under_way.try_join_next_with_id() {
+            slots.remove(&id_of(ended));
         }
-        let claimed = refreshes::claim(&mut worker.engine.db(), &agents, room as i64, lease).await;
+        let room = Room::beside(slots.values(), &agents);
+        let (rooms, most) = ((&room.for_all, &room.for_timers), room.most as i64);
+        let claimed = refreshes::claim(&mut worker.engine.db(), rooms, most, lease).await;
         let jobs =
             claimed.inspect_err(|error| tracing::debug!(%error, "could not claim refreshes"));
         let jobs = jobs.unwrap_or_default();
-        let may_be_more = jobs.len() == room;
+        let may_be_more = !jobs.is_empty() && jobs.len() == room.most;
         for job in jobs {
-            under_way.spawn(hold(worker.clone(), job, lease));
+            let slot = Slot::of(&job);
+            slots.insert(under_way.spawn(hold(worker.clone(), job, lease)).id(), slot);
         }
         if !may_be_more {
-            let _ = timeout(POLL, worker.new_refreshes.notified()).await;
+            tokio::select! {
+                _ = timeout(POLL, worker.new_refreshes.notified()) => {}
+                Some(ended) = under_way.join_next_with_id(), if room.is_tight(&agents) => {
+                    slots.remove(&id_of(ended));
+                }
+            }
         }
     }
     while under_way.join_next().await.is_some() {}
@@ -126,5 +133,12 @@ async fn fetch(
             credential: RunCredential::of_request(worker.sign_ins.as_ref(), who),
         },
     };
-    join_all(planned.calls().map(|call| caller.fetch(call))).await
+    let mut results = join_all(planned.calls().map(|call| caller.fetch(call))).await;
+    // No agent is there to mend a refused call, so the user reads of it.
+    for fetched in &mut results {
+        if let Err(FetchError::Refused(cause)) = &mut fetched.result {
+            *cause = failure_to_show(cause, true);
+        }
+    }
+    results
 }

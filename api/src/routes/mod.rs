@@ -5,7 +5,7 @@ mod dialogs;
 mod events;
 mod history;
 mod me;
-mod refresh;
+pub(crate) mod refresh;
 mod runs;
 mod timeline;
 mod usage;

@@ -9,7 +9,9 @@ use futures::Stream;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use surfaced_catalog::Action;
-use surfaced_shared::domain::{DialogId, Error, Identity, RefreshAnswer, RefreshId};
+use surfaced_shared::domain::{
+    DialogId, Error, Identity, NO_ROOM_TO_REFRESH, RefreshAnswer, RefreshId,
+};
 use surfaced_shared::store::refreshes;
 use tokio::time::timeout;
 use utoipa::ToSchema;
@@ -34,7 +36,7 @@ pub(super) struct RefreshSurface {
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Refreshed {
+pub(crate) struct Refreshed {
     /// The `seq` of the `ui.refreshed` that has the changes, or null if nothing has changed.
     #[schema(required)]
     seq: Option<i64>,
@@ -63,7 +65,7 @@ pub(super) async fn refresh_surface(
 }
 
 /// A click on an Apply button, whose context holds the inputs.
-pub(super) async fn apply(
+pub(crate) async fn apply(
     app: &App,
     who: &Identity,
     id: DialogId,
@@ -105,10 +107,7 @@ async fn refresh(
         RefreshAnswer::Outdated => {
             Err(Problem::new(Code::StaleAction, "The surface has changed meanwhile. Try again."))
         }
-        RefreshAnswer::NoRoom => Err(Problem::new(
-            Code::TooLarge,
-            "The dialog's surfaces have no room for the new data. Ask the agent to remove some.",
-        )),
+        RefreshAnswer::NoRoom => Err(Problem::new(Code::TooLarge, NO_ROOM_TO_REFRESH)),
     }
 }
 

@@ -66,7 +66,9 @@ pub use record::{
     ContextReport, Embedding, ModelRequest, PricedModel, Purpose, Record, RecordDetail,
     RefusedReply, RequestEnd,
 };
-pub use refresh::{RefreshAnswer, RefreshId, RefreshJob, WATCHED_SURFACES};
+pub use refresh::{
+    NO_ROOM_TO_REFRESH, RefreshAnswer, RefreshId, RefreshJob, RefreshRoom, WATCHED_SURFACES,
+};
 pub use rewind::{FoundTurn, Replacement, StandingWrite, TurnStart, TurnVersion};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use search::{FoundMessage, ListedDialog, SearchQuery, searchable};

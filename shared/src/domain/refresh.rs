@@ -11,6 +11,9 @@ use super::surfaces::StoredSurface;
 /// Of a watched dialog, this many live surfaces refresh by themselves: those drawn last.
 pub const WATCHED_SURFACES: i32 = 10;
 
+pub const NO_ROOM_TO_REFRESH: &str =
+    "The dialog's surfaces have no room for the new data. Ask the agent to remove some.";
+
 /// Names one request to refresh a surface. A later one for that surface takes its place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RefreshId {
@@ -27,11 +30,21 @@ pub struct RefreshJob {
     pub catalog_hash: String,
     /// The user who asked or watches, as of then.
     pub caller: Identity,
+    /// A hash of that user's name.
+    pub owner_key: i64,
     pub surface: StoredSurface,
     pub inputs: Option<Value>,
     pub wants_all: bool,
     /// Whether it has waited so long that the caller's roles may no longer hold.
     pub has_expired: bool,
+}
+
+/// Whose requests a worker has room for.
+#[derive(Debug, PartialEq)]
+pub struct RefreshRoom {
+    pub agents: Vec<String>,
+    /// The keys of the users who have their share.
+    pub but_owners: Vec<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use super::core::Engine;
 use super::log_edit::LogEdit;
 use crate::bus::Signal;
 use crate::domain::{
-    DialogId, Error, Event, Identity, RefreshAnswer, RefreshId, RefreshJob, Result,
+    DialogId, Error, Event, Identity, NO_ROOM_TO_REFRESH, RefreshAnswer, RefreshId, RefreshJob,
+    Result,
 };
 use crate::store::changes::SurfaceUpdate;
 use crate::store::{refreshes, surfaces};
@@ -70,19 +71,21 @@ impl Engine {
             None if now.surface == read.surface => Ok(refreshed),
             None => redo(&now.surface).ok_or(RefreshAnswer::Outdated),
         };
-        if let Ok(Refreshed { surface, .. }) = &refreshed
-            && let Some(growth) = surface.bytes().checked_sub(now.surface.bytes())
-        {
-            let total = surfaces::total_bytes(&mut tx.db, id.dialog_id).await?;
-            if !self.config.limits.ui.allows_total(total, total + growth) {
-                refreshed = Err(RefreshAnswer::NoRoom);
-            }
-        }
         let mut edit = LogEdit::new(id.dialog_id, now.head);
-        let answer = match &refreshed {
+        let mut answer = match &refreshed {
             Ok(_) => RefreshAnswer::Changed(edit.next_seq()),
             Err(answer) => *answer,
         };
+        if let Ok(Refreshed { surface, .. }) = &refreshed
+            && let growth @ 1.. = surface.bytes().saturating_sub(now.surface.bytes())
+        {
+            let total = surfaces::total_bytes(&mut tx.db, id.dialog_id).await?;
+            if !self.config.limits.ui.allows_total(total, total + growth) {
+                // Nobody waits for a timer's answer, so the surface says it too.
+                answer = RefreshAnswer::NoRoom;
+                refreshed = now.surface.with_failure(NO_ROOM_TO_REFRESH).ok_or(answer);
+            }
+        }
         // This locks the request's row, so no later one is answered before the commit.
         if !refreshes::answer(&mut tx.db, id, answer).await? {
             return Ok(());

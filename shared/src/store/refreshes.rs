@@ -11,8 +11,8 @@ use super::database::Db;
 use super::statement::sql;
 use super::types::json;
 use crate::domain::{
-    DialogId, Identity, LogHead, Owner, RefreshAnswer, RefreshId, RefreshJob, Result, RunId,
-    SignInId, StoredSurface, WATCHED_SURFACES,
+    DialogId, Identity, LogHead, Owner, RefreshAnswer, RefreshId, RefreshJob, RefreshRoom, Result,
+    RunId, SignInId, StoredSurface, WATCHED_SURFACES,
 };
 
 /// A surface with what a refresh must know of its dialog.
@@ -68,22 +68,27 @@ pub async fn ask(
     agent: &str,
     inputs: Option<&Value>,
 ) -> Result<Option<RefreshId>> {
+    // The lock on the surface is logged, so the commit would wait for the disk. A crash loses the
+    // request either way.
     let asked_at = sql!(
         "INSERT INTO surfaced.refreshes AS r
-             (dialog_id, surface_id, agent, roles, sign_in, inputs, asked_at, claimable_at)
-         SELECT dialog_id, id, $3, $4, $5, $6, clock_timestamp(), now() - interval '1 hour'
+             (dialog_id, surface_id, agent, roles, sign_in, inputs, asked_at, claimable_at, owner_key)
+         SELECT dialog_id, id, $3, $4, $5, $6, clock_timestamp(), now() - interval '1 hour',
+             surfaced.owner_lock($7, $8)
          FROM surfaced.surfaces WHERE dialog_id = $1 AND id = $2 FOR KEY SHARE
          ON CONFLICT (dialog_id, surface_id) DO UPDATE
          SET roles = excluded.roles, sign_in = excluded.sign_in,
              inputs = coalesce(excluded.inputs, r.inputs), claimable_at = excluded.claimable_at,
              asked_at = greatest(excluded.asked_at, r.asked_at + interval '1 microsecond')
-         RETURNING asked_at",
+         RETURNING asked_at, set_config('synchronous_commit', 'off', true)",
         dialog_id,
         surface_id.as_bytes(),
         agent,
         json(&who.roles)?,
         who.sign_in,
         inputs.map(json).transpose()?,
+        &who.owner.tenant,
+        &who.owner.user,
     );
     let asked_at = asked_at.optional_value(db).await?;
     Ok(asked_at.map(|asked_at| RefreshId { dialog_id, surface_id: surface_id.into(), asked_at }))
@@ -125,6 +130,7 @@ struct Claimed {
     catalog_hash: String,
     #[sqlx(flatten)]
     owner: Owner,
+    owner_key: i64,
     roles: Json<Vec<String>>,
     sign_in: Option<SignInId>,
     inputs: Option<Json<Value>>,
@@ -135,10 +141,10 @@ struct Claimed {
     surface: Json<Surface>,
 }
 
-/// Takes a lease on up to `most` requests for these agents.
+/// Takes a lease on up to `most` requests. One that no user waits for must be in both rooms.
 pub async fn claim(
     db: &mut Db,
-    agents: &[String],
+    (for_all, for_timers): (&RefreshRoom, &RefreshRoom),
     most: i64,
     lease: Duration,
 ) -> Result<Vec<RefreshJob>> {
@@ -148,18 +154,25 @@ pub async fn claim(
              UPDATE surfaced.refreshes SET claimable_at = now() + $3
              WHERE ctid = ANY(ARRAY(
                  SELECT ctid FROM surfaced.refreshes WHERE claimable_at <= now() AND agent = ANY($1)
+                     AND owner_key <> ALL($4)
+                     AND (claimable_at < asked_at - interval '30 minutes'
+                          OR agent = ANY($5) AND owner_key <> ALL($6))
                  ORDER BY claimable_at LIMIT $2 FOR UPDATE SKIP LOCKED))
              RETURNING *)
          SELECT c.dialog_id, c.asked_at, c.agent, c.roles, c.sign_in, c.inputs, c.wants_all,
+             c.owner_key,
              c.asked_at < now() - interval '1 minute' AS has_expired, d.*, s.*
          FROM claimed c,
              LATERAL (SELECT tenant, user_name, catalog_hash FROM surfaced.dialogs
                       WHERE id = c.dialog_id OFFSET 0) d,
              LATERAL (SELECT position, revision, surface FROM surfaced.surfaces
                       WHERE dialog_id = c.dialog_id AND id = c.surface_id OFFSET 0) s",
-        agents,
+        &for_all.agents,
         most,
         lease,
+        &for_all.but_owners,
+        &for_timers.agents,
+        &for_timers.but_owners,
     )
     .all(db)
     .await?;
@@ -171,6 +184,7 @@ pub async fn claim(
             catalog_hash: row.catalog_hash,
             caller: Identity { sign_in: row.sign_in, ..Identity::new(row.owner, row.roles.0) },
             surface: StoredSurface { position, revision, surface },
+            owner_key: row.owner_key,
             inputs: row.inputs.map(|inputs| inputs.0),
             wants_all: row.wants_all,
             has_expired: row.has_expired,

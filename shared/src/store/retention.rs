@@ -39,7 +39,7 @@ pub struct Cutoffs {
 pub struct Due {
     pub id: DialogId,
     pub is_whole: bool,
-    /// The runs, and the events, up to these numbers. Each is 0 or a run's terminal event.
+    /// The runs, and the events, up to these numbers. Neither lies within a run.
     runs_through: i64,
     events_through: i64,
     #[sqlx(flatten)]
@@ -69,7 +69,8 @@ pub async fn dialogs_after(db: &mut Db, id: DialogId) -> Result<Vec<DialogId>> {
 
 pub async fn due(db: &mut Db, cutoffs: Cutoffs, dialog_ids: &[DialogId]) -> Result<Vec<Due>> {
     // An unfinished run has no `finished_at`, so no comparison here can take it. A delegated run's
-    // dialog goes with its parent run.
+    // dialog goes with its parent run. Events between runs, such as a live surface's, go by their own
+    // age, up to the first run that stays.
     sql!(
         "SELECT d.id, is_whole, runs_through, events_through,
              (is_whole AND listed)::int::bigint AS dialogs,
@@ -81,7 +82,9 @@ pub async fn due(db: &mut Db, cutoffs: Cutoffs, dialog_ids: &[DialogId]) -> Resu
              LATERAL (SELECT last_seq, pruned_seq FROM surfaced.logs WHERE id = d.id OFFSET 0) l,
              LATERAL (SELECT count(*) = count(finished_at) AS is_idle, max(finished_at) AS ended_at,
                           max(final_seq) FILTER (WHERE finished_at < $2) AS old_events,
-                          max(final_seq) FILTER (WHERE finished_at < $3) AS old_runs
+                          max(final_seq) FILTER (WHERE finished_at < $3) AS old_runs,
+                          min(first_seq) FILTER (WHERE (finished_at < greatest($2, $3)) IS NOT TRUE)
+                              AS first_kept
                       FROM surfaced.runs WHERE dialog_id = d.id) r,
              LATERAL (SELECT (is_idle AND greatest(active_at, ended_at)
                               < CASE WHEN listed THEN $5::timestamptz ELSE $4 END
@@ -90,7 +93,13 @@ pub async fn due(db: &mut Db, cutoffs: Cutoffs, dialog_ids: &[DialogId]) -> Resu
                  ) IS TRUE AS is_whole) w,
              LATERAL (SELECT CASE WHEN is_whole THEN last_seq WHEN listed THEN coalesce(old_runs, 0)
                                   ELSE 0 END AS runs_through) rt,
-             LATERAL (SELECT greatest(pruned_seq, old_events, runs_through) AS events_through) et
+             LATERAL (SELECT CASE WHEN listed AND greatest($2, $3) IS NOT NULL THEN
+                 least(last_seq + 1, first_kept, (
+                     SELECT seq FROM surfaced.events
+                     WHERE log_id = d.id AND seq > pruned_seq AND stored_at >= greatest($2, $3)
+                     ORDER BY seq LIMIT 1)) - 1 END AS between_runs OFFSET 0) b,
+             LATERAL (SELECT greatest(pruned_seq, old_events, runs_through, between_runs)
+                          AS events_through) et
          WHERE d.id = ANY($1) AND d.parent_run_id IS NULL
            AND (is_whole OR runs_through > 0 OR events_through > pruned_seq)",
         dialog_ids,

@@ -11,10 +11,9 @@ use surfaced_shared::domain::{Input, Outcome};
 
 use super::{Agent, AgentError, Reader, Turn};
 use crate::template;
-use crate::tools::Observation;
+use crate::tools::{NOT_ACCEPTED, Observation, stand_in_for};
 use crate::views::Views;
 
-const NOT_ACCEPTED: &str = "That was not accepted. Check what you have entered.";
 pub(super) const UNSHOWN: &str = "The result could not be shown.";
 
 pub(crate) struct Direct(DirectAction);
@@ -155,15 +154,13 @@ pub(super) fn answer_without_data<'a>(
     }
 }
 
-/// A tool's sentence reaches the user. What is written for developers is kept as the cause.
+/// What is written for developers is kept as the cause.
 fn failure(told: &Value, error: fn(String) -> AgentError) -> AgentError {
     let detail = told["detail"].as_str().unwrap_or("The tool failed.");
-    let is_about_arguments = detail.starts_with("The arguments do not fit");
-    let is_json_or_html = detail.contains(['{', '[', '<']);
-    match told["verification"]["evidence"].as_str() {
-        Some(evidence) => error("The result failed its check.".into()).because(evidence),
-        None if !is_about_arguments && !is_json_or_html => error(detail.into()),
-        None if told["outcome"] == "refused" => error(NOT_ACCEPTED.into()).because(detail),
-        None => error("The tool failed.".into()).because(detail),
+    let stand_in = stand_in_for(detail, told["outcome"] == "refused");
+    match (told["verification"]["evidence"].as_str(), stand_in) {
+        (Some(evidence), _) => error("The result failed its check.".into()).because(evidence),
+        (None, Some(stand_in)) => error(stand_in.into()).because(detail),
+        (None, None) => error(detail.into()),
     }
 }

@@ -10,7 +10,10 @@ use uuid::Uuid;
 
 use super::registry::{Registered, Toolset};
 use super::verify::{self, Verdict};
-use super::{CredentialError, ResultMemory, ToolCall, ToolError, coerce, handler, result_urls};
+use super::{
+    CredentialError, ResultMemory, ToolCall, ToolError, coerce, failure_to_show, handler,
+    result_urls,
+};
 
 const LONGEST_ERROR: usize = 500;
 
@@ -54,6 +57,9 @@ impl SourceCaller<'_> {
     async fn result(&self, source: &SourceCall) -> Result<RawJson, FetchError> {
         let unavailable = |_| FetchError::Failed("You may no longer use this data's tool.".into());
         let tool = self.toolset.read_tool(&source.tool).map_err(unavailable)?;
+        if let Some(fault) = &source.fault {
+            return Err(FetchError::Failed(fault.clone()));
+        }
         let Some(arguments) = arguments_for(tool, source)? else { return Ok(Value::Null.into()) };
         let step_id: Uuid = StepId::generate().into();
         let credential = self.context.credential.for_another_call();
@@ -66,7 +72,7 @@ impl SourceCaller<'_> {
             let cause = abridge(&error.to_string(), LONGEST_ERROR);
             match error {
                 ToolError::Refused(_) => FetchError::Refused(cause),
-                _ => FetchError::Failed(cause),
+                _ => FetchError::Failed(failure_to_show(&cause, false)),
             }
         })?;
         match verify::verify(tool, &call, result.as_ref(), self.memory).await {

@@ -3,6 +3,7 @@
 mod approval_surface;
 pub(super) mod card;
 mod message;
+mod refresh;
 mod renderer;
 mod rpc;
 mod task;
@@ -16,7 +17,7 @@ use axum::{Extension, Json};
 use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_catalog::{Action, RendererError};
+use surfaced_catalog::{Action, REFRESH_EVENT, RendererError};
 use surfaced_shared::a2a::{Kind, Method, Version};
 use surfaced_shared::domain::{Command, IdempotencyKey, Identity, Input, Run, RunStatus, WhenBusy};
 use surfaced_shared::store::{runs, threads};
@@ -117,14 +118,14 @@ struct Exchange {
 enum Submitted {
     /// A run, to be followed from after that event.
     Task(Box<(Task, Run)>, i64),
-    /// It held only a renderer's reports, and this is the reply.
-    Reply(Value),
+    /// It starts no run, and these are the results: one, unless they are streamed.
+    Reply(Vec<Value>),
 }
 
 impl Exchange {
     async fn send(mut self, params: SendParams) -> Result<Response, Refusal> {
-        let result = match self.take(&params).await? {
-            Submitted::Reply(reply) => reply,
+        let result = match self.take(&params, false).await? {
+            Submitted::Reply(mut results) => results.pop().unwrap_or_default(),
             Submitted::Task(taken, _) => {
                 let (mut task, mut run) = *taken;
                 if params.waits() {
@@ -141,10 +142,11 @@ impl Exchange {
     async fn send_and_stream(mut self, params: SendParams) -> Result<Response, Refusal> {
         // Taken first, so that a refusal leaves no run.
         let permit = self.client.app.stream_permits.acquire(&self.client.who.owner)?;
-        Ok(match self.take(&params).await? {
+        Ok(match self.take(&params, true).await? {
             Submitted::Task(taken, seen) => self.stream(permit, taken.0, taken.1, seen)?,
-            Submitted::Reply(reply) => {
-                let frames = futures::stream::iter([rpc::success(&self.id, reply)]);
+            Submitted::Reply(results) => {
+                let frames = results.into_iter().map(|result| rpc::success(&self.id, result));
+                let frames = futures::stream::iter(Vec::from_iter(frames));
                 frames::respond(&self.client.app, permit, frames, |p| {
                     Refusal::from(p).body(&self.id)
                 })
@@ -175,7 +177,7 @@ impl Exchange {
         self.stream(permit, task, run, 0)
     }
 
-    async fn take(&mut self, params: &SendParams) -> Result<Submitted, Refusal> {
+    async fn take(&mut self, params: &SendParams, is_streamed: bool) -> Result<Submitted, Refusal> {
         self.renderer.learn_from(&params.message)?;
         let (client, message) = (&self.client, &params.message);
         if params.wants_push() {
@@ -209,8 +211,17 @@ impl Exchange {
                 "role": self.version.pick("ROLE_AGENT", "agent"),
                 "parts": [self.version.data_part(json!({ "reported": reports.len() }))],
             });
-            return Ok(Submitted::Reply(self.version.wrap(Kind::Message, reply)));
+            return Ok(Submitted::Reply(vec![self.version.wrap(Kind::Message, reply)]));
         };
+        if let Input::Action { action, .. } = &command.input
+            && action.name == REFRESH_EVENT
+        {
+            let (id, models) = (thread.dialog_id()?, command.data_model.as_ref());
+            let a2ui = refresh::apply(client, id, action, models, is_forgetful).await?;
+            let context_id = name.map_or_else(|| id.to_string(), |name| name.0);
+            let results = refresh::results(&self.renderer, &context_id, a2ui, is_streamed);
+            return Ok(Submitted::Reply(results));
+        }
         let key = json!(["a2a", client.agent, message.context_id(), message.message_id]);
         let run = client
             .submit(

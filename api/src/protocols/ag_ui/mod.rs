@@ -12,7 +12,7 @@ use axum::extract::State;
 use axum::response::Response;
 use futures::StreamExt;
 use serde_json::{Value, json};
-use surfaced_catalog::Action;
+use surfaced_catalog::{Action, REFRESH_EVENT};
 use surfaced_shared::domain::{
     Command, Decision, Dialog, IdempotencyKey, Input, Message, MessageId, PageRequest, Replacement,
     Role, Run, RunId, WhenBusy, Withdrawal,
@@ -27,7 +27,7 @@ use crate::auth::SignedIn;
 use crate::extract::Body;
 use crate::memory::{RequestMemory, load_dialog, wait_for_dialog};
 use crate::problem::{Code, Problem};
-use crate::routes::AgentName;
+use crate::routes::{AgentName, refresh};
 use extension::{Extension, Kind, missing};
 use input::{Resume, ResumeStatus, RunInput, UserMessage};
 use output::{Output, refusal};
@@ -48,6 +48,8 @@ enum Resolution {
     /// what has come before it, or what has left the history for it.
     Rejoin(Box<Run>),
     Restore,
+    /// Show the surface of this id, which has been refreshed with no run.
+    Refreshed(Box<Dialog>, String),
     Result(Value),
     Nothing,
 }
@@ -108,6 +110,10 @@ pub(super) async fn run_ag_ui(
         Ok(Resolution::Rejoin(run)) => {
             output.announce(run.dialog_id, Some(run.id));
             rejoined = Some(*run);
+            None
+        }
+        Ok(Resolution::Refreshed(dialog, surface_id)) => {
+            output.show_surface(&dialog, &surface_id);
             None
         }
         Ok(Resolution::Result(result)) => {
@@ -248,6 +254,14 @@ impl Request<'_> {
         let Some((command, identity)) = self.read_command().await? else {
             return Ok(Resolution::Restore);
         };
+        if let Input::Action { action, .. } = &command.input
+            && action.name == REFRESH_EVENT
+        {
+            let (AgentClient { app, who, .. }, id) = (self.client, self.thread.dialog_id()?);
+            let _ = refresh::apply(app, who, id, action, None).await?;
+            let dialog = wait_for_dialog(&mut app.engine.db(), &who.owner, id).await?;
+            return Ok(Resolution::Refreshed(dialog.into(), action.surface_id.clone()));
+        }
         let only_appends =
             self.extension.replaces.is_none() && self.extension.when_busy != WhenBusy::Interrupt;
 

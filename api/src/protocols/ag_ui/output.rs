@@ -102,6 +102,14 @@ impl Output {
         self.emit_for_run("RUN_FINISHED", json!({ "outcome": outcome, "result": result }));
     }
 
+    /// The whole answer to a refresh.
+    pub fn show_surface(&mut self, dialog: &Dialog, surface_id: &str) {
+        let is_its = |message: &&Value| change(message).is_some_and(|(_, id)| id == surface_id);
+        self.announce(dialog.summary.id, None);
+        self.draw(&Vec::from_iter(dialog.a2ui.iter().filter(is_its).cloned()));
+        self.finish(json!({ "type": "success" }));
+    }
+
     /// `history` is newest first, and was read after `dialog`.
     pub fn restore(&mut self, dialog: &Dialog, history: Vec<Message>) {
         self.begin(dialog, dialog.active_run.as_ref());

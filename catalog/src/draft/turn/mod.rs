@@ -378,7 +378,7 @@ impl Turn {
             Surface::new(id, self.catalog.id())
         });
         self.changed.insert(id.to_owned());
-        surface.undo_refreshes().into_iter().for_each(|message| self.release(message));
+        surface.live_data().into_iter().for_each(|message| self.release(message));
         let open = self.opened(surface);
         self.open.insert(id.to_owned(), open);
     }

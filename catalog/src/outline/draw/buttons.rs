@@ -21,6 +21,7 @@ impl Drawer<'_> {
             variant => variant.filter(|variant| *variant != "secondary"),
         };
         let mut button = json!({ "component": "Button", "label": label, "variant": variant });
+        self.ensure_no_guess(node.cells.get("url").unwrap_or_default(), scope)?;
         match node.cells.get("url") {
             _ if Self::sends_event(node) => {
                 let mut context = Map::new();
@@ -69,6 +70,7 @@ impl Drawer<'_> {
         let url = node.cells.get("url").filter(|_| node.kind() == Kind::Button);
         let cells = node.cells.others.iter().map(|(key, cell)| (key.as_str(), cell.as_str()));
         let cells = Vec::from_iter(cells.chain(url.map(|url| ("url", url))));
+        cells.iter().try_for_each(|(_, cell)| self.ensure_no_guess(cell, scope))?;
         let mut called = None;
         if let Some(tool) = node.called_tool() {
             called = Some((tool, self.call_arguments(index, tool, &cells, scope, &mut context)?));
@@ -79,8 +81,8 @@ impl Drawer<'_> {
         }
         let is_of_row = |value: &Value| value["path"].as_str().is_some_and(|p| !p.starts_with('/'));
         if !scope.rows.is_empty() && !context.values().any(is_of_row) {
-            let (key, path) = self.row_identity(scope);
-            self.name_whole(&crate::data::resolve(&scope.all_rows, &path));
+            let (key, path) = self.row_identity(scope)?;
+            self.name_field(&crate::data::resolve(&scope.all_rows, &path));
             context.entry(key).or_insert(binding(&path));
         }
 
@@ -129,21 +131,26 @@ impl Drawer<'_> {
     }
 
     /// The field that tells the agent which row was clicked: its key in the context, and its path.
-    fn row_identity(&mut self, scope: &Scope) -> (String, String) {
+    fn row_identity(&mut self, scope: &Scope) -> Drawn<(String, String)> {
+        let is_plain = |sample: &Value| sample.is_string() || sample.is_number();
+        // A source's other fields stay on the server until a line names them.
+        let is_live = self.is_live(&scope.all_rows);
         let mut keys = self.keys_at(&scope.all_rows, true);
+        keys.retain(|key| !is_live || key == "id");
         keys.sort_by_key(|key| key != "id");
         for key in keys {
             let path = crate::data::escape(&key).into_owned();
-            let sample = self.sample(&format!("{}/{path}", scope.all_rows));
-            if sample.is_string() || sample.is_number() {
-                return (key, path);
+            if is_plain(self.sample(&format!("{}/{path}", scope.all_rows))) {
+                return Ok((key, path));
             }
         }
-        // All of a source's row must not leave the server because it had no rows at first.
-        if self.is_live(&scope.all_rows) && self.sample(&scope.all_rows).is_null() {
-            return ("id".into(), "id".into());
+        match self.sample(&scope.all_rows) {
+            Value::Null if is_live => Ok(("id".into(), "id".into())),
+            row if is_live && !is_plain(row) => {
+                Err("its rows have no id; add a cell that tells them apart, as key={field}".into())
+            }
+            _ => Ok(("row".into(), ".".into())),
         }
-        ("row".into(), ".".into())
     }
 
     /// A form's primary or only button carries its fields. Gives the checks that hold it back.

@@ -89,6 +89,8 @@ struct Scope {
     all_rows: String,
     /// Whether data may be missing: a view's, or what a condition guards.
     is_lenient: bool,
+    /// Whether it is that of a column's own cell.
+    is_column: bool,
 }
 
 /// An input, as its form's button needs it.

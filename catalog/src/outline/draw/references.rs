@@ -3,8 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::{Drawer, Drawn, Scope};
+use crate::data_source::DataSource;
 use crate::derived::{self, without_derived};
-use crate::outline::{names, text};
+use crate::outline::names;
+use crate::outline::text::{self, Part};
 use crate::problem::quote;
 use crate::raw_json::{self, RawJson};
 use crate::source::PASSWORD_KEY;
@@ -27,6 +29,13 @@ pub(super) struct Target {
     /// Whether the user types it, as text.
     pub is_typed: bool,
     is_lenient: bool,
+}
+
+fn input_or_field(name: &str) -> String {
+    format!(
+        "its Source may have no rows, so write {{/{name}}} for the input or {{./{name}}} for the \
+         row's field"
+    )
 }
 
 impl Drawer<'_> {
@@ -55,6 +64,10 @@ impl Drawer<'_> {
         } else if is_in_row && let Some(field) = self.field(&scope.all_rows, head) {
             start(&field)
         } else if is_in_row && self.may_be_field_of_later_rows(head, scope) {
+            // A column shows a field, and a filter is often named after one.
+            if !scope.is_column && !self.is_filter(head) {
+                return Err(input_or_field(head));
+            }
             start(&data::escape(head))
         } else if let Some(index) = self.tree.named(head) {
             let is_password = self.node(index).cells.get("kind") == Some("password");
@@ -84,7 +97,25 @@ impl Drawer<'_> {
         data::check_path(&target.path).map(|()| target)
     }
 
-    /// A source may have no rows yet, and its filter often has the name of a field.
+    /// What a button sends or opens must not rest on a guess.
+    pub(super) fn ensure_no_guess(&mut self, cell: &str, scope: &Scope) -> Drawn<()> {
+        for part in text::parts(cell) {
+            let Part::Reference(reference) = part else { continue };
+            let head = reference.split(['/', ':']).next().unwrap_or_default().trim();
+            if !scope.rows.is_empty() && self.may_be_field_of_later_rows(head, scope) {
+                return Err(input_or_field(head));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a source takes the input of this name.
+    fn is_filter(&self, name: &str) -> bool {
+        let mut keys = self.progress.source.sources.iter().flat_map(DataSource::input_keys);
+        keys.any(|(key, _)| key == names::key(name))
+    }
+
+    /// Whether it is an input's name, among the rows of a source that has none yet.
     fn may_be_field_of_later_rows(&mut self, name: &str, scope: &Scope) -> bool {
         self.is_live(&scope.all_rows)
             && self.tree.named(name).is_some_and(|index| !self.node(index).is_data())
@@ -108,7 +139,7 @@ impl Drawer<'_> {
         }
         let rows = format!("{}/*", data::resolve(&scope.rows, &target.path));
         let all_rows = format!("{}/*", target.pattern);
-        Ok((target.path, Scope { rows, all_rows, is_lenient: target.is_lenient }))
+        Ok((target.path, Scope { rows, all_rows, is_lenient: target.is_lenient, is_column: false }))
     }
 
     /// The first value at `pattern` that is not null.

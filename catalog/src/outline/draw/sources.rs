@@ -68,6 +68,10 @@ impl<'a> Drawer<'a> {
             self.argument_kind(tool, &path)?;
             source.arguments.insert(path, self.source_argument(cell)?);
         }
+        let inputs = source.input_keys().filter_map(|(key, _)| self.tree.names.get(&key).copied());
+        let rules = |index| self.rules(self.node(index), &self.input_path(index));
+        // A wrong rule is a fault of its own line.
+        source.checks = inputs.flat_map(|index| rules(index).unwrap_or_default()).collect();
         Ok(source)
     }
 

@@ -157,6 +157,7 @@ impl Drawer<'_> {
 
     /// Those of the `Col` lines, or without any, one for each field that holds a plain value.
     pub(super) fn columns(&mut self, node: &Node, path: &str, rows: &Scope) -> Drawn<Vec<Value>> {
+        let rows = &Scope { is_column: true, ..rows.clone() };
         let mut cols = self.children_of(node);
         cols.retain(|child| child.kind() == Kind::Col);
         let mut columns = Vec::new();

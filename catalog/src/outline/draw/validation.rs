@@ -58,8 +58,21 @@ pub(super) fn check_dates(
 }
 
 impl Drawer<'_> {
-    /// Only `required` fails on an empty input.
     pub(super) fn checks(&self, node: &Node, path: &str) -> Drawn<Vec<Value>> {
+        let mut checks = self.rules(node, path)?;
+        if node.cells.is_on("required") && node.kind() != Kind::Slider {
+            let condition = match node.kind() {
+                Kind::Checkbox | Kind::Switch => binding(path),
+                _ => call("required", json!({ "value": binding(path) })),
+            };
+            let message = node.cells.get("error").filter(|_| checks.is_empty());
+            checks.insert(0, check(condition, message.unwrap_or(REQUIRED)));
+        }
+        Ok(checks)
+    }
+
+    /// All checks but `required`, which alone fails on an empty input.
+    pub(super) fn rules(&self, node: &Node, path: &str) -> Drawn<Vec<Value>> {
         let value = binding(path);
         let test = |name| call(name, json!({ "value": value }));
         let matches = |pattern: &str| call("regex", json!({ "value": value, "pattern": pattern }));
@@ -118,18 +131,14 @@ impl Drawer<'_> {
         }
 
         let error = node.cells.get("error");
-        let check =
-            |condition, message: &str| json!({ "condition": condition, "message": message });
-        let mut checks = Vec::new();
-        if node.cells.is_on("required") && node.kind() != Kind::Slider {
-            let is_toggle = matches!(node.kind(), Kind::Checkbox | Kind::Switch);
-            let condition = if is_toggle { value.clone() } else { test("required") };
-            checks.push(check(condition, error.filter(|_| rules.is_empty()).unwrap_or(REQUIRED)));
-        }
         let is_empty = call("not", json!({ "value": test("required") }));
-        checks.extend(rules.into_iter().map(|(condition, message)| {
+        let unless_empty = |(condition, message): (Value, String)| {
             check(call("or", json!({ "values": [is_empty, condition] })), error.unwrap_or(&message))
-        }));
-        Ok(checks)
+        };
+        Ok(rules.into_iter().map(unless_empty).collect())
     }
+}
+
+fn check(condition: Value, message: &str) -> Value {
+    json!({ "condition": condition, "message": message })
 }

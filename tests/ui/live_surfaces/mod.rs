@@ -1,5 +1,8 @@
 //! A `Source` fills its surface from a read tool, and keeps it fresh with no run.
 
+mod limits;
+mod protocols;
+
 use surfaced::catalog::{BASIC_CATALOG_ID, RICH_CATALOG_ID};
 use surfaced::{Allow, ToolError, ToolOutput, ToolSpec};
 
@@ -67,6 +70,12 @@ impl Live {
     async fn refresh(&self, data_model: Value, result: Value) -> (Value, Value) {
         let (reply, call) = tokio::join!(ask(&self.dialog, data_model), self.list.answer(result));
         (call.arguments, reply.expect(200))
+    }
+
+    /// Refreshes while the tool fails, and gives the server's answer.
+    async fn fail(&self, data_model: Value, error: ToolError) -> Value {
+        let fail = async { self.list.called().await.1.send(Err(error)).unwrap() };
+        tokio::join!(ask(&self.dialog, data_model), fail).0.expect(200)
     }
 
     async fn data(&self) -> Value {
@@ -207,6 +216,101 @@ async fn a_first_result_with_no_rows_still_binds_the_fields_of_later_ones() {
 }
 
 #[tokio::test]
+async fn a_rows_button_sends_nothing_by_a_guess() {
+    let live = Live::empty("").await;
+    let without_ids = json!({ "items": [{ "iban": "DE-SECRET", "customer": "Ava" }] });
+    let nested = json!({ "items": [{ "customer": { "name": "Ava", "iban": "DE-SECRET" } }] });
+    let screen = |cells: &str| {
+        let top = "<ui s>\nInput Why\nSource f|list|text={why}\nInput Note\nEach {f/items}";
+        format!("{top}\n Button Go|event=go{cells}\n</ui>")
+    };
+    for (cells, result, cause) in [
+        ("|id={id}|why={why}", rows(&[]), "write {/why} for the input or {./why}"),
+        ("|id={id}|text=For {note}", rows(&[]), "write {/note}"),
+        ("|id={id}|if={note}", rows(&[]), "write {/note}"),
+        ("", without_ids, "its rows have no id"),
+        ("", nested, "its rows have no id"),
+    ] {
+        let run = live.dialog.say("Hi").await;
+        live.app.agent.asked().await.answer(&screen(cells));
+        live.list.answer(result).await;
+        let agent = live.app.agent.asked().await;
+        assert_mentions(&agent.prompt.repair.as_ref().unwrap().errors, &[cause]);
+        agent.answer("<ui s>\nText Sorry\n</ui>");
+        run.completed().await;
+    }
+    assert!(!live.app.database.dump().await.contains("DE-SECRET"));
+
+    live.draw(&screen("|typed={/why}|own={./why}"), rows(&[])).await;
+    let context = json!({ "typed": { "path": "/why" }, "own": { "path": "why" } });
+    assert_eq!(component(&live.dialog, "go").await["action"]["event"]["context"], context);
+}
+
+#[tokio::test]
+async fn a_value_that_fails_its_inputs_checks_never_reaches_the_tool() {
+    let screen = "<ui s>\nInput Skip|number|max=100\nInput Code|required|pattern=^[A-Z]+$\n\
+                  Source found|list|offset={skip}|text={code}\nText {found/total}\n</ui>";
+    let live = Live::showing(screen).await;
+
+    let refused = ask(&live.dialog, json!({ "skip": 101 })).await;
+    assert_mentions(refused.refused(422, "invalid_action"), &["Enter 100 or less."]);
+    ask(&live.dialog, json!({ "code": "a" })).await.refused(422, "invalid_action");
+    assert_eq!(live.refresh(json!({ "skip": 100 }), rows(&[])).await.0, json!({ "offset": 100 }));
+
+    // A message stores what is typed, and a screen that is drawn again keeps it.
+    let typed = json!({ "type": "message", "text": "Hi", "data_model": { "s": { "skip": 101 } } });
+    let run = live.dialog.user.accepted(live.dialog.command(typed).send().await);
+    live.app.agent.asked().await.answer("<ui s edit>\n4: Text Of {found/total}\n</ui>");
+    run.completed().await;
+    assert_eq!(live.data().await["_live"]["error"], "Enter 100 or less.");
+    assert!(live.list.is_idle().await);
+}
+
+#[tokio::test]
+async fn a_user_reads_no_error_that_is_written_for_developers_and_an_outage_is_stored_once() {
+    let live = Live::showing(SCREEN).await;
+    let fail = async |error| {
+        let answer = live.fail(json!({}), error).await;
+        (live.data().await["_live"]["error"].take(), answer["seq"].is_number())
+    };
+    let down = |text: &str| ToolError::Source(text.into());
+
+    assert_eq!(fail(down("<p>DE-SECRET")).await, (json!("The tool failed."), true));
+    let (refusal, _) = fail(ToolError::Refused(r#"{"sql": "DE-SECRET"}"#.into())).await;
+    assert_mentions(&refusal, &["not accepted"]);
+    assert_eq!(fail(down("Down, see r-81f")).await, (json!("Down, see r-81f"), true));
+    assert_eq!(fail(down("Down, see r-c27")).await, (json!("Down, see r-81f"), false));
+    live.assert_stream_agrees().await;
+}
+
+#[tokio::test]
+async fn a_source_that_has_failed_is_called_again_and_the_button_calls_all() {
+    let live = Live::empty("").await;
+    let answer_both = async |b_fails: bool| {
+        for _ in 0..2 {
+            let (call, answer) = live.list.called().await;
+            let result = match b_fails && call.arguments["offset"] == 2 {
+                true => Err(ToolError::Source("It is down.".into())),
+                false => Ok(ToolOutput::Data(rows(&[]))),
+            };
+            answer.send(result).unwrap();
+        }
+    };
+    let screen = "<ui s>\nInput Text\nSource a|list|text={text}|offset=1\n\
+                  Source b|list|text={text}|offset=2\nText {a/total} {b/total}\n</ui>";
+    tokio::join!(live.app.agent.reply_in(&live.dialog, screen), answer_both(false));
+
+    for (text, b_fails, error) in
+        [("x", true, "It is down."), ("x", true, "It is down."), ("", false, "")]
+    {
+        tokio::join!(ask(&live.dialog, json!({ "text": text })), answer_both(b_fails))
+            .0
+            .expect(200);
+        assert_eq!(live.data().await["_live"]["error"], error);
+    }
+}
+
+#[tokio::test]
 async fn a_table_pages_and_sorts_through_the_tool_and_a_new_filter_starts_over() {
     let screen = "<ui s>\nSource found|list|text={text}|offset={offset}|sort={sort}|order={order}\n\
                   Table {found/items}|total={found/total}\n Col Customer\n Col Cents\nInput Text";
@@ -230,11 +334,8 @@ async fn a_table_pages_and_sorts_through_the_tool_and_a_new_filter_starts_over()
 async fn a_failure_is_shown_beside_the_old_data_until_the_tool_is_back() {
     let live = Live::showing(SCREEN).await;
     let before = live.data().await;
-    let fail = async {
-        live.list.called().await.1.send(Err(ToolError::Source("It is down.".into()))).unwrap();
-    };
 
-    tokio::join!(ask(&live.dialog, json!({})), fail).0.expect(200);
+    live.fail(json!({}), ToolError::Source("It is down.".into())).await;
 
     let data = live.data().await;
     assert_eq!((&data["found"], &data["_live"]["at"]), (&before["found"], &before["_live"]["at"]));
