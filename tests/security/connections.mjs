@@ -60,14 +60,26 @@ async function aPageOfTheServersWithACookie() {
   await press(page, "Connect");
   await page.getByText("Done as bob.").waitFor();
 
-  // The account's own page, which a client with no card links to.
-  await page.goto(`${app}/auth/connect/tools.who`);
-  await press(page, "Disconnect");
-  await press(page, "Connect");
+  // The account's own page, which a client with no card links to, and so does a live screen.
+  await type(page, "Show my screen");
+  await page.getByText("Live as bob").waitFor();
+  const other = await page.context().newPage();
+  await other.goto(`${app}/auth/connect/tools.who`);
+  await press(other, "Disconnect");
+  await other.getByRole("button", { name: "Disconnect" }).waitFor({ state: "hidden" });
+  await press(page, "Refresh");
+  const link = page.getByRole("alert").getByRole("link");
+  await link.waitFor();
+  await page.screenshot({ path: "test-results/connect-link.png" });
+  const [tab] = await Promise.all([page.context().waitForEvent("page"), link.click()]);
+  await press(tab, "Connect");
   // Disconnecting has ended the grant, so the provider asks again.
-  await page.waitForURL(/interaction/);
-  await type(page, "bob");
-  await page.getByText("You can close this page.").waitFor();
+  await tab.waitForURL(/interaction/);
+  await type(tab, "bob");
+  await tab.getByText("You can close this page.").waitFor();
+  // Playwright's pages never lose the focus.
+  await page.evaluate(() => window.dispatchEvent(new Event("focus")));
+  await link.waitFor({ state: "hidden" });
 }
 
 try {

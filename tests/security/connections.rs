@@ -11,6 +11,7 @@ use super::own_credentials::{
     PUBLIC_URL, SECRET_VARIABLE, browse, grants, http_tool, revoke, with_key,
 };
 use crate::support::*;
+use crate::teams::room::Room;
 
 struct Stage {
     app: TestApp,
@@ -44,7 +45,8 @@ impl Stage {
         let write =
             "effect = 'write'\neditable = ['amount']\nverify.result_schema.required = ['user']";
         let config = [
-            "tools = ['who', 'wire', 'note', 'me']\n".into(),
+            "tools = ['who', 'wire', 'note', 'me']\nbuiltins = ['spaces', 'schedules']\n".into(),
+            "delegates = ['clerk']\n[agents.clerk]\nadapter = 'manual'\ndelegate_only = true\ntools = ['who']\n".into(),
             format!("[api]\npublic_url = '{home}'\n{more_of_api}\n"),
             format!("[auth]\noidc = {{ issuer = '{issuer}', admit.anyone = true, {client} }}\n"),
             http_tool("who", url, &format!("effect = 'read'\n{bank}")),
@@ -237,6 +239,80 @@ async fn connecting_never_approves_a_write() {
 }
 
 #[tokio::test]
+async fn a_peers_run_and_its_children_get_no_account_and_a_schedule_does() {
+    let stage = Stage::start().await;
+    let (agent, ada) = (&stage.app.agent, stage.app.user("ada").await);
+    let room = Room::of(ada.clone()).await;
+    let dialog = room.add_agent("Hers").await;
+    room.add(json!({ "kind": "user", "name": "Bob", "user": "bob" })).await.expect(201);
+    let bobs = room.as_seen_by(stage.app.user("bob").await);
+    // What a run and its child see of the tool.
+    let both = async || {
+        let parent = agent.asked().await;
+        let own = parent.call("who", json!({})).await.json;
+        parent.begin_call("delegate", json!({ "agent": "clerk", "task": "Who?" }));
+        let child = agent.asked().await;
+        let childs = child.call("who", json!({})).await.json;
+        child.answer("Done");
+        agent.asked().await.answer("Done");
+        [own, childs]
+    };
+
+    // It is not asked for an account that it could not use.
+    bobs.tell("Hers", "Who is she?").await;
+    let mut refusals = both().await.to_vec();
+    stage.connect(&ada, "tools.who", "ada-there").await;
+    bobs.tell("Hers", "And now?").await;
+    refusals.extend(both().await);
+    for seen in refusals {
+        assert_mentions(seen, &["refused", "another member of a space"]);
+    }
+    assert!(!stage.tools.log().contains("was sent"));
+
+    let soon = json!({ "text": "Report", "at": chrono::Utc::now() });
+    ada.post(&format!("/v1/dialogs/{}/schedules", dialog.id), soon).await.expect(201);
+    for seen in both().await {
+        assert_eq!(seen["data"]["user"], "ada-there", "{seen}");
+    }
+}
+
+#[tokio::test]
+async fn a_source_with_no_account_leads_the_agent_to_the_card_and_the_user_to_the_page() {
+    const SCREEN: &str = "<ui s>\nSource payer|who\nText {payer/user}\n</ui>";
+    let stage = Stage::start().await;
+    let (agent, ada) = (&stage.app.agent, stage.app.user("ada").await);
+    let dialog = ada.dialog().await;
+    let data = async || dialog.snapshot().await["a2ui"][1]["updateDataModel"]["value"].take();
+    let refreshed = async || {
+        dialog.request("POST", "/surfaces/s/refresh").json(&json!({})).send().await.expect(200);
+        data().await
+    };
+
+    let run = dialog.say("Show").await;
+    agent.asked().await.answer(SCREEN);
+    let repair = agent.asked().await;
+    assert_mentions(repair.prompt.conversation_text(), &["Bank account is not connected"]);
+    repair.begin_call("who", json!({}));
+    assert_eq!(run.approval().await["connect"]["account"], "tools.who");
+    stage.connect(&ada, "tools.who", "ada-there").await;
+    agent.asked().await.answer(SCREEN);
+    run.completed().await;
+    assert_eq!(data().await["payer"]["user"], "ada-there");
+
+    ada.request("DELETE", "/v1/connections/tools.who").send().await.expect(204);
+    let failed = refreshed().await;
+    let advice = format!("Connect your Bank account at {PUBLIC_URL}/auth/connect/tools.who ");
+    assert_mentions(&failed["_live"]["error"], &[&advice]);
+    assert_eq!(failed["payer"]["user"], "ada-there");
+
+    stage.connect(&ada, "tools.who", "ada-anew").await;
+    let mended = refreshed().await;
+    assert_eq!(mended["payer"]["user"], "ada-anew");
+    assert!(!mended["_live"].to_string().contains("Connect"), "{mended}");
+    assert!(agent.is_idle().await);
+}
+
+#[tokio::test]
 async fn the_chats_card_connects_for_a_bearer_token_and_for_a_cookie() {
     let (replicas, chosen) = watch::channel(<[String; 2]>::default());
     let front = TestServer::start(axum::Router::new().fallback(balance).with_state(chosen)).await;
@@ -252,12 +328,16 @@ async fn the_chats_card_connects_for_a_bearer_token_and_for_a_cookie() {
     Finished::run_at_length(&mut browser).await.succeeded();
 }
 
-/// Calls the tool that it is asked to, and says whom that took it for.
+/// Calls the tool that it is asked to, and says whom that took it for. Or it draws a live screen.
 struct Caller;
 
 #[async_trait]
 impl Agent for Caller {
     async fn answer(&self, turn: Turn) -> Result<(), AgentError> {
+        if turn.prompt.request.contains("Show my screen") {
+            turn.reply.write("<ui s>\nSource payer|who\nText Live as {payer/user}\n</ui>");
+            return Ok(());
+        }
         let tool = if turn.prompt.request.contains("Wire it") { "wire" } else { "who" };
         let seen = turn.tools.call(tool, json!({})).await.json;
         turn.reply.write(&format!("Done as {}.", seen["data"]["user"].as_str().unwrap()));

@@ -68,18 +68,26 @@ fn put(model: &mut Value, pointer: &str, text: String) {
 }
 
 fn escaped(surface: &Surface, row: &str, path: &str) -> String {
-    let escape = |value: &Value| {
-        let mut read = |path: &str| data::get(&surface.data, &data::resolve(row, path));
-        escape_markdown(&expression::text(value, &mut read).unwrap_or_default())
+    let escape = |path: &str| match data::get(&surface.data, &data::resolve(row, path)) {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => escape_markdown(text),
+        Some(other) => escape_markdown(&other.to_string()),
+    };
+    let piece_of_link = |piece: &Value| match piece["path"].as_str() {
+        Some(path) => escape(path),
+        None => {
+            let mut read = |path: &str| data::get(&surface.data, &data::resolve(row, path));
+            let text = expression::text(piece, &mut read).unwrap_or_default();
+            if piece.is_string() { text } else { escape_markdown(&text) }
+        }
     };
     let mut derived = surface.outline.iter().flat_map(|outline| &outline.derived);
     match derived.find(|derived| path.trim_start_matches('/') == derived.key) {
         // A link that the server has put together keeps its own marks.
-        Some(Derived { operation: Operation::Text(link), .. }) => pieces(link)
-            .iter()
-            .map(|piece| piece.as_str().map_or_else(|| escape(piece), str::to_owned))
-            .collect(),
-        _ => escape(&binding(path)),
+        Some(Derived { operation: Operation::Text(link), .. }) => {
+            pieces(link).iter().map(piece_of_link).collect()
+        }
+        _ => escape(path),
     }
 }
 

@@ -10,6 +10,7 @@ mod lazy;
 mod limits;
 mod official;
 mod outlines;
+mod read_only_views;
 mod replies;
 mod shorthand;
 mod sketches;

@@ -4,7 +4,7 @@ import type { Localization } from "../labels/index.js";
 import type { LocalStatus } from "../live-surfaces.js";
 import { ownValue, textOf } from "../rich/values.js";
 import { Glyph } from "./glyph.js";
-import { h } from "./h.js";
+import { h, type ViewElement } from "./h.js";
 import { ICON_PATHS } from "./icon-paths.js";
 import { action, defineView, dynamic } from "./view.js";
 
@@ -19,7 +19,8 @@ export const Refresh = defineView("Refresh", { status: dynamic, action }, (props
   return (
     <div className="sf-refresh" data-loading={isLoading || undefined}>
       <p className="sf-error" role="alert">
-        {(cause || hasFailed) && `${l10n.text("notRefreshed")} ${cause}`.trim()}
+        {(cause || hasFailed) && l10n.text("notRefreshed")}
+        {cause && withConnectLink(` ${cause}`, () => props.action?.())}
       </p>
       <p className="sf-note">{isLoading ? l10n.text("refreshing") : age}</p>
       <button
@@ -33,6 +34,22 @@ export const Refresh = defineView("Refresh", { status: dynamic, action }, (props
     </div>
   );
 });
+
+/** A tool may have written the text, so only a page of this site's own becomes a link. */
+function withConnectLink(text: string, refresh: () => void): ViewElement {
+  const [before, url, ...after] = text.split(/(https?:\/\/\S+\/auth\/connect\/\S+)/);
+  if (!url?.startsWith(`${globalThis.location?.origin}/`)) return <span>{text}</span>;
+  const refreshOnReturn = (): void => window.addEventListener("focus", refresh, { once: true });
+  return (
+    <span>
+      {before}
+      <a href={url} target="_blank" rel="noopener" onClick={refreshOnReturn}>
+        {url}
+      </a>
+      {after.join("")}
+    </span>
+  );
+}
 
 /** A time of day stays true while nothing draws it again, as "a minute ago" would not. */
 function timeOf(moment: number, l10n: Localization): string {
