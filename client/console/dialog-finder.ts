@@ -1,7 +1,7 @@
 import { html, nothing } from "lit";
 import { customElement, state } from "lit/decorators.js";
 
-import { DialogList, type DialogListState, type DialogSummary } from "../src/index.js";
+import { DialogList, type DialogListState, type ListedDialog } from "../src/index.js";
 import { client, moment, problem, quiet, View } from "./view.js";
 
 /** A button that opens the user's dialogs, to search and to choose from. */
@@ -22,7 +22,7 @@ export class DialogFinder extends View {
     const search = ({ target }: Event): unknown =>
       this.#list.search((target as HTMLInputElement).value);
     const close = (): void => this.querySelector<HTMLElement>("[popover]")?.hidePopover();
-    const item = ({ id, title, agent, active_at, match }: DialogSummary): unknown =>
+    const item = ({ id, title, agent, active_at, match }: ListedDialog): unknown =>
       html`<li>
         <a href="#chat/${id}" @click=${close}>
           <b>${title ?? "Untitled"}</b>

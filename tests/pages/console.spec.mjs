@@ -80,7 +80,7 @@ test("the catalog draws every example, the project's own too", async ({ page }) 
   await open(page, "Catalog");
 
   await expect(page.getByLabel("Catalog").getByRole("option")).toHaveText(["app", "rich", "basic"]);
-  await expect(page.locator("li > h2")).toHaveCount(41);
+  await expect(page.locator("li > h2")).toHaveCount(42);
   await expect(page.locator("app-highlight")).toHaveText("New");
   await expect(page.locator(".problem")).toHaveCount(0);
   const heights = (all) =>
