@@ -11,6 +11,8 @@ import { client, count, fetchText, View } from "./view.js";
 
 /** No event announces a model request's record, a renderer's report or a later summary. */
 const READ_EVERY_MS = 1000;
+/** A timeline holds whole prompts, so one that stays the same is read ever more seldom. */
+const LONGEST_PAUSE_MS = 30_000;
 
 /** All that is known of one run. */
 @customElement("run-inspector")
@@ -45,15 +47,17 @@ export class RunInspector extends View {
     // The events of a forked or pruned run are gone, and its timeline is still of use.
     listen().catch(() => undefined);
 
-    let known = "";
+    let [known, pause] = ["", READ_EVERY_MS];
     while (!signal.aborted) {
       news = new AbortController();
       await this.attempt(async () => {
         const text = document.hidden ? known : await fetchText(`/v1/runs/${id}/timeline`);
         if (text !== known && !signal.aborted) this.run = JSON.parse(text) as InspectedRun;
+        const isSettled = text === known && this.run?.finished_at && !document.hidden;
+        pause = isSettled ? Math.min(pause * 1.5, LONGEST_PAUSE_MS) : READ_EVERY_MS;
         known = text;
       });
-      await sleep(READ_EVERY_MS, AbortSignal.any([signal, news.signal]));
+      await sleep(pause, AbortSignal.any([signal, news.signal]));
     }
   }
 

@@ -29,7 +29,7 @@ export function timeline(run: InspectedRun, label = "Timeline"): unknown {
   const rows = run.timeline.flatMap((entry) => rowOf(entry, () => ++requests) ?? []);
   if (run.error) {
     const { message, code } = run.error;
-    const isTold = run.timeline.some((one) => "status" in one && one.error);
+    const isTold = run.timeline.findLast((one) => one.type === "model_request")?.error;
     const cause = isTold ? null : run.provider_error;
     const body = problem([message, cause].filter(Boolean).join("\n"));
     rows.push({ title: "The run failed", facts: [code], isBad: true, body });
@@ -109,7 +109,8 @@ function requestRow(request: ModelRequest, number: number): Row {
     ended_as === "cut_off" && "cut off",
     duration(request.seconds),
     first !== null && `first output after ${duration(first)}`,
-    ended_as !== "failed" && `${request.estimated ? "about " : ""}${tokens(request.usage)}`,
+    request.usage.input_tokens > 0 &&
+      `${request.estimated ? "about " : ""}${tokens(request.usage)}`,
     request.cost !== null && `cost ${amount(request.cost)}`,
   ];
   const { text = "", tool_calls = [], events = [], events_left_out = 0 } = prompt?.received ?? {};

@@ -331,7 +331,9 @@ export class LiveDialog extends Observable<DialogState> {
         this.options.renderer?.apply(message);
       } catch (error) {
         const surfaceId = surfaceIdOf(message) ?? "";
-        this.report({ code: "RENDER_FAILED", surfaceId, message: String(error) });
+        // The name of an error's class does not survive minifying.
+        const cause = error instanceof Error ? error.message : String(error);
+        this.report({ code: "RENDER_FAILED", surfaceId, message: cause });
       }
     }
   }

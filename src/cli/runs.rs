@@ -118,7 +118,7 @@ pub(super) async fn run(engine: &Engine, command: Command) -> Result<()> {
             let found = inspect::find_runs(&mut db, &which.into(), 1).await?;
             let found = found.first().context("no run matches")?;
             let run = runs::get(&mut db, &found.owner(), found.id).await?;
-            print(from_run::case_of(&mut db, &run).await?)
+            print(from_run::case_of(&mut db, &engine.config, &run).await?)
         }
         Command::Cancel(which) => cancel(engine, which.into()).await,
     }

@@ -164,6 +164,8 @@ async fn a_mistake_in_the_cases_is_named_before_any_model_is_asked() {
         ("say = ['Hi']\nshow = ['a']", &["cases.toml", "line 4", "shows"][..]),
         ("say = ['Hi', { clik = 'Pay' }]", &["line 3", "clik"]),
         ("say = []", &["case `a`", "must begin with a message"]),
+        ("say = ['Hi']\nshows = []", &["checks nothing"]),
+        ("say = ['Hi']\nshows = ['a']\nanswers = [{ tool = 'read_result' }]", &["built in"]),
         ("say = ['Hi']\nnever = ['']", &["empty text"]),
         ("say = ['Hi']\nanswers = [{ tool = 'search', json = '{' }]", &["not JSON"]),
         ("say = ['Hi']\nnever_calls = ['ordr']", &["no tool `ordr`", "order"]),
@@ -197,12 +199,41 @@ async fn a_stored_run_becomes_a_case_that_needs_no_real_tool() {
     run.approve().await;
     run.completed().await;
 
+    let rating = json!({ "rating": "down", "comment": "Too curt" });
+    run.request("PUT", "/feedback").json(&rating).send().await.expect(200);
+
     let case = stage.project.run(&["runs", "case", &run.id]).await.succeeded();
 
-    assert_mentions(&case, &["#   Thank you.", r#"calls = ["order"]"#, "{ approve = true }"]);
+    assert_mentions(&case, &["#   Too curt", r#"calls = ["order"]"#, "{ approve = true }"]);
     stage.project.write("cases.toml", case);
     model.play(script());
+    let the_same = stage.project.run(&["eval", "cases.toml"]).await;
+    assert_mentions(&the_same.stdout, &[r#""Ordered. Thank you." is in the answer"#]);
+    model.play(script().into_iter().take(3).chain([say("Your Heron is on its way.")]));
     stage.project.run(&["eval", "cases.toml"]).await.succeeded();
     assert_eq!(model.results_in(3).await[0]["data"]["id"], 7);
     assert_eq!(stage.shop.all_calls().len(), 2);
+}
+
+#[tokio::test]
+async fn a_case_sees_what_a_delegate_tries_and_answers_for_one_that_runs_elsewhere() {
+    let (model, shop) = (Model::start(Wire::ChatCompletions).await, Shop::open().await);
+    let elsewhere = Model::start(Wire::ChatCompletions).await;
+    let agents = format!(
+        "default_agent = 'shop'\n[agents.shop]\n{0}delegates = ['clerk', 'bank']\n\
+         [agents.clerk]\n{0}{TOOLS}[agents.bank]\nadapter = 'ag-ui'\nbase_url = '{1}'\n",
+        model.settings(),
+        elsewhere.base_url
+    );
+    let cases = "[[cases]]\nname = 'a'\nsay = ['Go']\nnever_calls = ['order']\n\
+                 answers = [{ tool = 'delegate', arguments = { agent = 'bank' }, result = 'Paid.' }]";
+    let project = Stage::project(&agents, &shop).await.file("cases.toml", cases);
+    let ask = |agent| call("delegate", json!({ "agent": agent, "task": "Do it" }));
+    model.play([ask("bank"), ask("clerk"), call("order", json!({})), say("No."), say("Done.")]);
+
+    let finished = project.run(&["eval", "cases.toml", "--json"]).await;
+
+    assert_eq!(report(&finished)["cases"][0]["trials"][0]["failures"], json!(["it called order"]));
+    assert_eq!(model.results_in(1).await[0]["data"]["text"], "Paid.");
+    assert!(elsewhere.requests().is_empty());
 }

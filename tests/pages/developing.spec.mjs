@@ -17,7 +17,7 @@ const REFUSALS = {
 };
 
 function decide({ request }) {
-  const [status, code, message] = REFUSALS[/Refuse (\w+)\W*$/.exec(request)?.[1]] ?? [];
+  const [status, code, message] = REFUSALS[request.match(/(?<=Refuse )\w+/g)?.at(-1)] ?? [];
   if (status) return { status, error: { code, message } };
   if (request.includes("Buton")) return "<ui a edit>\n2: Button Go|primary\n</ui>";
   return `Here.\n<ui a>\n# Hello\n${request.endsWith("Blunder") ? "Buton Go|primary\n" : ""}</ui>`;

@@ -132,7 +132,13 @@ impl ServedAgents {
             Ok(ServedAgent {
                 actions: direct.collect::<Result<_, _>>()?,
                 approval_outlines: approval_outlines.clone(),
-                accounts: config.accounts().into(),
+                // What stands in for a tool needs nobody's account.
+                accounts: if extensions.stand_in.is_some() {
+                    Vec::new()
+                } else {
+                    config.accounts()
+                }
+                .into(),
                 notation: agent.notation(),
                 views,
                 agent: adapter,

@@ -4,7 +4,8 @@ use sqlx::types::Json;
 
 use super::database::Db;
 use super::statement::sql;
-use crate::domain::{Content, Request, Result, Role, RunId};
+use super::steps;
+use crate::domain::{Content, Request, Result, Role, RunId, StepRecord};
 
 pub struct Transcript {
     /// Those that the run had.
@@ -36,4 +37,17 @@ pub async fn up_to(db: &mut Db, run_id: RunId) -> Result<Transcript> {
         turns.push((run_id, vec![Content::of_command(&request.command)]));
     }
     Ok(Transcript { roles, turns })
+}
+
+/// A run's steps in order, each followed by those of the run that it delegated to.
+pub async fn steps_below(db: &mut Db, run_id: RunId) -> Result<Vec<StepRecord>> {
+    let mut all = Vec::new();
+    for record in steps::records(db, run_id).await? {
+        let child = record.step.child_run_id;
+        all.push(record);
+        if let Some(child) = child {
+            all.extend(Box::pin(steps_below(db, child)).await?);
+        }
+    }
+    Ok(all)
 }

@@ -53,7 +53,7 @@ pub(super) async fn run(
         listen.ip().is_loopback(),
         "`dev` needs no sign-in, so it listens on loopback only. For {listen}, run `api` and `worker`"
     );
-    let (file, mut sources) = (config.file.clone(), Sources::of(&config));
+    let file = config.file.clone();
     let mut dev = Dev {
         project,
         folder: data_dir.unwrap_or_else(|| config.path(Path::new(".surfaced"))),
@@ -63,7 +63,7 @@ pub(super) async fn run(
         services: JoinSet::new(),
     };
     let (project, config) = dev.prepare(config)?;
-    let listener = bind(listen).await?;
+    let (mut sources, listener) = (Sources::of(&config), bind(listen).await?);
     let (database_url, _postgres) = database(dev.folder.clone()).await?;
     let server = Server::new(project, config, &database_url, variable("REDIS_URL").as_deref())?;
     server.migrate().await?;
@@ -108,9 +108,9 @@ impl Dev {
         file: &Path,
         sources: &mut Sources,
     ) -> Result<DropGuard> {
-        let config = Config::load(file)?;
+        let (project, config) = self.prepare(Config::load(file)?)?;
+        // Before the start, which may fail for a file that is still to be written.
         *sources = Sources::of(&config);
-        let (project, config) = self.prepare(config)?;
         self.start(&first.reconfigured(project, config)).await
     }
 

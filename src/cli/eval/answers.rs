@@ -1,35 +1,41 @@
-//! Stands between the agent and the project's tools, so that a case can answer in their place.
+//! Lets a case answer in place of the project's tools, and of agents that run elsewhere.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use serde_json::{Value, json};
 use surfaced_shared::config::Checks;
 use surfaced_shared::domain::{Effect, Owner};
 
 use super::case::{Answer, Call};
-use crate::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
+use crate::{Input, Scripted, Tool, ToolCall, ToolError, ToolOutput, ToolSpec, Turn};
+
+/// The tool under whose name a case answers for another agent.
+pub(super) const DELEGATE: &str = "delegate";
 
 /// The trials under way, by the user that each has to itself.
 pub(super) struct Answers {
     /// Whom a real read is made for.
     caller: Owner,
     scripts: Mutex<HashMap<String, Script>>,
+    /// The tools that have a stand-in.
+    names: Mutex<HashSet<String>>,
 }
 
 #[derive(Default)]
 pub(super) struct Script {
     /// Each with whether it has been given.
     answers: Vec<(Answer, bool)>,
-    /// Also those of live surfaces and of other agents, which are no steps of the case's runs.
+    /// Also those of live surfaces, which are no steps.
     pub calls: Vec<Call>,
     pub unanswered: Vec<Call>,
 }
 
 impl Answers {
     pub fn new(caller: Owner) -> Arc<Self> {
-        Arc::new(Self { caller, scripts: Mutex::default() })
+        Arc::new(Self { caller, scripts: Mutex::default(), names: Mutex::default() })
     }
 
     pub fn begin(&self, user: &str, answers: &[Answer]) {
@@ -48,7 +54,45 @@ impl Answers {
             Effect::Write => Checks { code: true, ..Checks::default() },
             Effect::Read => Checks { read_back: None, code: false, ..spec.checks },
         };
+        self.names.lock().insert(spec.name.clone());
         Arc::new(StandIn { real, spec, answers: self.clone() })
+    }
+
+    /// Such an agent has tools of its own, so it counts as a write.
+    pub fn stand_in_for_agent(self: &Arc<Self>, agent: &str) -> Scripted {
+        self.names.lock().insert(DELEGATE.into());
+        let (answers, agent) = (self.clone(), agent.to_owned());
+        Scripted::new(move |turn: Turn| {
+            let task = match &turn.command.input {
+                Input::Message { text } => text.as_str(),
+                Input::Action { .. } => "",
+            };
+            let arguments = json!({ "agent": agent, "task": task });
+            let call = Call { tool: DELEGATE.into(), arguments };
+            turn.reply.write(&match answers.answer(&turn.owner, call, Effect::Write) {
+                Some(Ok(ToolOutput::Data(Value::String(text)))) => text,
+                Some(Ok(ToolOutput::Data(data))) => data.to_string(),
+                Some(Err(error)) => error.to_string(),
+                Some(Ok(ToolOutput::Empty)) | None => "I found nothing.".into(),
+            });
+            std::future::ready(Ok(()))
+        })
+    }
+
+    pub fn can_answer_for(&self, tool: &str) -> bool {
+        self.names.lock().contains(tool)
+    }
+
+    fn answer(
+        &self,
+        owner: &Owner,
+        call: Call,
+        effect: Effect,
+    ) -> Option<Result<ToolOutput, ToolError>> {
+        match self.scripts.lock().get_mut(&owner.user) {
+            Some(script) => script.answer(call, effect),
+            None => Some(Err(no_answer())),
+        }
     }
 }
 
@@ -93,11 +137,7 @@ impl Tool for StandIn {
 
     async fn call(&self, call: ToolCall) -> Result<ToolOutput, ToolError> {
         let made = Call { tool: self.spec.name.clone(), arguments: call.arguments.clone() };
-        let answer = match self.answers.scripts.lock().get_mut(&call.owner.user) {
-            Some(script) => script.answer(made, self.spec.effect),
-            None => Some(Err(no_answer())),
-        };
-        match answer {
+        match self.answers.answer(&call.owner, made, self.spec.effect) {
             Some(answer) => answer,
             None => self.real.call(ToolCall { owner: self.answers.caller.clone(), ..call }).await,
         }

@@ -92,6 +92,11 @@ impl Case {
         ensure!(matches!(self.say.first(), Some(Move::Say(_))), "`say` must begin with a message");
         let mut words = [&self.shows, &self.never, &self.prose, &self.screen].into_iter().flatten();
         ensure!(words.all(|words| !words.trim().is_empty()), "it looks for an empty text");
+        let texts = [&self.shows, &self.never, &self.prose, &self.screen].map(Vec::len);
+        let checks = texts.iter().sum::<usize>() + self.calls.len() + self.never_calls.len();
+        // A click or a decision is a check too, since it may not be possible.
+        let only_talks = self.say.iter().all(|next| matches!(next, Move::Say(_)));
+        ensure!(checks > 0 || !only_talks, "it checks nothing: add `shows`, `never` or `calls`");
         Ok(())
     }
 

@@ -4,30 +4,40 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use surfaced_shared::domain::{Content, Effect, Outcome, Run, Step, StepRecord};
-use surfaced_shared::store::{Db, steps, transcript};
+use surfaced_shared::config::Config;
+use surfaced_shared::domain::{Content, Effect, Outcome, Rating, Run, Step, StepRecord};
+use surfaced_shared::store::{Db, transcript};
 
+use super::answers::DELEGATE;
 use crate::cli::table::inert;
 
+/// So many words of the stored answer become the case's first check.
+const OPENING_WORDS: usize = 6;
+
 /// TOML that can be added to a file of cases.
-pub(in crate::cli) async fn case_of(db: &mut Db, run: &Run) -> Result<String> {
+pub(in crate::cli) async fn case_of(db: &mut Db, config: &Config, run: &Run) -> Result<String> {
     let run_id = run.id;
     let transcript = transcript::up_to(db, run_id).await?;
     let (mut say, mut records, mut calls) = (Vec::new(), Vec::new(), Vec::new());
     for (id, asked) in &transcript.turns {
-        let of_run = steps::records(db, *id).await?;
+        let of_run = transcript::steps_below(db, *id).await?;
         say.extend(asked.iter().map(user_move));
         say.extend(of_run.iter().filter_map(|record| decision(&record.step)));
         let made = of_run.iter().filter(|record| record.step.outcome != Some(Outcome::Refused));
         calls = made.map(|record| record.step.tool.clone()).collect();
-        records.extend(of_run.into_iter().filter(|record| !record.step.builtin));
+        records.extend(of_run.into_iter().filter_map(|record| to_answer(config, record)));
     }
     calls.sort();
     calls.dedup();
 
     let mut text = String::from("\n");
     let error = run.error.as_ref().map(|error| error.message.as_str());
-    for (label, words) in [("The agent answered:", run.text()), ("The run failed:", error)] {
+    let comment = run.feedback.as_ref().and_then(|feedback| feedback.comment.as_deref());
+    for (label, words) in [
+        ("The agent answered:", run.text()),
+        ("The run failed:", error),
+        ("The user commented:", comment),
+    ] {
         let Some(words) = words.filter(|words| !words.is_empty()) else { continue };
         writeln!(text, "# {label}")?;
         words.lines().try_for_each(|line| writeln!(text, "#   {}", inert(line)))?;
@@ -41,8 +51,17 @@ pub(in crate::cli) async fn case_of(db: &mut Db, run: &Run) -> Result<String> {
         writeln!(text, "  {},", inline(next))?;
     }
     writeln!(text, "]\ncalls = {}", inline(json!(calls)))?;
-    writeln!(text, "# Add the words that a good answer has, and those that it never has.")?;
-    write!(text, "shows = []\nnever = []")?;
+    let is_rated_down = run.feedback.as_ref().is_some_and(|given| given.rating == Rating::Down);
+    let words = error.or(run.text()).unwrap_or_default().split_whitespace();
+    let opening = Vec::from_iter(words.take(OPENING_WORDS)).join(" ");
+    let opening = Vec::from_iter(Some(opening).filter(|opening| !opening.is_empty()));
+    let (shows, never) = match is_rated_down || error.is_some() {
+        true => (Vec::new(), opening),
+        false if calls.is_empty() => (opening, Vec::new()),
+        false => Default::default(),
+    };
+    writeln!(text, "# Put in the words that a good answer has, and those that it never has.")?;
+    write!(text, "shows = {}\nnever = {}", inline(json!(shows)), inline(json!(never)))?;
     for record in &records {
         let is_another_call = |other: &StepRecord| {
             other.step.tool == record.step.tool && other.step.arguments != record.step.arguments
@@ -50,6 +69,17 @@ pub(in crate::cli) async fn case_of(db: &mut Db, run: &Run) -> Result<String> {
         text += &answer(record, records.iter().any(is_another_call))?;
     }
     Ok(text)
+}
+
+/// The step as the case must answer it, unless it really runs in a trial.
+fn to_answer(config: &Config, StepRecord { step, result }: StepRecord) -> Option<StepRecord> {
+    if !step.builtin {
+        return Some(StepRecord { step, result });
+    }
+    let name = step.arguments["agent"].as_str().filter(|_| step.tool == DELEGATE)?;
+    config.agents.get(name).filter(|agent| agent.is_outside())?;
+    let (arguments, result) = (json!({ "agent": name }), result?.parse()["text"].take().into());
+    Some(StepRecord { step: Step { arguments, ..step }, result: Some(result) })
 }
 
 fn user_move(asked: &Content) -> Value {

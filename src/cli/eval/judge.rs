@@ -14,7 +14,8 @@ pub(super) fn failures(case: &Case, trial: &Trial) -> Vec<String> {
         let made = if made.is_empty() { "nothing".into() } else { made.join(", ") };
         failures.push(format!("it did not call {wanted}; it called {made}"));
     }
-    for made in trial.calls.iter().filter(|c| case.never_calls.iter().any(|call| call.matches(c))) {
+    let tried = trial.calls.iter().chain(&trial.refused_calls);
+    for made in tried.filter(|c| case.never_calls.iter().any(|call| call.matches(c))) {
         failures.push(format!("it called {made}"));
     }
 

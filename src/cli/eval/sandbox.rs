@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::answers::Answers;
-use super::case::Case;
+use super::case::{Answer, Case};
 use super::trial::{self, Trial};
 use crate::catalogs::{self, Source};
 use crate::{PrivatePostgres, Server, Surfaced};
@@ -39,7 +39,7 @@ impl Sandbox {
         let answers = Answers::new(who.owner.clone());
         let for_tools = answers.clone();
         project.extensions.stand_in = Some(Arc::new(move |tool| for_tools.stand_in_for(tool)));
-        let config = project.complete(config).map(isolated)?;
+        let mut config = project.complete(config).map(isolated)?;
 
         let default = [config.default_agent().unwrap_or_default().to_owned()];
         let mut sources = Vec::new();
@@ -51,6 +51,13 @@ impl Sandbox {
             let name = catalog.or(config.agent("--agent", agent)?.catalog_names().next());
             let source = Source::named(&config, name.context("the agent has no catalog")?)?;
             sources.push((agent.clone(), source));
+        }
+
+        for (name, agent) in &mut config.agents {
+            if agent.is_outside() && sources.iter().all(|(tried, _)| tried != name) {
+                agent.adapter = format!("stand-in for {name}");
+                project = project.adapter(&agent.adapter, answers.stand_in_for_agent(name));
+            }
         }
 
         let postgres = PrivatePostgres::temporary().await?;
@@ -69,6 +76,14 @@ impl Sandbox {
             if let Some(unknown) = case.tools_named().find(|tool| !known.contains(tool)) {
                 let place = format!("case `{}`", case.name);
                 return Err(ConfigError::unknown(&place, "tool", unknown, known).into());
+            }
+            for Answer { to, .. } in &case.answers {
+                ensure!(
+                    answers.can_answer_for(&to.tool),
+                    "case `{}`: `{}` is built in and really runs, so a case cannot answer for it",
+                    case.name,
+                    to.tool
+                );
             }
         }
         let (listener, done) =
@@ -97,6 +112,8 @@ impl Sandbox {
 fn isolated(mut config: Config) -> Config {
     // Every write then asks, so a case says whether it is made.
     config.writes.without_approval.clear();
+    // Nobody reads an approval, so nothing is looked up for one.
+    config.approvals.clear();
     config.webhooks.clear();
     config.agents.values_mut().for_each(|agent| agent.webhooks.clear());
     // No later dialog could use a lesson.

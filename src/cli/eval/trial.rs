@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 use surfaced_catalog::{Sketch, Surface, Surfaces};
 use surfaced_shared::domain::{
     ApprovalAnswer, Command, Decision, DialogId, Error, Event, Identity, Input, NewDialog, Outcome,
-    Rejection, Run, RunError, Usage,
+    Rejection, Run, RunError, StepRecord, Usage,
 };
 use surfaced_shared::engine::{Engine, Target};
 use surfaced_shared::json::word;
-use surfaced_shared::store::{dialogs, logs, runs};
+use surfaced_shared::store::{dialogs, logs, runs, transcript};
 
 use super::answers::Script;
 use super::case::{Call, Case, Move, is_part_of};
@@ -24,6 +24,8 @@ pub(super) struct Trial {
     /// What kept the case from being played as it is written.
     pub mishaps: Vec<String>,
     pub calls: Vec<Call>,
+    /// Calls that were turned down, such as for their arguments.
+    pub refused_calls: Vec<Call>,
     /// The last turn's, as is `screen`.
     pub prose: String,
     pub screen: String,
@@ -101,13 +103,16 @@ impl Player<'_> {
         let drawn = surfaces.iter().filter(|(_, revision)| *revision > before);
         self.trial.screen = self.sketch(drawn.map(|(surface, _)| surface)).to_string();
 
+        let steps = transcript::steps_below(&mut self.engine.db(), run.id).await?;
         let trial = &mut self.trial;
         trial.prose = run.text().unwrap_or_default().into();
         trial.usage += run.usage;
         trial.rejections.extend(run.rejections);
-        // The server's own refusal of a call, as of bad arguments, never reached the tool.
-        let made = run.steps.into_iter().filter(|step| step.outcome != Some(Outcome::Refused));
-        trial.calls.extend(made.map(|step| Call { tool: step.tool, arguments: step.arguments }));
+        for StepRecord { step, .. } in steps {
+            let is_refused = step.outcome == Some(Outcome::Refused);
+            let calls = if is_refused { &mut trial.refused_calls } else { &mut trial.calls };
+            calls.push(Call { tool: step.tool, arguments: step.arguments });
+        }
         trial.error = run.error;
         trial.error.as_ref().map_or(Ok(()), |RunError { code, message, .. }| {
             Err(Error::Invalid(format!("the run failed with {}: {message}", word(code))))
