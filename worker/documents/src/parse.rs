@@ -10,12 +10,10 @@ pub(super) fn parse(name: &str, bytes: Vec<u8>, form: Form) -> Result<Document, 
         (Form::Sheets(hints), _) => {
             Ok(Document { sheets: sheets_of(format, bytes, hints)?, ..Document::default() })
         }
-        (Form::Source, _) | (_, Format::Plain | Format::Unknown) => {
-            text::decode(&bytes).map(Document::of_text)
-        }
+        (Form::Source, _) | (_, Format::Plain | Format::Unknown) => text::of_plain(&bytes),
         (_, Format::Pdf) => pdf::read(&bytes),
         (_, Format::Word) => word::read(&bytes),
-        (_, Format::Html) => text::of_html(&bytes).map(Document::of_text),
+        (_, Format::Html) => text::of_html(&bytes),
         (_, Format::Workbook | Format::Csv) => {
             let sheets = sheets_of(format, bytes, Hints::default())?;
             Ok(Document {
@@ -32,8 +30,6 @@ fn sheets_of(format: Format, bytes: Vec<u8>, hints: Hints) -> Result<Vec<Sheet>,
         Format::Pdf | Format::Word | Format::Html => {
             Err(ReadError::Unreadable("The file is neither CSV nor a workbook.".into()))
         }
-        Format::Csv | Format::Plain | Format::Unknown => {
-            Ok(vec![sheets::of_csv(&text::decode(&bytes)?, hints)?])
-        }
+        Format::Csv | Format::Plain | Format::Unknown => Ok(vec![sheets::of_csv(&bytes, hints)?]),
     }
 }

@@ -6,9 +6,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use surfaced_shared::config::FilesConfig;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
@@ -17,6 +17,7 @@ use super::types::{Document, Form, Job, ReadError};
 
 /// A small file can unpack to any size, and the answer is held in the worker's memory.
 const ANSWER_BYTES: u64 = 64 << 20;
+const COMPLAINT_BYTES: usize = 8 << 10;
 
 /// Bounds the memory of all children together.
 static CHILDREN: Semaphore = Semaphore::const_new(2);
@@ -40,9 +41,9 @@ pub async fn read(
     form: Form,
     Limits { time, memory_bytes }: Limits,
 ) -> Result<Document, ReadError> {
-    let _turn = CHILDREN.acquire().await;
+    let turn = CHILDREN.acquire().await.ok();
     let (name, seconds) = (name.into(), time.as_secs());
-    match timeout(time, run(Job { name, form, seconds, memory_bytes }, bytes)).await {
+    match timeout(time, run(Job { name, form, seconds, memory_bytes }, bytes, turn)).await {
         Ok(Ok(answer)) => answer,
         Ok(Err(error)) => {
             tracing::warn!(%error, "could not run the reader of documents");
@@ -54,10 +55,14 @@ pub async fn read(
     }
 }
 
-async fn run(job: Job, bytes: Vec<u8>) -> io::Result<Result<Document, ReadError>> {
+async fn run(
+    job: Job,
+    bytes: Vec<u8>,
+    turn: Option<SemaphorePermit<'static>>,
+) -> io::Result<Result<Document, ReadError>> {
     let mut child = command()?.spawn()?;
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, stdout), mut stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    let ((mut stdin, stdout), stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
     let line = serde_json::to_string(&job)? + "\n";
     let send = async move {
         stdin.write_all(line.as_bytes()).await?;
@@ -69,9 +74,7 @@ async fn run(job: Job, bytes: Vec<u8>) -> io::Result<Result<Document, ReadError>
         stdout.take(ANSWER_BYTES).read_to_end(&mut answer).await.map(|_| answer)
     };
     // The cause of a crash comes last, perhaps after a panic on each of many pages.
-    let mut complaints = Vec::new();
-    let listen = stderr.read_to_end(&mut complaints);
-    let (_, answer, _) = tokio::join!(send, receive, listen);
+    let (_, answer, complaints) = tokio::join!(send, receive, last_words(stderr));
     let (answer, status) = (answer?, child.wait().await?);
     if answer.len() as u64 == ANSWER_BYTES {
         let why = format!(
@@ -81,7 +84,12 @@ async fn run(job: Job, bytes: Vec<u8>) -> io::Result<Result<Document, ReadError>
         return Ok(Err(ReadError::Unreadable(why)));
     }
     if status.success() {
-        return Ok(spawn_blocking(move || serde_json::from_slice(&answer)).await??);
+        // This goes on if the call is cancelled, so it keeps the turn.
+        let parsing = spawn_blocking(move || {
+            let _turn = turn;
+            serde_json::from_slice(&answer)
+        });
+        return Ok(parsing.await??);
     }
     let complaints = String::from_utf8_lossy(&complaints);
     let why =
@@ -95,6 +103,14 @@ async fn run(job: Job, bytes: Vec<u8>) -> io::Result<Result<Document, ReadError>
     // What the child wrote may quote the user's file.
     tracing::info!(%status, "the reader of documents gave up: {why}");
     Ok(Err(ReadError::Stopped(why)))
+}
+
+async fn last_words(mut pipe: impl AsyncRead + Unpin) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(2 * COMPLAINT_BYTES);
+    while pipe.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
+        kept.drain(..kept.len().saturating_sub(COMPLAINT_BYTES));
+    }
+    kept
 }
 
 fn command() -> io::Result<Command> {
@@ -111,4 +127,17 @@ fn command() -> io::Result<Command> {
     command.env("MIMALLOC_ARENA_RESERVE", "32MiB").kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     Ok(command)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_the_end_of_a_childs_complaints_is_held() {
+        let complaints = "panicked\n".repeat(100_000) + "memory allocation of 8 bytes failed";
+        let kept = last_words(complaints.as_bytes()).await;
+        assert!(kept.ends_with(b"panicked\nmemory allocation of 8 bytes failed"));
+        assert!(kept.capacity() <= 2 * COMPLAINT_BYTES);
+    }
 }

@@ -1,29 +1,50 @@
 //! Plain text and HTML.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
-use super::types::ReadError;
+use super::types::{Document, ReadError};
 
 /// Wide enough that a paragraph is seldom wrapped.
 const LINE_WIDTH: usize = 2000;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+/// The text, and notes on what may be wrong in it.
+pub(super) fn decode(bytes: &[u8]) -> Result<(String, Vec<String>), ReadError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if is_malformed || (encoding != UTF_8 && text.contains('\0')) {
+    let guess =
+        if is_mostly_utf8(bytes) { UTF_8 } else { detector.guess(None, Utf8Detection::Allow) };
+    let (text, encoding, is_malformed) = guess.decode(bytes);
+    let is_utf8 = encoding == UTF_8;
+    if (is_malformed && !is_utf8) || ((is_malformed || !is_utf8) && text.contains('\0')) {
         let known =
             "The file is not text. PDF, DOCX, XLSX, XLS, ODS, CSV and HTML can be read too.";
         return Err(ReadError::Unreadable(known.into()));
     }
-    Ok(text.into_owned())
+    let note = match is_malformed {
+        true => Some("Some bytes are not UTF-8, and \u{fffd} stands in their place.".into()),
+        false => (!is_utf8 && Encoding::for_bom(bytes).is_none())
+            .then(|| format!("The encoding was guessed to be {}.", encoding.name())),
+    };
+    Ok((text.into_owned(), Vec::from_iter(note)))
 }
 
-pub(super) fn of_html(bytes: &[u8]) -> Result<String, ReadError> {
+/// For the detector, one bad byte rules UTF-8 out, which would garble all other letters.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let letters = bytes.utf8_chunks().flat_map(|it| it.valid().chars()).filter(|c| !c.is_ascii());
+    letters.count() >= 3 * bytes.utf8_chunks().filter(|it| !it.invalid().is_empty()).count()
+}
+
+pub(super) fn of_plain(bytes: &[u8]) -> Result<Document, ReadError> {
+    let (text, notes) = decode(bytes)?;
+    Ok(Document { notes, ..Document::of_text(text) })
+}
+
+pub(super) fn of_html(bytes: &[u8]) -> Result<Document, ReadError> {
+    let (markup, notes) = decode(bytes)?;
     let renderer = html2text::config::plain().no_link_wrapping();
-    let text =
-        renderer.allow_width_overflow().string_from_read(decode(bytes)?.as_bytes(), LINE_WIDTH);
+    let text = renderer.allow_width_overflow().string_from_read(markup.as_bytes(), LINE_WIDTH);
     let text = text.map_err(|error| ReadError::damaged("HTML", error))?;
-    Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+    let text = text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
+    Ok(Document { notes, ..Document::of_text(text) })
 }

@@ -7,7 +7,8 @@ use serde::{Serialize, Serializer};
 pub(super) struct Grid {
     pub name: Option<String>,
     pub rows: Vec<Row>,
-    pub is_comma_separated: bool,
+    /// What stands between the cells of a CSV file.
+    pub separator: Option<u8>,
     pub notes: Vec<String>,
 }
 

@@ -6,7 +6,7 @@ use surfaced_shared::json::abridge;
 
 use super::cell::Cell;
 use super::layout::{Table, TableColumn};
-use super::{dates, numbers};
+use super::{dates, numbers, outline_numbers};
 use crate::types::{Column, DateOrder, Hints, Kind};
 
 /// What stands for "no value" among numbers or dates. In a column of text it stays.
@@ -19,7 +19,10 @@ const MISSING: [&str; 19] = [
 #[derive(Clone, Copy, PartialEq)]
 enum Convention {
     Number(char),
+    /// Dates with dots have the day first, as nearly everyone writes them.
     Date(DateOrder),
+    /// The order holds for dates with dots too.
+    StrictDate(DateOrder),
     Boolean,
 }
 
@@ -44,43 +47,59 @@ struct Fit {
     conventions: Vec<Convention>,
     /// The first cell on which they differ.
     doubtful: Option<usize>,
+    /// A cell that is the same number as another, but may be another item of an outline.
+    twin: Option<usize>,
 }
 
 pub(super) fn give_types(
     table: &mut Table,
     hints: Hints,
-    is_comma_separated: bool,
+    separator: Option<u8>,
     notes: &mut Vec<String>,
 ) -> Vec<Column> {
     let fits = Vec::from_iter(table.columns.iter().map(|column| Fit::of(&column.cells)));
-    // A column that only one convention reads shows how the file's author writes.
-    let shown = Vec::from_iter(
-        fits.iter().filter(|fit| fit.conventions.len() == 1).map(|fit| fit.conventions[0]),
-    );
-    let given =
-        [hints.decimal_mark.map(Convention::Number), hints.date_order.map(Convention::Date)];
+    let shown = shown(&fits, separator);
     let mut columns = Vec::new();
     for (TableColumn { name, cells }, fit) in table.columns.iter_mut().zip(fits) {
         let mut note = |what: String| notes.push(format!("The column {name:?} {what}."));
         let quote = |at: usize| {
             format!("{:?} in row {}", abridge(&cells[at].to_string(), 80), table.row_numbers[at])
         };
-        let told =
-            fit.conventions.iter().copied().find(|convention| given.contains(&Some(*convention)));
+        let told = fit.told(cells, hints);
+        let tenth_item = outline_numbers::tenth_item(cells).filter(|_| fit.is_decimal());
         let convention = match (told, fit.doubtful) {
+            _ if tenth_item.is_some() => None,
             (Some(told), _) => Some(told),
             (None, None) => fit.conventions.first().copied(),
             (None, Some(at)) => {
                 let has_commas =
                     cells.iter().any(|cell| matches!(cell, Cell::Text(text) if text.contains(',')));
-                let (convention, why) =
-                    settle(&fit.conventions, &shown, is_comma_separated && !has_commas, &quote(at));
+                let (convention, why) = settle(
+                    &fit.conventions,
+                    &shown,
+                    separator == Some(b',') && !has_commas,
+                    &quote(at),
+                );
                 note(why);
                 convention
             }
         };
-        if fit.conventions.is_empty() && !cells.is_empty() {
+        if let Some(at) = tenth_item {
+            note(format!("stays text, since {} looks like the number of an item", quote(at)));
+        } else if let Some(at) = fit.twin {
+            note(format!(
+                "has {} read as a decimal, so that it equals another of its values",
+                quote(at)
+            ));
+        } else if convention.is_none() && fit.conventions.is_empty() && !cells.is_empty() {
             why_text(cells, quote).into_iter().for_each(&mut note);
+        } else if let Some(Convention::Date(order)) = convention
+            && let Some(at) = may_have_year_first(cells, order)
+        {
+            note(format!(
+                "has {} read with the day first. If the year is first, give `date_order`",
+                quote(at)
+            ));
         }
         let (kind, unit) = match convention.and_then(|convention| convention.read_all(cells)) {
             Some(reading) => {
@@ -106,6 +125,32 @@ pub(super) fn give_types(
         columns.push(Column { name: name.clone(), kind, unit: unit.map(Into::into) });
     }
     columns
+}
+
+/// A column that only one convention reads shows how the file's author writes.
+fn shown(fits: &[Fit], separator: Option<u8>) -> Vec<Convention> {
+    let telling = fits.iter().filter(|fit| fit.conventions.len() == 1 && fit.twin.is_none());
+    let mut shown = Vec::from_iter(telling.map(|fit| fit.conventions[0]));
+    // Semicolons go with decimal commas, so a point may well be part of a code.
+    if separator == Some(b';') && !shown.contains(&Convention::Number(',')) {
+        shown.retain(|convention| *convention != Convention::Number('.'));
+    }
+    shown
+}
+
+/// The first cell such as `26.12.31`, if all dates with dots could be read that way round too.
+fn may_have_year_first(cells: &[Cell], order: DateOrder) -> Option<usize> {
+    let mut first = None;
+    for (at, cell) in cells.iter().enumerate() {
+        let Cell::Text(text) = cell else { continue };
+        if text.matches('.').count() > 1 && !is_missing(cell) {
+            let year_first = dates::read(text, order, DateOrder::Ymd)?;
+            if first.is_none() && dates::read(text, order, DateOrder::Dmy)? != year_first {
+                first = Some(at);
+            }
+        }
+    }
+    first
 }
 
 /// The convention for a column that several read differently, and what to say about it.
@@ -213,7 +258,7 @@ impl Fit {
     fn of(cells: &[Cell]) -> Self {
         let mut readings =
             CONVENTIONS.into_iter().filter_map(|convention| convention.read_all(cells));
-        let mut fit = Self { conventions: Vec::new(), doubtful: None };
+        let mut fit = Self { conventions: Vec::new(), doubtful: None, twin: None };
         let Some(first) = readings.next() else { return fit };
         fit.conventions.push(first.convention);
         for other in readings {
@@ -222,7 +267,23 @@ impl Fit {
                 .doubtful
                 .or_else(|| first.cells.iter().zip(&other.cells).position(|(a, b)| a != b));
         }
+        if fit.is_decimal() {
+            fit.twin = outline_numbers::twin(cells);
+        }
         fit
+    }
+
+    fn is_decimal(&self) -> bool {
+        self.conventions == [Convention::Number('.')]
+    }
+
+    /// The convention of a hint, if it reads all cells.
+    fn told(&self, cells: &[Cell], hints: Hints) -> Option<Convention> {
+        let given =
+            [hints.decimal_mark.map(Convention::Number), hints.date_order.map(Convention::Date)];
+        let strict = hints.date_order.map(Convention::StrictDate);
+        let fitting = || self.conventions.iter().copied().find(|it| given.contains(&Some(*it)));
+        strict.filter(|strict| strict.read_all(cells).is_some()).or_else(fitting)
     }
 }
 
@@ -233,14 +294,15 @@ impl Convention {
                 return numbers::read(text, mark)
                     .map(|(number, unit)| (Cell::Number(number), unit));
             }
-            (Self::Date(order), Cell::Text(text)) => dates::read(text, order)?,
+            (Self::Date(order), Cell::Text(text)) => dates::read(text, order, DateOrder::Dmy)?,
+            (Self::StrictDate(order), Cell::Text(text)) => dates::read(text, order, order)?,
             (Self::Boolean, Cell::Text(text)) => match &*text.to_lowercase() {
                 "true" | "wahr" | "vrai" | "verdadero" | "истина" => Cell::Boolean(true),
                 "false" | "falsch" | "faux" | "falso" | "ложь" => Cell::Boolean(false),
                 _ => return None,
             },
             (Self::Number(_), Cell::Number(_))
-            | (Self::Date(_), Cell::Date(_))
+            | (Self::Date(_) | Self::StrictDate(_), Cell::Date(_))
             | (Self::Boolean, Cell::Boolean(_)) => cell.clone(),
             _ => return None,
         };
@@ -273,8 +335,8 @@ impl Reading {
         match self.convention {
             Convention::Number(_) => Kind::Number,
             Convention::Boolean => Kind::Boolean,
-            Convention::Date(_) if self.cells.iter().any(has_time) => Kind::Datetime,
-            Convention::Date(_) => Kind::Date,
+            _ if self.cells.iter().any(has_time) => Kind::Datetime,
+            Convention::Date(_) | Convention::StrictDate(_) => Kind::Date,
         }
     }
 }

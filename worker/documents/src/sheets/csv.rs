@@ -24,17 +24,16 @@ pub(super) fn read(text: &str) -> Result<Grid, ReadError> {
         let from = text.len() - text[from..].trim_start_matches(['\r', '\n']).len();
         line += line_breaks(&text[start..from]);
         start = from;
+        if has_stray_quote(&record, &text[from..]) {
+            return Err(ReadError::Unreadable(format!(
+                "A quotation mark in line {line} is never closed."
+            )));
+        }
         if stated.is_none() || line > 1 {
             rows.push(Row { number: line, cells: record.iter().map(cell).collect() });
         }
     }
-    let last = text[start..].trim_end();
-    if line_breaks(last) > 0 && last.matches('"').count() % 2 == 1 {
-        return Err(ReadError::Unreadable(format!(
-            "A quotation mark in line {line} is never closed."
-        )));
-    }
-    Ok(Grid { name: None, rows, is_comma_separated: separator == Some(b','), notes: Vec::new() })
+    Ok(Grid { name: None, rows, separator, notes: Vec::new() })
 }
 
 fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
@@ -42,6 +41,18 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     builder.delimiter(separator).has_headers(false).flexible(true);
     // Text that is split at an ASCII character cannot fail to be read.
     builder.from_reader(text.as_bytes()).into_records().flatten()
+}
+
+/// The reader lets any later mark close an open one, and so makes one cell of the rows between them.
+/// A true cell of several lines stands in the file with a mark at each end, and its own marks doubled.
+fn has_stray_quote(record: &StringRecord, mut source: &str) -> bool {
+    record.iter().map(str::trim_end).filter(|cell| cell.contains(['\r', '\n'])).any(|cell| {
+        let opened = format!("\"{}", cell.replace('"', "\"\""));
+        let rest =
+            source.split_once(&opened).and_then(|(_, rest)| rest.trim_start().strip_prefix('"'));
+        source = rest.unwrap_or_default();
+        rest.is_none()
+    })
 }
 
 fn line_breaks(text: &str) -> usize {

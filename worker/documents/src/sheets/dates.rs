@@ -32,14 +32,14 @@ static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"(?i)^(.+?)(?:T|,?\s+)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?\s*([ap]m)?\s*(Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)?$").ok()
 });
 
-/// `order` counts only where the text itself leaves it open.
-pub(super) fn read(text: &str, order: DateOrder) -> Option<Cell> {
+/// `order` counts only where the text itself leaves it open. `dotted` is that of dates with dots.
+pub(super) fn read(text: &str, order: DateOrder, dotted: DateOrder) -> Option<Cell> {
     if text.len() > LONGEST {
         return None;
     }
     let text = &*narrow(text);
     if !text.contains(':') {
-        return Some(cell(day(text, order)?.into(), ""));
+        return Some(cell(day(text, order, dotted)?.into(), ""));
     }
     let found = TIME.as_ref()?.captures(text)?;
     let part = |at: usize| found.get(at).map_or("", |part| part.as_str());
@@ -58,7 +58,7 @@ pub(super) fn read(text: &str, order: DateOrder) -> Option<Cell> {
         }
         _ => "Z".into(),
     };
-    Some(cell(day(part(1), order)?.and_time(time), &zone))
+    Some(cell(day(part(1), order, dotted)?.and_time(time), &zone))
 }
 
 pub(super) fn cell(time: NaiveDateTime, zone: &str) -> Cell {
@@ -68,7 +68,7 @@ pub(super) fn cell(time: NaiveDateTime, zone: &str) -> Cell {
     })
 }
 
-fn day(text: &str, order: DateOrder) -> Option<NaiveDate> {
+fn day(text: &str, order: DateOrder, dotted: DateOrder) -> Option<NaiveDate> {
     let is_separator = |c: char| c.is_whitespace() || "-/.,年月日".contains(c);
     let mut parts = text.split(is_separator).filter(|part| !["", "de", "г"].contains(part));
     let (a, b, c) = (parts.next()?, parts.next()?, parts.next()?);
@@ -81,11 +81,11 @@ fn day(text: &str, order: DateOrder) -> Option<NaiveDate> {
     } else if !is_digits(b) {
         if a.len() == 4 { (a, month_named(b)?, c) } else { (c, month_named(b)?, a) }
     } else {
-        let (year, month, day) = match order {
+        let (year, month, day) = match if text.contains('.') { dotted } else { order } {
             _ if !text.contains(['-', '/', '.', '年']) => return None,
-            _ if a.len() == 4 => (a, b, c),
-            // Whoever writes dots puts the day first. But "1.2.10" is a version.
-            _ if text.contains('.') => (c.len() == 4 || is_padded).then_some((c, b, a))?,
+            _ if a.len() == 4 || text.contains('年') => (a, b, c),
+            // "1.2.10" is a version.
+            _ if text.contains('.') && c.len() != 4 && !is_padded => return None,
             // With dashes and a short year, it is as likely a bank's sort code.
             _ if text.contains('-') && c.len() != 4 => return None,
             DateOrder::Dmy => (c, b, a),

@@ -1,19 +1,17 @@
 //! Finds the table in a sheet. Whatever it leaves out, apart from empty cells, it quotes in a note.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use surfaced_shared::json::abridge;
 
 use super::cell::{Cell, Row};
-use super::{dates, numbers};
+use super::{dates, numbers, totals};
 use crate::types::DateOrder;
 
 /// The headings are looked for in this many rows.
 const TOP_ROWS: usize = 50;
 const QUOTED_BYTES: usize = 2000;
-/// How the label of a row of totals begins.
-const TOTALS: [&str; 8] =
-    ["total", "grand total", "sum", "gesamt", "итог", "всего", "合計", "総計"];
 
 pub(super) struct Table {
     pub columns: Vec<TableColumn>,
@@ -43,7 +41,13 @@ pub(super) fn find_table(
         Some(number) => rows.partition_point(|row| row.number < number),
         None => first_of_table(&rows),
     };
-    notes.extend(quoted("Above the table", &Vec::from_iter(rows.drain(..first))));
+    let above = Vec::from_iter(rows.drain(..first));
+    let may_be_headings = |row: &Row| row.filled().count() > 1 && is_labels(row);
+    let advice = match header_row.is_none() && above.last().is_some_and(may_be_headings) {
+        true => " If the headings are there, give `header_row`.",
+        false => "",
+    };
+    notes.extend(quoted("Above the table", &above).map(|note| note + advice));
     let has_headings = match &rows[..] {
         [] => false,
         [first, next, ..] if header_row.is_none() => !is_data(first, next),
@@ -61,7 +65,23 @@ pub(super) fn find_table(
         (repeats > 0).then(|| format!("Rows that repeat the headings are left out: {repeats}.")),
     );
     let end = end_of_table(&rows, headings.iter().filter(|cell| cell.is_filled()).count());
-    notes.extend(quoted("Below the table, and not among its rows", &rows.split_off(end)));
+    let remarks = rows.split_off(end);
+    let totals = totals::take(&mut rows);
+    notes.extend(quoted("Totals, and not among the rows", &totals.taken));
+    notes.extend(quoted(
+        "Among the rows, but perhaps totals, which a sum or a chart must then leave out",
+        totals.doubtful.iter().map(|at| &rows[*at]),
+    ));
+    notes.extend(quoted("Below the table, and not among its rows", &remarks));
+    let is_filled =
+        |at: usize| rows.iter().any(|row| row.cells.get(at).is_some_and(Cell::is_filled));
+    let unnamed = (0..headings.len()).find(|at| !headings[*at].is_filled() && is_filled(*at));
+    if let Some(at) = unnamed.filter(|_| header_row.is_none()) {
+        notes.push(format!(
+            "Column {} has no heading. If the headings are in another row, give `header_row`.",
+            at + 1
+        ));
+    }
     if let Some(long) = rows
         .iter()
         .find(|row| has_headings && row.cells.iter().skip(headings.len()).any(Cell::is_filled))
@@ -76,7 +96,6 @@ fn first_of_table(rows: &[Row]) -> usize {
     let top = &rows[..rows.len().min(TOP_ROWS)];
     let width = |row: &Row| row.filled().count();
     let is_comment = |row: &Row| matches!(row.cells.first(), Some(Cell::Text(text)) if text.starts_with("# ") && !text.starts_with("# of "));
-    let is_labels = |row: &Row| row.filled().all(|cell| shape(cell) == Shape::Label);
     let widest = top.iter().filter(|row| !is_comment(row)).map(width).max().unwrap_or(0);
     let mut wide =
         (0..top.len()).filter(|at| !is_comment(&top[*at]) && width(&top[*at]) * 2 > widest);
@@ -88,17 +107,28 @@ fn first_of_table(rows: &[Row]) -> usize {
         if !is_labels(row) && width(row) == widest && is_labels(so_far) {
             break;
         }
-        let fits_better = match width(row) > width(so_far) {
-            true => is_after_gap || is_over_data,
-            false => {
-                width(row) == width(so_far) && is_after_gap && is_over_data && !is_labels(so_far)
-            }
+        // A spreadsheet pads a title to the table's width, and the rows below fill that width.
+        let is_under_title = so_far.cells.first().is_some_and(Cell::is_filled)
+            && so_far
+                .cells
+                .get(width(so_far)..width(row))
+                .is_some_and(|rest| !rest.iter().any(Cell::is_filled))
+            && top.get(at + 1).is_some_and(|next| width(next) >= width(row));
+        let starts_data = !top[at + 1..].iter().take(3).any(is_labels);
+        let fits_better = match width(row).cmp(&width(so_far)) {
+            Ordering::Greater => is_after_gap || is_over_data || is_under_title,
+            Ordering::Equal => is_after_gap && is_over_data && (starts_data || !is_labels(so_far)),
+            Ordering::Less => false,
         };
         if is_labels(row) && fits_better {
             best = at;
         }
     }
     best
+}
+
+fn is_labels(row: &Row) -> bool {
+    row.filled().all(|cell| shape(cell) == Shape::Label)
 }
 
 /// Years and dates can be headings too, but not over others of their kind.
@@ -126,7 +156,7 @@ fn is_units(row: &Row, next: &Row) -> bool {
     row.cells.len() > 1 && row.cells.iter().enumerate().all(is_unit)
 }
 
-/// Remarks and a row of totals would be counted as data.
+/// Remarks would be counted as data.
 fn end_of_table(rows: &[Row], width: usize) -> usize {
     let is_remark = |row: &&Row| {
         width > 1
@@ -139,29 +169,7 @@ fn end_of_table(rows: &[Row], width: usize) -> usize {
     let is_apart = |at: &usize| {
         rows[*at].number > rows[at - 1].number + 1 || (width > 2 && rows[*at].cells.len() == 1)
     };
-    let end = (remarks.max(1)..rows.len()).find(is_apart).unwrap_or(rows.len());
-    match rows[..end].split_last() {
-        Some((last, above)) if is_total(last, above) => end - 1,
-        _ => end,
-    }
-}
-
-fn is_total(row: &Row, above: &[Row]) -> bool {
-    let label = row.filled().next().map(|cell| cell.to_string().to_lowercase()).unwrap_or_default();
-    let adds_up = |at: usize, mark: char| {
-        let value = |row: &Row| match row.cells.get(at)? {
-            Cell::Number(number) => Some(*number),
-            Cell::Text(text) => Some(numbers::read(text, mark)?.0),
-            _ => None,
-        };
-        let sum = || above.iter().filter_map(value).sum::<f64>();
-        value(row).is_some_and(|total| {
-            total != 0.0 && (total - sum()).abs() <= 0.011 + total.abs() * 1e-9
-        })
-    };
-    above.len() > 1
-        && TOTALS.iter().any(|word| label.starts_with(word))
-        && (0..row.cells.len()).any(|at| adds_up(at, '.') || adds_up(at, ','))
+    (remarks.max(1)..rows.len()).find(is_apart).unwrap_or(rows.len())
 }
 
 fn into_columns(headings: &[Cell], mut rows: Vec<Row>) -> Table {
@@ -201,7 +209,7 @@ fn shape(cell: &Cell) -> Shape {
         Cell::Text(text)
             if [DateOrder::Dmy, DateOrder::Mdy]
                 .into_iter()
-                .any(|order| dates::read(text, order).is_some()) =>
+                .any(|order| dates::read(text, order, DateOrder::Dmy).is_some()) =>
         {
             Shape::Date
         }
@@ -209,7 +217,7 @@ fn shape(cell: &Cell) -> Shape {
     }
 }
 
-fn quoted(place: &str, rows: &[Row]) -> Option<String> {
+fn quoted<'a>(place: &str, rows: impl IntoIterator<Item = &'a Row>) -> Option<String> {
     let line = |row: &Row| {
         format!(
             "row {}: {:?}",
@@ -217,6 +225,6 @@ fn quoted(place: &str, rows: &[Row]) -> Option<String> {
             Vec::from_iter(row.filled().map(Cell::to_string)).join(" | ")
         )
     };
-    let lines = Vec::from_iter(rows.iter().map(line)).join("; ");
-    (!rows.is_empty()).then(|| format!("{place}, {}.", abridge(&lines, QUOTED_BYTES)))
+    let lines = Vec::from_iter(rows.into_iter().map(line)).join("; ");
+    (!lines.is_empty()).then(|| format!("{place}, {}.", abridge(&lines, QUOTED_BYTES)))
 }

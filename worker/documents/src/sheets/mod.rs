@@ -7,16 +7,20 @@ mod csv;
 mod dates;
 mod layout;
 mod numbers;
+mod outline_numbers;
+mod totals;
 mod workbook;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::text;
 use super::types::{Hints, Page, ReadError, Sheet};
 use cell::Grid;
 
-pub(super) fn of_csv(text: &str, hints: Hints) -> Result<Sheet, ReadError> {
-    typed(csv::read(text)?, hints)
+pub(super) fn of_csv(bytes: &[u8], hints: Hints) -> Result<Sheet, ReadError> {
+    let (text, notes) = text::decode(bytes)?;
+    typed(Grid { notes, ..csv::read(&text)? }, hints)
 }
 
 pub(super) fn of_workbook(bytes: &[u8], hints: Hints) -> Result<Vec<Sheet>, ReadError> {
@@ -24,11 +28,11 @@ pub(super) fn of_workbook(bytes: &[u8], hints: Hints) -> Result<Vec<Sheet>, Read
 }
 
 fn typed(
-    Grid { name, rows, is_comma_separated, mut notes }: Grid,
+    Grid { name, rows, separator, mut notes }: Grid,
     hints: Hints,
 ) -> Result<Sheet, ReadError> {
     let mut table = layout::find_table(rows, hints.header_row, &mut notes);
-    let columns = columns::give_types(&mut table, hints, is_comma_separated, &mut notes);
+    let columns = columns::give_types(&mut table, hints, separator, &mut notes);
     let row_count = table.row_numbers.len();
     let row = |at: usize| Vec::from_iter(table.columns.iter().map(|column| &column.cells[at]));
     let mut json = Vec::new();

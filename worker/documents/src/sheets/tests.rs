@@ -5,7 +5,7 @@ use crate::types::{DateOrder, Hints};
 
 /// The headings, the rows and the notes.
 fn read_with(text: &str, hints: Hints) -> (String, Value, String) {
-    let sheet = of_csv(text, hints).unwrap();
+    let sheet = of_csv(text.as_bytes(), hints).unwrap();
     let names = Vec::from_iter(sheet.columns.iter().map(|column| &*column.name)).join("|");
     (names, serde_json::from_str(sheet.rows.get()).unwrap(), sheet.notes.join(" "))
 }
@@ -123,6 +123,112 @@ fn a_date_that_has_lost_its_format_is_pointed_out() {
 
 #[test]
 fn a_quotation_mark_that_would_swallow_rows_is_refused() {
-    let error = of_csv("a,b\n\n1,\"x\n2,y\n3,z\n", Hints::default()).unwrap_err();
-    assert_eq!(error.to_string(), "A quotation mark in line 3 is never closed.");
+    for rest in ["3,z\n", "3,\"z\"\n4,w\n", "3,\"z\n4,w\n", "3,\"\"\n4,\"w\"\n"] {
+        let text = format!("a,b\n\n1,\"x\n2,y\n{rest}");
+        let error = of_csv(text.as_bytes(), Hints::default()).unwrap_err();
+        assert_eq!(error.to_string(), "A quotation mark in line 3 is never closed.");
+    }
+    let (_, rows, _) = read("a,b,c\r\n\"x\r\n\"\"y\"\"\" ,5\" pipe,\"\nz\n\"\r\nu,v,w\r\n");
+    assert_eq!(rows, json!([["x\n\"y\"", "5\" pipe", "z"], ["u", "v", "w"]]));
+}
+
+#[test]
+fn totals_that_add_up_are_not_among_the_rows() {
+    let cents = "x;1,00\n".repeat(100) + "Summe;100,03\n";
+    for (rows, count) in [
+        (&*cents, 100),
+        ("a;10 €\nb;20 €\nc;30 €\nErgebnis;61 €\n", 3),
+        ("a;10\nb;20\nSumme Nord;30\nc;5\nSüd Ergebnis;5\nGesamt;35\n", 3),
+        ("a;10\nb;20\nTotal;30\nAverage;15\n", 2),
+        ("a;10\nb;20\nAverage;15\nGrand total:;30\n", 2),
+        ("a;10\nb;20\n;30\n", 2),
+        ("a;10\nb;20\n売上合計;30\n", 2),
+    ] {
+        let (_, found, notes) = read(&format!("Name;Amount\n{rows}"));
+        assert_eq!(found.as_array().unwrap().len(), count, "{rows}");
+        assert!(notes.starts_with("Totals, and not") && !notes.contains("perhaps"), "{notes}");
+    }
+}
+
+#[test]
+fn a_row_that_only_may_be_a_total_stays_and_is_pointed_out() {
+    for (text, doubt) in [
+        ("Season,No,Sales\nWinter,1,50\nSpring,2,70\nSummer,3,90\n", ""),
+        ("Firm,No,Sales\nShell,1,50\nBP,2,70\nTotal,3,90\n", "row 4: \"Total"),
+        ("Item,Count\nSoap,1\nComb,2\nColgate Total,3\nBrush,1\n", "row 4: \"Colgate"),
+        ("Rating,Votes\nPoor,10\nGood,30\nAverage,20\n", "row 4: \"Average"),
+        ("Nimi,Summa\na,10\nb,20\nYhteensä,30\n", "row 4: \"Yhteensä"),
+    ] {
+        let (_, rows, notes) = read(text);
+        assert_eq!(rows.as_array().unwrap().len(), text.lines().count() - 1, "{text}");
+        assert!(
+            notes.contains(doubt) && notes.contains("perhaps totals") != doubt.is_empty(),
+            "{notes}"
+        );
+    }
+}
+
+#[test]
+fn a_title_of_two_cells_is_not_the_headings() {
+    for (text, names, rows) in [
+        ("Staff list;Berlin;\nName;City;Role\nAda;Bonn;Dev\n", "Name|City|Role", 1),
+        ("Account;DE12\n\nDate;Amount\n31.12.2026;5\n", "Date|Amount", 1),
+        ("Name;City;\nAda;Bonn;new\nBo;Ulm;\n", "Name|City|Column 3", 2),
+        (";City;Role\nAda;Bonn;Dev\nBo;Ulm;Ops\n", "Column 1|City|Role", 2),
+    ] {
+        let found = read(text);
+        assert_eq!((&*found.0, found.1.as_array().unwrap().len()), (names, rows), "{text}");
+        assert!(found.2.contains("`header_row`"), "{}", found.2);
+    }
+}
+
+#[test]
+fn dates_with_dots_obey_a_hint_and_a_guess_is_noted() {
+    for (cell, date_order, day, is_noted) in [
+        ("26.12.31", None, "1931-12-26", true),
+        ("26.12.31", Some(DateOrder::Ymd), "2026-12-31", false),
+        ("26.12.31", Some(DateOrder::Dmy), "1931-12-26", false),
+        ("26.12.85", None, "1985-12-26", false),
+        ("03.04.2026", None, "2026-04-03", false),
+        ("03.04.2026", Some(DateOrder::Mdy), "2026-03-04", false),
+        ("12.31.2026", Some(DateOrder::Mdy), "2026-12-31", false),
+        ("31.12.2026", Some(DateOrder::Mdy), "2026-12-31", false),
+        ("26年1月15日", None, "2026-01-15", false),
+    ] {
+        let (_, rows, notes) =
+            read_with(&format!("a;b\nx;{cell}\n"), Hints { date_order, ..Hints::default() });
+        assert_eq!((&rows[0][1], !notes.is_empty()), (&json!(day), is_noted), "{cell}: {notes}");
+    }
+}
+
+#[test]
+fn the_numbers_of_items_do_not_change_and_settle_no_other_column() {
+    let (_, rows, notes) = read("Pos;Menge;Preis\n1.1;1.200;2,5\n1.9;3;1\n1.10;2.500;7\n");
+    assert_eq!(rows, json!([["1.1", 1200, 2.5], ["1.9", 3, 1], ["1.10", 2500, 7]]));
+    assert!(notes.contains("\"1.10\" in row 4 looks like the number of an item"), "{notes}");
+    let (_, rows, notes) = read("Pos\tMenge\n1.1\t1.200\n1.10\t2.500\n");
+    assert_eq!(rows, json!([[1.1, "1.200"], [1.1, "2.500"]]));
+    assert!(notes.contains("\"1.10\" in row 3 read as a decimal"), "{notes}");
+    let (_, rows, notes) = read("Pos;Menge\n1.1;1.200\n1.2;2.500\n");
+    assert_eq!(rows, json!([[1.1, "1.200"], [1.2, "2.500"]]));
+    assert!(notes.contains("`decimal_mark`"), "{notes}");
+}
+
+#[test]
+fn a_bad_byte_spoils_only_itself_and_a_guessed_encoding_is_named() {
+    let towns = "Ort\nMünchen\nKöln\nDüren\n".as_bytes();
+    for (bytes, rows, note) in [
+        (
+            [towns, b"F\xfcrth"].concat(),
+            r#"[["München"],["Köln"],["Düren"],["F�rth"]]"#,
+            "not UTF-8",
+        ),
+        ([towns, b"F\xc3"].concat(), r#"[["München"],["Köln"],["Düren"],["F�"]]"#, "not UTF-8"),
+        (b"\xef\xbb\xbfOrt\nF\xfcrth".into(), r#"[["F�rth"]]"#, "not UTF-8"),
+        (b"Ort\nM\xfcnchen\nK\xf6ln".into(), r#"[["München"],["Köln"]]"#, "windows-1252"),
+    ] {
+        let sheet = of_csv(&bytes, Hints::default()).unwrap();
+        assert_eq!(sheet.rows.get(), rows);
+        assert!(sheet.notes[0].contains(note), "{:?}", sheet.notes);
+    }
 }

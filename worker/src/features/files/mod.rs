@@ -9,6 +9,7 @@ mod read_file;
 mod read_sheet;
 mod reader;
 mod tools;
+mod turns;
 
 use std::sync::Arc;
 

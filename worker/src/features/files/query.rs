@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use chrono::NaiveDateTime;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -158,19 +159,16 @@ impl Query {
 impl Condition {
     /// Refuses what would match nothing for a reason that the agent cannot see.
     fn check(&self, Column { name, kind, .. }: &Column) -> Result<(), String> {
-        let is_iso = |text: &str| {
-            text.split('-')
-                .next()
-                .is_some_and(|year| year.len() == 4 && year.parse::<u16>().is_ok())
-        };
         let mut given =
             self.one_of.iter().chain(&self.min).chain(&self.max).filter(|text| !text.is_empty());
         match kind {
             Kind::Number if given.any(|text| text.parse::<f64>().is_err()) => {
                 Err(format!("Compare {name:?} with numbers such as 1234.5."))
             }
-            Kind::Date | Kind::Datetime if given.any(|text| !is_iso(text)) => {
-                Err(format!("Compare {name:?} with dates such as 2026-12-31."))
+            Kind::Date | Kind::Datetime if given.any(|text| !is_start_of_iso_date(text)) => {
+                Err(format!(
+                    "Compare {name:?} with dates such as 2026-12-31, 2026-01 or 2026-01-05T09:30."
+                ))
             }
             Kind::Text
                 if [&self.min, &self.max]
@@ -195,7 +193,8 @@ impl Condition {
             Kind::Number => cell.as_f64()?.partial_cmp(&given.parse().ok()?),
             // So "2026-12" stands for the whole month, and a day for all its times.
             Kind::Date | Kind::Datetime if !given.is_empty() => {
-                Some(text.get(..given.len()).unwrap_or(&text).cmp(&given.to_lowercase()))
+                let shared = text.len().min(given.len());
+                Some(text.get(..shared)?.cmp(given.to_lowercase().get(..shared)?))
             }
             _ => Some(text.cmp(&given.to_lowercase())),
         };
@@ -259,6 +258,20 @@ impl Table<'_> {
         }
         Ok(json + "]")
     }
+}
+
+/// Dates are compared as text, so `2026-1-5` would come after September.
+fn is_start_of_iso_date(text: &str) -> bool {
+    const EARLIEST: &str = "0000-01-01T00:00:00";
+    let start = text.get(..EARLIEST.len()).unwrap_or(text);
+    let is_padded = start
+        .bytes()
+        .zip(EARLIEST.bytes())
+        .all(|(it, model)| it.is_ascii_digit() == model.is_ascii_digit());
+    let whole = format!("{start}{}", EARLIEST.get(start.len()..).unwrap_or_default());
+    [4, 7, 10, 13, 16, 19].contains(&start.len())
+        && is_padded
+        && whole.parse::<NaiveDateTime>().is_ok()
 }
 
 fn items(list: &str) -> Vec<&RawValue> {

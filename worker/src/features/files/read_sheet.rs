@@ -11,7 +11,7 @@ use surfaced_shared::domain::DialogId;
 use surfaced_shared::features::files::{File, FileName};
 
 use super::query::Query;
-use super::reader::{FileReader, SheetSize, off_the_runtime};
+use super::reader::{FileReader, SheetSize};
 use crate::tools::{RawOutput, Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
 
 pub(super) const NAME: &str = "read_sheet";
@@ -103,10 +103,10 @@ pub(super) async fn rows(
     if sheets.len() > 1 {
         about["sheets"] = json!(sheets);
     }
-    let _turn = reader.sheet_turns.acquire().await;
+    let turn = reader.sheet_turns.take().await;
     let stored = open.parts(number..number + 1).await?.concat();
     let screen_bytes = reader.engine.config.limits.ui.data_bytes;
-    off_the_runtime(move || {
+    turn.off_the_runtime(move || {
         let sheet: Sheet = serde_json::from_slice(&stored).map_err(|error| error.to_string())?;
         drop(stored);
         let found = query.run(&sheet)?;

@@ -10,23 +10,20 @@ use surfaced_documents::{self as documents, Document, Form, Hints, ReadError};
 use surfaced_shared::domain::{DialogId, Error, Owner};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::features::files::{self, File, Reading};
-use tokio::sync::Semaphore;
-use tokio::task::spawn_blocking;
 
+use super::turns::Turns;
 use crate::tools::{ToolError, ToolSpec};
 
 /// The characters in each stored part of a text.
 pub(super) const PART_CHARACTERS: usize = 20_000;
 /// Raise it when a parser finds something else than before, or the parts' layout changes.
-const VERSION: u32 = 1;
-/// Bounds the memory that whole files, and whole sheets, take in one worker.
-const AT_ONCE: usize = 2;
+const VERSION: u32 = 2;
 
 pub(super) struct FileReader {
     pub engine: Engine,
-    parsing: Semaphore,
+    parsing: Turns,
     /// Hold one for as long as a sheet's rows are in memory.
-    pub sheet_turns: Semaphore,
+    pub sheet_turns: Turns,
 }
 
 /// What the parts hold: each a stretch of the text, or a sheet.
@@ -55,8 +52,7 @@ pub(super) struct OpenFile<'a> {
 
 impl FileReader {
     pub fn new(engine: &Engine) -> Self {
-        let (parsing, sheet_turns) = (Semaphore::new(AT_ONCE), Semaphore::new(AT_ONCE));
-        Self { engine: engine.clone(), parsing, sheet_turns }
+        Self { engine: engine.clone(), parsing: Turns::new(), sheet_turns: Turns::new() }
     }
 
     /// Time to wait for a turn, and then to parse.
@@ -85,7 +81,7 @@ impl FileReader {
         let (engine, mut turn) = (&self.engine, None);
         let reading = Reading { dialog_id, file, form: format!("{VERSION} {form:?}") };
         // Another call may have parsed the file while this one waited for its turn.
-        loop {
+        let turn = loop {
             if let Some(first) = reading.parts(&mut engine.db(), 0..1).await?.pop() {
                 return Ok(OpenFile {
                     contents: contents_in(&first)?,
@@ -94,11 +90,11 @@ impl FileReader {
                     fresh: None,
                 });
             }
-            if turn.is_some() {
-                break;
+            match turn {
+                Some(turn) => break turn,
+                None => turn = Some(self.parsing.take().await),
             }
-            turn = Some(self.parsing.acquire().await);
-        }
+        };
         let bytes = files::chunks(engine.db(), dialog_id, file.clone()).try_concat().await?;
         let parsed =
             match documents::read(&file.name, bytes, form, (&engine.config.files).into()).await {
@@ -106,8 +102,9 @@ impl FileReader {
                 Err(ReadError::Unreadable(why)) => Err(why),
                 Err(ReadError::Stopped(why)) => return Err(ToolError::Refused(why)),
             };
-        let parts =
-            off_the_runtime(move || into_parts(parsed).map_err(|error| error.to_string())).await?;
+        let parts = turn
+            .off_the_runtime(move || into_parts(parsed).map_err(|error| error.to_string()))
+            .await?;
         // Hints have too many combinations to keep a copy of the rows for each.
         if !matches!(form, Form::Sheets(hints) if hints != Hints::default()) {
             reading.store(&mut engine.db(), &parts).await?;
@@ -127,15 +124,6 @@ impl OpenFile<'_> {
         let changed = || ToolError::Refused("The file was replaced or deleted just now.".into());
         Some(parts).filter(|parts| parts.len() == numbers.len()).ok_or_else(changed)
     }
-}
-
-/// For work that would hold up the runtime's threads, which also renew the leases. Its error is a refusal.
-pub(super) async fn off_the_runtime<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, ToolError> {
-    let done =
-        spawn_blocking(work).await.map_err(|_| ToolError::NoAnswer("The tool crashed.".into()))?;
-    done.map_err(ToolError::Refused)
 }
 
 fn contents_in(part: &[u8]) -> Result<Contents, ToolError> {

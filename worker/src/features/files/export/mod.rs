@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 use surfaced_shared::features::files::{self, FileName, IfExists, shown_to_agent};
 
-use super::reader::{FileReader, off_the_runtime};
+use super::reader::FileReader;
 use super::tools::read_back;
 use crate::features::tool_support::lease_of;
 use crate::tools::{Tool, ToolCall, ToolError, ToolOutput, ToolSpec};
@@ -74,8 +74,8 @@ impl Tool for ExportTable {
             _ => return Err(ToolError::Refused("The name must end in .xlsx or .csv.".into())),
         };
         let rows = source.load(&self.0, &call).await?;
-        let _turn = self.0.sheet_turns.acquire().await;
-        let (bytes, mut result) = off_the_runtime(move || {
+        let turn = self.0.sheet_turns.take().await;
+        let (bytes, mut result) = turn.off_the_runtime(move || {
             let table = rows.table(columns)?;
             let headings = Vec::from_iter(table.columns.iter().map(|column| &column.heading));
             let mut result = json!({ "row_count": table.row_count(), "columns": headings });
