@@ -47,6 +47,24 @@ async fn a_workbook_is_read_by_sheet_with_its_types() {
 }
 
 #[tokio::test]
+async fn a_merged_name_holds_for_each_of_its_rows_and_a_merged_amount_counts_once() {
+    let app = TestApp::new(FILES).await;
+    let dialog = dialog_with_samples(&app, &["merged.xlsx"]).await;
+    let (_, agent) = ask(&app, &dialog, &[]).await;
+
+    let sums = json!({ "name": "merged.xlsx", "group_by": ["Region"], "sum": ["Sales", "Budget"] });
+    let sums = data(&agent, "read_sheet", sums).await;
+
+    let rows = json!([
+        { "Region": "North", "Sales": 7, "Budget": 100, "count": 3 },
+        { "Region": "South", "Sales": 8, "Budget": 50, "count": 1 },
+        { "Region": null, "Sales": 16, "Budget": 20, "count": 1 },
+    ]);
+    assert_eq!(sums["rows"], rows);
+    assert_mentions(&sums["notes"], &["merged", "row 2"]);
+}
+
+#[tokio::test]
 async fn the_agent_is_told_why_a_column_stays_text_and_can_settle_it() {
     let app = TestApp::new(FILES).await;
     let dialog = dialog_with_samples(&app, &[]).await;
@@ -93,9 +111,14 @@ async fn rows_are_filtered_grouped_and_sorted() {
         query["name"] = "umsatz.csv".into();
         assert_eq!(data(&agent, "read_sheet", query).await["rows"], rows);
     }
-    let german_bound =
-        json!({ "name": "umsatz.csv", "where": [{ "column": "Datum", "min": "01.12.2026" }] });
-    assert_mentions(refusal(&agent, "read_sheet", german_bound).await, &["2026-12-31"]);
+    let since =
+        |min: &str| json!({ "name": "umsatz.csv", "where": [{ "column": "Datum", "min": min }] });
+    for bound in ["01.12.2026", "2026-1-5", "2026-1", "2026-31-12", "2026-12-01 00:00"] {
+        assert_mentions(refusal(&agent, "read_sheet", since(bound)).await, &["2026-12-31"]);
+    }
+    for bound in ["2026-12", "2026-12-01", "2026-12-01T00:00", "2026-12-01T00:00:00Z"] {
+        assert_eq!(data(&agent, "read_sheet", since(bound)).await["row_count"], 2, "{bound}");
+    }
 }
 
 #[tokio::test]

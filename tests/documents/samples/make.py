@@ -65,6 +65,21 @@ stock.append(["Lamp", "Left"])
 stock.append(["Heron", 4])
 book.save("orders.xlsx")
 
+book = openpyxl.Workbook()
+for row in [
+    ["Region", "Town", "Sales", "Budget"],
+    ["North", "Kiel", 1, 100],
+    [None, "Husum", 2],
+    [None, "Heide", 4],
+    ["South", "Ulm", 8, 50],
+    [],
+    [None, "Online", 16, 20],
+]:
+    book.active.append(row)
+for region in ["A2:A4", "D2:D4", "A5:A6"]:
+    book.active.merge_cells(region)
+book.save("merged.xlsx")
+
 ROWS = [
     ("00123", "Müller & Söhne", "Süd", "31.12.2026", "1.234,56", "2026-12-31", "1234.56"),
     ("00124", "Bäckerei Groß", "Nord", "03.11.2026", "980,00", "2026-11-03", "980"),
