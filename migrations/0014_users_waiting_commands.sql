@@ -29,3 +29,7 @@ CREATE TABLE surfaced.ended_commands (
 CREATE INDEX ended_commands_of_dialog ON surfaced.ended_commands (dialog_id, seq);
 CREATE INDEX offered_commands ON surfaced.ended_commands (dialog_id, seq)
     WHERE offered_since IS NOT NULL;
+
+-- When the user sent the latest command that has reached the history, or else when the dialog began.
+-- One that has waited gets there later than it was sent.
+ALTER TABLE surfaced.dialogs ADD commanded_at timestamptz NOT NULL DEFAULT now();

@@ -82,6 +82,9 @@ BEGIN
     IF message.id IS NOT NULL THEN
         UPDATE surfaced.dialogs SET active_at = now(), title = coalesce(title, message.title),
             turns = turns + (new_run.id IS NOT NULL)::integer,
+            commanded_at = greatest(commanded_at, CASE WHEN NOT new_run.is_unattended THEN coalesce(
+                (SELECT w.created_at FROM surfaced.waiting_commands w WHERE w.run_id = new_run.id),
+                now()) END),
             task_state = coalesce(message.task_state, task_state),
             renderer_errors = CASE WHEN message.clears_renderer_errors THEN '[]'
                                    ELSE renderer_errors END

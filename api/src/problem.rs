@@ -162,7 +162,8 @@ impl From<Error> for Problem {
             }
             Error::WritesMade(writes) => {
                 let detail = "The turns that this would replace have made writes, which cannot be \
-                              undone. To replace them all the same, add `confirm_writes: true`.";
+                              undone. To replace them all the same, list their ids in \
+                              `confirmed_writes`, or add `confirm_writes: true`.";
                 Self { writes: Some(writes.into()), ..Self::new(Code::WritesMade, detail) }
             }
             Error::CannotRewind(detail) => Self::new(Code::CannotRewind, detail),

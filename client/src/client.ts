@@ -120,8 +120,10 @@ export class SurfacedClient {
     return this.#http.json("GET", runPath(id));
   }
 
-  cancelRun(id: string): Promise<Run> {
-    return this.#http.json("POST", `${runPath(id)}/cancel`);
+  /** With `onlyIfPending`, withdraws a command that still waits, and stops no run. */
+  cancelRun(id: string, { onlyIfPending }: { onlyIfPending?: boolean } = {}): Promise<Run> {
+    const only = onlyIfPending ? "?only_if_pending=true" : "";
+    return this.#http.json("POST", `${runPath(id)}/cancel${only}`);
   }
 
   /** The turns that a run has replaced, newest first. */

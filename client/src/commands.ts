@@ -16,14 +16,21 @@ export interface MessageOptions extends CommandOptions {
 
 export interface ReplaceOptions {
   whenBusy?: "reject" | "interrupt";
-  /** Says that the user has seen the `details.writes` of the refusal `writes_made`. */
+  /** The ids of the `details.writes` of the refusal `writes_made`, once the user has seen them. */
+  confirmedWrites?: string[];
+  /** Confirms every write, also one that is made after the user was asked. */
   confirmWrites?: boolean;
 }
 
 type Replacing = Omit<Extract<Command, { type: "regenerate" }>, "type">;
 
-export function replacing(runId: string, { whenBusy, confirmWrites }: ReplaceOptions): Replacing {
-  return { replaces: runId, when_busy: whenBusy, confirm_writes: confirmWrites || undefined };
+export function replacing(runId: string, options: ReplaceOptions): Replacing {
+  return {
+    replaces: runId,
+    when_busy: options.whenBusy,
+    confirm_writes: options.confirmWrites || undefined,
+    confirmed_writes: options.confirmedWrites,
+  };
 }
 
 export function inputOf(command: Exclude<Command, { type: "regenerate" }>): Input {

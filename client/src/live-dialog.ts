@@ -181,16 +181,18 @@ export class LiveDialog extends Observable<DialogState> {
   async cancel(): Promise<void> {
     const { active, pending } = this.state;
     this.#line.claim();
-    // If the turn has just ended, the next command has taken its place, and must be stopped.
-    for (const { runId } of active ? [active, ...pending] : []) {
-      const { status, withdrawal } = await this.client.cancelRun(runId);
-      if (status === "cancelled" && !withdrawal) return;
+    let runId = active?.runId;
+    while (runId && (await this.client.cancelRun(runId)).status !== "cancelled") {
+      // The turn has just ended. What waited for it now runs, or waits for another run.
+      const now = await this.client.getDialog(this.id);
+      runId = pending.length + now.pending.length > 0 ? now.active_run?.id : undefined;
     }
   }
 
-  /** Takes a command out of the line. Resolves to false if the agent has taken it up already. */
+  /** Takes a command out of the line. Resolves to false if it has left the line in another way. */
   async withdraw(runId: string): Promise<boolean> {
-    return (await this.client.cancelRun(runId)).status === "cancelled";
+    const { withdrawal } = await this.client.cancelRun(runId, { onlyIfPending: true });
+    return withdrawal?.code === "cancelled";
   }
 
   /** Answers the open approval. Name it, so that a late click cannot answer the next one. */

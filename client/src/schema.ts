@@ -141,6 +141,7 @@ export interface components {
             attachments?: string[] | null;
             /** @description Replaces those runs even if they have made writes, which are not undone. */
             confirm_writes?: boolean | null;
+            confirmed_writes?: string[] | null;
             context?: {
                 [key: string]: unknown;
             } | null;
@@ -173,6 +174,7 @@ export interface components {
             when_busy?: components["schemas"]["WhenBusy"] | null;
         } | {
             confirm_writes?: boolean | null;
+            confirmed_writes?: string[] | null;
             /** @description Without it, the run's own is used. */
             context?: {
                 [key: string]: unknown;

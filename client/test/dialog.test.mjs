@@ -132,6 +132,33 @@ describe("a dialog", { timeout: 180_000 }, () => {
     await assertEqualsStored(t, follower);
   });
 
+  test("a tab that is behind withdraws no run, and its Stop loses no waiting text", async (t) => {
+    const { dialog, stored } = await open(t);
+    await dialog.send("Reserve Heron");
+    const { active: first } = await until(dialog, (state) => state.active?.approval);
+    await dialog.send("Reserve Heron now", { whenBusy: "queue" });
+    const [{ runId: second }] = dialog.state.pending;
+    dialog.pause();
+    const { dialog: other } = await open(t, { stored });
+    const passTo = async (runId) => {
+      const { active } = await until(other, (state) => state.active?.approval);
+      await other.decide(active.approval.id, "deny");
+      await until(other, (state) => state.active?.runId === runId && state.active.approval);
+    };
+    await other.send("Reserve Heron again", { whenBusy: "queue" });
+    await other.send("pendants", { whenBusy: "queue" });
+    const [, third, fourth] = other.state.pending.map(({ runId }) => runId);
+
+    await passTo(second);
+    assert.equal(await dialog.withdraw(second), false);
+    await passTo(third);
+    assert.equal(dialog.state.active.runId, first.runId);
+    await dialog.cancel();
+
+    assert.equal((await direct.getRun(third)).status, "cancelled");
+    assert.equal((await direct.getRun(fourth)).withdrawal.code, "stopped");
+  });
+
   test("runs a message once when the first two answers to it are lost", async (t) => {
     let posts = 0;
     const meddle = ({ method }) => (method === "POST" && ++posts <= 2 ? { cutAfter: 0 } : {});

@@ -75,6 +75,75 @@ async fn a_plain_message_takes_the_files_uploaded_since_the_last_one() {
 }
 
 #[tokio::test]
+async fn a_file_that_is_uploaded_while_a_message_waits_goes_with_the_next_one() {
+    let app = TestApp::new(FILES).await;
+    for when_busy in ["queue", "steer"] {
+        let dialog = dialog_with_samples(&app, &[]).await;
+        let send = async || {
+            let command = json!({ "type": "message", "text": "More", "when_busy": when_busy });
+            dialog.user.accepted(dialog.command(command).send().await)
+        };
+        let (first, agent) = ask(&app, &dialog, &[]).await;
+        dialog.upload("early.txt", "Before").await.expect(200);
+        send().await.cancel().await;
+        let waiting = send().await;
+        dialog.upload("late.txt", "After").await.expect(200);
+        agent.call("write_file", json!({ "name": "own.txt", "text": "" })).await;
+        let has_joined = !agent.steering.hear().await.is_empty();
+        assert_eq!(has_joined, when_busy == "steer");
+        agent.answer("One");
+        first.completed().await;
+        if !has_joined {
+            app.agent.asked().await.answer("Two");
+            waiting.completed().await;
+        }
+
+        app.agent.reply_in(&dialog, "Three").await;
+
+        assert_eq!(attached(&dialog).await, json!([[], ["early.txt"], ["late.txt"]]));
+    }
+}
+
+#[tokio::test]
+async fn a_forks_first_message_takes_no_file_of_the_turns_that_were_left_out() {
+    let app = TestApp::new(FILES).await;
+    let dialog = dialog_with_samples(&app, &[]).await;
+    app.agent.reply_in(&dialog, "One").await;
+    dialog.upload("later.txt", "For the second turn").await.expect(200);
+    let _busy = ask(&app, &dialog, &["later.txt"]).await;
+    let id = id_of(&dialog.request("POST", "/forks").send().await.expect(201));
+    let fork = Dialog { id, ..dialog };
+    fork.upload("new.txt", "For the fork").await.expect(200);
+
+    app.agent.reply_in(&fork, "Two").await;
+
+    assert_eq!(attached(&fork).await, json!([[], ["new.txt"]]));
+}
+
+#[tokio::test]
+async fn an_edit_over_ag_ui_keeps_the_attachments_of_its_message() {
+    let app = TestApp::new(FILES).await;
+    let dialog = app.user("ada").await.dialog().await;
+    dialog.upload("a.txt", "Words").await.expect(200);
+    let (run, agent) = ask(&app, &dialog, &["a.txt"]).await;
+    agent.answer("Read");
+    run.completed().await;
+    let snapshot = dialog.snapshot().await;
+    let path = format!("/v1/agents/{}/ag-ui", snapshot["agent"].as_str().unwrap());
+    let edit = json!({
+        "threadId": dialog.id, "runId": "r",
+        "messages": [{ "id": "m", "role": "user", "content": "Look again" }],
+        "forwardedProps": { "surfaced": { "replaces": run.id } },
+    });
+
+    let stream = dialog.user.request("POST", &path).json(&edit).open().await;
+
+    assert_eq!(stream.status(), 200);
+    assert_mentions(&app.agent.asked().await.prompt.request, &["Look again"]);
+    assert_eq!(attached(&dialog).await, json!([["a.txt"]]));
+}
+
+#[tokio::test]
 async fn an_upload_can_keep_the_file_that_has_its_name() {
     let app = TestApp::new(FILES).await;
     let dialog = dialog_with_samples(&app, &[]).await;

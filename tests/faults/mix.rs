@@ -96,4 +96,5 @@ async fn a_random_mix_of_faults() {
     tally.failed_only_as(&["outcome_unknown", "worker_lost"]);
     let kinds = ["command.merged", "command.pending", "command.withdrawn", "dialog.rewound"];
     assert!(tally.commands.keys().eq(kinds), "the clients left something out: {tally:?}");
+    assert_ne!(cluster.forks(), 0, "the clients never forked");
 }

@@ -122,3 +122,28 @@ async fn an_interrupting_edit_stops_no_write_under_way_until_that_is_confirmed()
     assert_mentions(&request, &["Nordwerk", "P-1"]);
     assert_omits(request, &["outcome_unknown"]);
 }
+
+#[tokio::test]
+async fn a_list_confirms_no_write_that_was_made_after_the_user_saw_it() {
+    let (app, pay, dialog) = start().await;
+    let run = dialog.say("Pay them").await;
+    let agent = app.agent.asked().await;
+    let pay_to = async |to: &str| {
+        tokio::join!(agent.call("pay", json!({ "to": to })), pay.answer(json!({ "id": "P" })));
+    };
+    let command = with(edit(&run, "Do not pay"), "when_busy", "interrupt");
+    let confirm_what_is_listed = async || {
+        let listed = dialog.command(command.clone()).send().await.json["writes"].take();
+        with(command.clone(), "confirmed_writes", crate::adapters::stage::each(&listed, "id"))
+    };
+    pay_to("Nordwerk").await;
+    let outdated = confirm_what_is_listed().await;
+    pay_to("Südlicht").await;
+
+    let both = json!([["Nordwerk", "verified"], ["Südlicht", "verified"]]);
+    assert_eq!(refused_for(&dialog, outdated.clone()).await, both);
+    assert_eq!(refused_for(&dialog, with(outdated, "confirm_writes", true)).await, both);
+
+    let request = told(&app, &dialog, confirm_what_is_listed().await).await;
+    assert_mentions(request, &["Nordwerk", "Südlicht"]);
+}

@@ -4,7 +4,7 @@ use surfaced::{Allow, Tool, ToolOutput};
 
 use crate::support::*;
 
-async fn with_role(app: &TestApp, tenant: &str, role: &str) -> User {
+pub async fn with_role(app: &TestApp, tenant: &str, role: &str) -> User {
     let create = ["token", "create", "--user", "ada", "--tenant", tenant, "--role", role];
     User::new(&app.api.url, Some(app.run(&create).await.succeeded().trim().into()))
 }

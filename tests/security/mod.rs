@@ -1,6 +1,6 @@
 //! What makes the server fit for the internet.
 
-mod allow_rules;
+pub mod allow_rules;
 mod bearer_jwts;
 mod browser;
 mod canary;

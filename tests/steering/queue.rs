@@ -199,3 +199,23 @@ async fn a_changed_screen_makes_a_queued_click_stale_and_keeps_its_new_values() 
         0
     );
 }
+
+#[tokio::test]
+async fn withdrawing_a_message_whose_turn_has_come_stops_nothing() {
+    let app = TestApp::new("").await;
+    let (dialog, _, agent) = busy(&app).await;
+    let (second, third) =
+        (send(&dialog, "queue", "Second").await, send(&dialog, "queue", "Third").await);
+    agent.answer("One");
+    let agent = app.agent.asked().await;
+    let withdraw = async |run: &Run| {
+        let path = format!("/v1/runs/{}/cancel?only_if_pending=true", run.id);
+        run.user.post(&path, json!({})).await.expect(200)
+    };
+
+    assert_eq!(withdraw(&second).await["status"], "running");
+    assert_eq!(withdraw(&third).await["withdrawal"]["code"], "cancelled");
+
+    agent.answer("Two");
+    second.completed().await;
+}

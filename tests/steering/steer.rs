@@ -1,4 +1,5 @@
 use super::*;
+use crate::security::allow_rules::with_role;
 
 async fn with_tools() -> (TestApp, ManualTool) {
     let look = FnTool::read("look", |_| Ok(surfaced::ToolOutput::Data(json!({ "id": 1 }))));
@@ -93,4 +94,67 @@ async fn a_message_denies_an_open_approval_even_if_it_says_yes() {
     assert!(order.is_idle().await);
     let next = app.agent.asked().await;
     assert_eq!(next.prompt.conversation_text().matches("yes, please").count(), 1);
+}
+
+#[tokio::test]
+async fn words_that_are_too_long_for_a_reason_deny_with_none_and_are_heard_all_the_same() {
+    let (app, _) = with_tools().await;
+    let (dialog, first, agent) = busy(&app).await;
+    let words = ["a".repeat(3000), "b".repeat(3000)];
+    send(&dialog, "steer", &words[0]).await;
+    agent.begin_call("order", json!({}));
+    first.approval().await;
+
+    send(&dialog, "steer", &words[1]).await;
+
+    assert_eq!(hear(&app.agent.asked().await).await, words);
+    let step = first.read().await["steps"][0].take();
+    assert_eq!((&step["status"], &step["detail"]), (&json!("denied"), &Value::Null));
+}
+
+#[tokio::test]
+async fn a_message_steers_no_run_with_a_role_that_its_sender_has_lost() {
+    let (app, _) = with_tools().await;
+    let staff = &with_role(&app, "acme", "staff").await.dialog().await;
+    let guest = &Dialog { user: with_role(&app, "acme", "guest").await, ..staff.clone() };
+    let first = staff.say("First").await;
+    let agent = app.agent.asked().await;
+    let demoted = send(guest, "steer", "Refund it").await;
+    send(staff, "steer", "Be brief").await;
+
+    agent.call("look", json!({})).await;
+    assert_eq!(hear(&agent).await, ["Be brief"]);
+    agent.begin_call("order", json!({}));
+    first.approval().await;
+    send(staff, "steer", "Not that").await;
+
+    let agent = app.agent.asked().await;
+    assert_eq!(agent.prompt.steps[1].1.json["detail"], "Not that");
+    assert_eq!(hear(&agent).await, [""; 0]);
+    agent.answer("One");
+    app.agent.asked().await.answer("Two");
+    demoted.completed().await;
+}
+
+#[tokio::test]
+async fn a_fork_hears_the_words_of_a_denial_once() {
+    let (app, _) = with_tools().await;
+    let (dialog, first, agent) = busy(&app).await;
+    agent.begin_call("order", json!({}));
+    first.approval().await;
+    send(&dialog, "steer", "The blue one\0").await;
+    app.agent.asked().await.answer("Not ordered.");
+    first.completed().await;
+
+    let id = id_of(&dialog.request("POST", "/forks").send().await.expect(201));
+
+    let fork = Dialog { id, ..dialog };
+    let (messages, runs) = (fork.get("/messages").await, fork.get("/runs").await);
+    assert_eq!(
+        messages["items"][1]["steering"]["approval_id"],
+        id_of(&runs["items"][0]["steps"][0])
+    );
+    fork.say("More").await;
+    let told = app.agent.asked().await.prompt.conversation_text();
+    assert_eq!(told.matches("The blue one").count(), 1, "{told}");
 }

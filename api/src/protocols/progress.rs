@@ -10,7 +10,7 @@ use surfaced_shared::store::runs;
 
 use super::client::AgentClient;
 use crate::problem::{Code, Problem};
-use crate::routes::{LONGEST_REASON, is_settled};
+use crate::routes::is_settled;
 use crate::{extract, streams};
 
 pub(super) enum Progress {
@@ -91,7 +91,11 @@ impl AgentClient {
         reason: Option<String>,
     ) -> Result<(Run, i64), Problem> {
         let Self { app, who, .. } = self;
-        extract::at_most("reason", reason.as_ref().map_or(0, String::len), LONGEST_REASON)?;
+        extract::at_most(
+            "reason",
+            reason.as_ref().map_or(0, String::len),
+            ApprovalAnswer::LONGEST_REASON,
+        )?;
         let before = runs::span(&mut app.engine.db(), &who.owner, run_id).await?;
         // A run that waits has no draft, so its earlier events have nothing more to show.
         let was_waiting = before.status == RunStatus::WaitingApproval;

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use surfaced_catalog::{Action, REFRESH_EVENT};
 use surfaced_shared::domain::{
-    ActionSchema, Command, DialogId, IdempotencyKey, Identity, Input, NumberedEvent, Owner,
-    Replacement, Run, RunId, RunStatus, WhenBusy,
+    ActionSchema, Command, ConfirmedWrites, DialogId, IdempotencyKey, Identity, Input,
+    NumberedEvent, Owner, Replacement, Run, RunId, RunStatus, StepId, WhenBusy,
 };
 use surfaced_shared::engine::{Accepted, Target};
 use surfaced_shared::store::runs;
@@ -58,6 +58,8 @@ pub(super) enum SendCommand {
         replaces: Option<RunId>,
         /// Replaces those runs even if they have made writes, which are not undone.
         confirm_writes: Option<bool>,
+        /// Confirms only these steps, with or without `confirm_writes`: those that the user was shown.
+        confirmed_writes: Option<Vec<StepId>>,
         /// From this message on, the agent sees no earlier turn.
         fresh_context: Option<bool>,
     },
@@ -76,6 +78,7 @@ pub(super) enum SendCommand {
     Regenerate {
         replaces: RunId,
         confirm_writes: Option<bool>,
+        confirmed_writes: Option<Vec<StepId>>,
         /// Without it, the run's own is used.
         #[schema(value_type = Option<HashMap<String, Value>>)]
         context: Option<Object>,
@@ -98,9 +101,9 @@ impl SendCommand {
         owner: &Owner,
         dialog_id: DialogId,
     ) -> Result<(Target, Command), Problem> {
-        let replace = |run_id, confirm_writes: Option<bool>| {
-            let confirm_writes = confirm_writes.unwrap_or(false);
-            Target::Replace(Replacement { dialog_id, run_id, confirm_writes })
+        let replace = |run_id, all: Option<bool>, listed| {
+            let confirmed = ConfirmedWrites::new(all.unwrap_or(false), listed);
+            Target::Replace(Replacement { dialog_id, run_id, confirmed })
         };
         let at_the_end = Target::Dialog(dialog_id);
         Ok(match self {
@@ -111,6 +114,7 @@ impl SendCommand {
                 context,
                 replaces,
                 confirm_writes,
+                confirmed_writes,
                 fresh_context,
                 ..
             } => {
@@ -124,7 +128,8 @@ impl SendCommand {
                 }
                 let (input, fresh_context) =
                     (Input::Message { text }, fresh_context.unwrap_or(false));
-                let target = replaces.map_or(at_the_end, |run_id| replace(run_id, confirm_writes));
+                let target = replaces
+                    .map_or(at_the_end, |run_id| replace(run_id, confirm_writes, confirmed_writes));
                 (
                     target,
                     Command { attachments, data_model, context, fresh_context, ..input.into() },
@@ -134,10 +139,10 @@ impl SendCommand {
                 let input = Input::Action { action, revision };
                 (at_the_end, Command { data_model, context, ..input.into() })
             }
-            Self::Regenerate { replaces, confirm_writes, context, .. } => {
+            Self::Regenerate { replaces, confirm_writes, confirmed_writes, context, .. } => {
                 let mut command = app.engine.command_to_repeat(owner, dialog_id, replaces).await?;
                 command.context = context.or(command.context);
-                (replace(replaces, confirm_writes), command)
+                (replace(replaces, confirm_writes, confirmed_writes), command)
             }
         })
     }

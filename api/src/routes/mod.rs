@@ -20,7 +20,6 @@ pub(crate) use commands::{LONGEST_WAIT, check_sizes, is_settled, wait};
 pub(crate) use dialogs::{LARGEST_REPORT, find_dialogs};
 pub(crate) use events::{After, AfterQuery};
 pub(crate) use history::rate;
-pub(crate) use runs::LONGEST_REASON;
 pub(crate) use timeline::for_console;
 
 pub(crate) fn v1() -> OpenApiRouter<App> {

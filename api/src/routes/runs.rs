@@ -1,18 +1,17 @@
-use axum::extract::State;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use surfaced_shared::domain::{ApprovalAnswer, Decision, DialogId, Page, Run, RunId, StepId};
 use surfaced_shared::store::{runs, sizes};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::app::App;
 use crate::auth::{Caller, SignedIn};
-use crate::extract::{Body, Id, PageQuery, Paging, at_most};
+use crate::extract::{Body, Id, PageQuery, Paging, at_most, query};
 use crate::memory::reserve_to_load;
 use crate::problem::{Problem, Reply};
-
-pub(crate) const LONGEST_REASON: usize = 4096;
 
 /// List a dialog's runs
 #[utoipa::path(get, path = "/v1/dialogs/{id}/runs", tag = "Runs", params(("id" = Uuid, Path), PageQuery),
@@ -39,18 +38,34 @@ pub(super) async fn get_run(
     Ok(Json(runs::get(&mut app.engine.db(), &owner, id).await?))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct CancelQuery {
+    /// Withdraws a command that still waits, and leaves any other run as it is.
+    only_if_pending: Option<bool>,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for CancelQuery {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        query(parts)
+    }
+}
+
 /// Cancel a run
 ///
 /// It ends at once, its draft is discarded and its agent is stopped. The commands that wait for it
 /// are withdrawn. Cancelling a `pending` run withdraws only that one.
-#[utoipa::path(post, path = "/v1/runs/{id}/cancel", tag = "Runs", params(("id" = Uuid, Path)),
+#[utoipa::path(post, path = "/v1/runs/{id}/cancel", tag = "Runs", params(("id" = Uuid, Path), CancelQuery),
     responses((status = 200, body = Run, description = "The run; unchanged if it had finished")))]
 pub(super) async fn cancel_run(
     State(app): State<App>,
     Extension(owner): Caller,
     Id(id): Id<RunId>,
+    CancelQuery { only_if_pending }: CancelQuery,
 ) -> Reply<Run> {
-    Ok(Json(app.engine.cancel(&owner, id).await?))
+    Ok(Json(app.engine.cancel_or_withdraw(&owner, id, only_if_pending.unwrap_or(false)).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -77,7 +92,7 @@ pub(super) async fn decide_approval(
     Id((id, approval_id)): Id<(RunId, StepId)>,
     Body(Decide { decision, reason, arguments }): Body<Decide>,
 ) -> Reply<Run> {
-    at_most("reason", reason.as_ref().map_or(0, String::len), LONGEST_REASON)?;
+    at_most("reason", reason.as_ref().map_or(0, String::len), ApprovalAnswer::LONGEST_REASON)?;
     let changes = arguments.unwrap_or_default();
     if decision == Decision::Deny && !changes.is_empty() {
         return Err(Problem::invalid("A denial takes no `arguments`."));

@@ -173,16 +173,14 @@ export class Composer extends Observable<ComposerState> {
       if (!hasAllFiles) throw new SurfacedError("file_missing", "A file was not attached.", 422);
       // Nothing would come of waiting for a turn that itself waits for the user.
       const approval = whenBusy === "interrupt" ? undefined : dialog.state.active?.approval;
-      const { canSteer } = this;
       await dialog.send(text, {
-        whenBusy: approval && canSteer ? "steer" : whenBusy,
+        whenBusy: approval ? "steer" : whenBusy,
         attachments: listsFiles ? files.map(({ name }) => name) : undefined,
         freshContext,
       });
       onAccepted?.(dialog.id);
       attachments.drop(dialog.id, files);
       if (freshContext) this.setFresh(false);
-      if (approval && !canSteer) await dialog.decide(approval.id, "deny");
     });
   }
 }

@@ -46,12 +46,16 @@ export class Rewinder extends Observable<RewinderState> {
     this.update({ question: undefined });
   }
 
-  /** Replaces the turn: with the editor's text if that is open on it, or else with a new answer. */
-  async replace({ runId, attachments }: Turn, confirmWrites = false): Promise<void> {
+  /**
+   * Replaces the turn: with the editor's text if that is open on it, or else with a new answer. The
+   * user is asked again if there is a write besides those that they have been `shown`.
+   */
+  async replace({ runId, attachments }: Turn, shown?: readonly Step[]): Promise<void> {
     const isEdit = this.state.editing === runId;
     if (isEdit && !this.text.trim() && attachments.length === 0) return;
+    const confirmedWrites = shown?.map(({ id }) => id);
     // One who mends a message does not want to wait for its answer first.
-    const options = { confirmWrites, whenBusy: "interrupt" } as const;
+    const options = { confirmedWrites, whenBusy: "interrupt" } as const;
     const send = (dialog: LiveDialog): Promise<void> =>
       isEdit ? dialog.edit(runId, this.text.trim(), options) : dialog.regenerate(runId, options);
     await this.chat.command(async (dialog) => {

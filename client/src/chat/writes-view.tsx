@@ -64,7 +64,7 @@ export function writesQuestion(turn: Turn, opener: string, setting: TurnSetting)
           type="button"
           className="primary"
           disabled={chat.state.sending}
-          onClick={() => rewinder.replace(turn, true)}
+          onClick={() => rewinder.replace(turn, question.writes)}
         >
           {localization.text("replaceAnyway")}
         </button>

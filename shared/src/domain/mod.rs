@@ -69,7 +69,7 @@ pub use record::{
 pub use refresh::{
     NO_ROOM_TO_REFRESH, RefreshAnswer, RefreshId, RefreshJob, RefreshRoom, WATCHED_SURFACES,
 };
-pub use rewind::{FoundTurn, Replacement, StandingWrite, TurnStart, TurnVersion};
+pub use rewind::{ConfirmedWrites, FoundTurn, Replacement, StandingWrite, TurnStart, TurnVersion};
 pub use run::{FailureCode, Rejection, Run, RunError, RunResult, RunStatus, Usage};
 pub use search::{FoundMessage, ListedDialog, SearchQuery, searchable};
 pub use sign_in::{Grant, Refresh, SignIn};

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::command::{Command, Input, Request};
 use super::dialog::{Content, Message};
 use super::error::{Error, Result};
-use super::ids::{DialogId, RunId};
+use super::ids::{DialogId, RunId, StepId};
 use super::step::Step;
 use crate::json::abridge;
 
@@ -16,13 +16,36 @@ use crate::json::abridge;
 const ARGUMENT_BYTES: usize = 2048;
 
 /// The place of a command that takes that of an earlier one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Replacement {
     pub dialog_id: DialogId,
     /// It leaves the history, with all later runs.
     pub run_id: RunId,
-    /// Whether the user knows that the writes of those runs are not undone.
-    pub confirm_writes: bool,
+    pub confirmed: ConfirmedWrites,
+}
+
+/// The writes of which the user knows that they are not undone.
+#[derive(Clone, Debug)]
+pub enum ConfirmedWrites {
+    All,
+    Only(Vec<StepId>),
+}
+
+impl ConfirmedWrites {
+    /// A list counts before `all`, since a run may have written again while the user read it.
+    pub fn new(all: bool, listed: Option<Vec<StepId>>) -> Self {
+        match listed {
+            None if all => Self::All,
+            listed => Self::Only(listed.unwrap_or_default()),
+        }
+    }
+
+    pub fn cover(&self, writes: &[Step]) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(ids) => writes.iter().all(|write| ids.contains(&write.id)),
+        }
+    }
 }
 
 /// The turn of a run, as found in its dialog.

@@ -295,6 +295,9 @@ pub struct ApprovalAnswer {
 }
 
 impl ApprovalAnswer {
+    /// In bytes. A reason is repeated in events and in every read of its run.
+    pub const LONGEST_REASON: usize = 4096;
+
     /// With no changes.
     pub fn new(decision: Decision, reason: Option<String>) -> Self {
         Self { decision, reason, changes: Map::new() }

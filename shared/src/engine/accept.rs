@@ -57,9 +57,17 @@ impl Engine {
         command: &Command,
         key: Option<&IdempotencyKey>,
     ) -> Result<Accepted> {
-        if let Target::Replace(replacement) = target {
-            return Box::pin(self.replace(WhenBusy::Reject, who, *replacement, command, key)).await;
-        }
+        self.accept_or(WhenBusy::Reject, who, target, command, key).await
+    }
+
+    /// Starts the command's run at the end of a dialog that is idle.
+    pub(super) async fn append(
+        &self,
+        who: &Identity,
+        target: &Target,
+        command: &Command,
+        key: Option<&IdempotencyKey>,
+    ) -> Result<Accepted> {
         let (mut target, mut needs_locks) = (target.clone(), false);
         loop {
             let mut tx = match needs_locks {

@@ -9,8 +9,8 @@ use super::log_edit::LogEdit;
 use super::transaction::Transaction;
 use crate::domain::life::{BusyAction, RunInput, RunState};
 use crate::domain::{
-    ApprovalAnswer, Command, Decision, DialogId, Error, Event, IdempotencyKey, Identity, Input,
-    Owner, QuotaUse, Result, Run, RunId, Source, StepId, WhenBusy, ensure_few_urls,
+    ApprovalAnswer, Command, Content, Decision, DialogId, Error, Event, IdempotencyKey, Identity,
+    Input, Owner, QuotaUse, Result, Run, RunId, Source, StepId, WhenBusy, ensure_few_urls,
 };
 use crate::store::changes::Admission;
 use crate::store::pending::{self, NewPending};
@@ -30,10 +30,10 @@ impl Engine {
         key: Option<&IdempotencyKey>,
     ) -> Result<Accepted> {
         if let Target::Replace(replacement) = target {
-            return Box::pin(self.replace(when_busy, who, *replacement, command, key)).await;
+            return Box::pin(self.replace(when_busy, who, replacement, command, key)).await;
         }
         loop {
-            let active = match self.accept(who, target, command, key).await {
+            let active = match self.append(who, target, command, key).await {
                 Err(Error::DialogBusy(active)) if when_busy != WhenBusy::Reject => active,
                 outcome => return outcome,
             };
@@ -141,7 +141,8 @@ impl Engine {
     }
 
     /// Denies an approval with the words of every message that waits to steer, and merges those.
-    /// They stay in the line if no model would read them there, or if the command is more than words.
+    /// They stay in the line if no model would read them there, if the command is more than words,
+    /// or if they are too long for a reason.
     async fn deny_with_steering(
         &self,
         tx: &mut Transaction,
@@ -149,12 +150,28 @@ impl Engine {
         run: &RunState,
         step_id: StepId,
     ) -> Result<()> {
+        let asker = steps::run_of_step(&mut tx.db, step_id, run.id).await?;
+        let fits = |words: &str| (1..=ApprovalAnswer::LONGEST_REASON).contains(&words.len());
         let reason = match command.steering_text() {
             None => None,
-            Some(words) if self.is_direct(&mut tx.db, run).await? => Some(words.into()),
-            Some(_) => Some(self.merge_steering(tx, run, Some(step_id)).await?.join("\n\n")),
+            Some(words) if self.is_direct(&mut tx.db, run).await? => {
+                fits(words).then(|| words.to_owned())
+            }
+            Some(_) => {
+                // The denial gives the sender's roles to the run that asked, and to none above it.
+                let kept = if asker == run.id { &[][..] } else { run.caller.roles.as_slice() };
+                let roles = [who.roles.as_slice(), kept].concat();
+                let messages = pending::steering(&mut tx.db, run.dialog_id, &roles).await?;
+                let words = messages.iter().map(|it| Content::of_command(&it.command).words());
+                let words = Vec::from_iter(words).join("\n\n");
+                if fits(&words) {
+                    self.merge(tx, run, messages, Some(step_id)).await?;
+                    Some(words)
+                } else {
+                    None
+                }
+            }
         };
-        let asker = steps::run_of_step(&mut tx.db, step_id, run.id).await?;
         let asker = run_states::load(&mut tx.db, asker).await?.ok_or(Error::NotFound)?;
         if let Some(sign_in) = who.sign_in {
             sign_ins::set_approver(&mut tx.db, run.id, sign_in).await?;

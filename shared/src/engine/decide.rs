@@ -60,9 +60,19 @@ impl Engine {
     /// Ends the run here and now. The worker is told afterwards, and whatever it still writes is
     /// refused. A finished run is returned unchanged, and a command that still waits is withdrawn.
     pub async fn cancel(&self, owner: &Owner, id: RunId) -> Result<Run> {
+        self.cancel_or_withdraw(owner, id, false).await
+    }
+
+    /// With `only_if_pending`, a command whose turn has come keeps its run.
+    pub async fn cancel_or_withdraw(
+        &self,
+        owner: &Owner,
+        id: RunId,
+        only_if_pending: bool,
+    ) -> Result<Run> {
         let dialog_id = runs::span(&mut self.db(), owner, id).await?.dialog_id;
         let mut tx = self.lock_log(dialog_id).await?;
-        if let Some(run) = run_states::load(&mut tx.db, id).await? {
+        if !only_if_pending && let Some(run) = run_states::load(&mut tx.db, id).await? {
             self.advance_and_commit(tx, run, RunInput::Cancel, None).await?;
         } else {
             self.withdraw(&mut tx, dialog_id, Some(id), &Withdrawal::cancelled()).await?;

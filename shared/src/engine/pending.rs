@@ -41,15 +41,21 @@ impl Engine {
         tx.save(edit).await
     }
 
-    /// Moves the messages that wait to steer into the history of `run`, and returns their words.
-    pub(super) async fn merge_steering(
+    /// Merges every message that may steer `run`.
+    pub(super) async fn merge_steering(&self, tx: &mut Transaction, run: &RunState) -> Result<()> {
+        let messages = pending::steering(&mut tx.db, run.dialog_id, &run.caller.roles).await?;
+        self.merge(tx, run, messages, None).await
+    }
+
+    /// Moves waiting messages into the history of `run`.
+    pub(super) async fn merge(
         &self,
         tx: &mut Transaction,
         run: &RunState,
+        messages: Vec<InLine>,
         approval_id: Option<StepId>,
-    ) -> Result<Vec<String>> {
-        let (mut words, line) = (Vec::new(), pending::line(&mut tx.db, run.dialog_id).await?);
-        for InLine { run_id, command, .. } in line.into_iter().filter(|waiting| waiting.steers) {
+    ) -> Result<()> {
+        for InLine { run_id, command, .. } in messages {
             let head = logs::head(&mut tx.db, run.dialog_id.into()).await?;
             let (mut edit, message_id) = (LogEdit::new(run.dialog_id, head), MessageId::generate());
             let event = Event::CommandMerged {
@@ -77,8 +83,7 @@ impl Engine {
             dialog.urls.extend(urls.map(|urls| NewUrls { from_user: true, ..urls }));
             tx.save(edit).await?;
             pending::end(&mut tx.db, run_id, seq, Ending::MergedInto(run.id)).await?;
-            words.push(content.words());
         }
-        Ok(words)
+        Ok(())
     }
 }

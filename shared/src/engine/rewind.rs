@@ -59,7 +59,7 @@ impl Engine {
         &self,
         when_busy: WhenBusy,
         who: &Identity,
-        replacement: Replacement,
+        replacement: &Replacement,
         command: &Command,
         key: Option<&IdempotencyKey>,
     ) -> Result<Accepted> {
@@ -115,14 +115,14 @@ impl Engine {
         &self,
         tx: &mut Transaction,
         owner: &Owner,
-        Replacement { dialog_id, run_id, confirm_writes }: Replacement,
+        &Replacement { dialog_id, run_id, ref confirmed }: &Replacement,
         turn: &TurnStart,
         successor: RunId,
     ) -> Result<Rewound> {
         let db = &mut tx.db;
         let later = rewinds::runs_from(db, dialog_id, turn.first_seq).await?;
         let writes = self.lasting_writes(db, &later).await?;
-        if !writes.is_empty() && !confirm_writes {
+        if !confirmed.cover(&writes) {
             return Err(Error::WritesMade(writes));
         }
         rewinds::keep_writes(db, dialog_id, turn.number, &writes).await?;

@@ -118,7 +118,7 @@ impl Engine {
             RunEffect::KeepRejection { rejection, reply } => {
                 runs::add_rejection(&mut tx.db, run.id, rejection, reply).await?;
             }
-            RunEffect::MergeSteering => drop(self.merge_steering(tx, run, None).await?),
+            RunEffect::MergeSteering => self.merge_steering(tx, run).await?,
             RunEffect::WithdrawWaiting => {
                 self.withdraw(tx, run.dialog_id, None, &Withdrawal::stopped()).await?;
             }

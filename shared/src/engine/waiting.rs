@@ -90,8 +90,9 @@ impl Engine {
             edit.change.records =
                 Some(RecordBatch::new(Some(run_id), &who.owner, &agent, &refusal)?);
         }
-        waiting::remove(&mut tx.db, run_id).await?;
+        // In this order, since saving reads from the waiting command when it was sent.
         tx.save(edit).await?;
+        waiting::remove(&mut tx.db, run_id).await?;
         self.0.backlog.add_one();
         self.tell_features(tx, &queued.as_change()).await
     }

@@ -46,9 +46,9 @@ fn copy_dialog(ForkPoint { from, to, turn, .. }: ForkPoint) -> Statement {
                     SELECT $2, turn, surfaced.forked_json(task_state, $1, $2)
                     FROM surfaced.earlier_task_states WHERE dialog_id = $1 AND turn < $3)
          INSERT INTO surfaced.dialogs (id, tenant, user_name, agent, title, listed, protocol,
-             catalog_id, catalog_hash, turns, irreversible_turns, task_state)
+             catalog_id, catalog_hash, turns, irreversible_turns, written_at, task_state)
          SELECT $2, tenant, user_name, agent, title, true, protocol, catalog_id, catalog_hash, $3 - 1,
-             least(irreversible_turns, $3 - 1), surfaced.forked_json(coalesce((
+             least(irreversible_turns, $3 - 1), written_at, surfaced.forked_json(coalesce((
                  SELECT s.task_state FROM surfaced.earlier_task_states s
                  WHERE dialog_id = $1 AND turn >= $3 ORDER BY turn LIMIT 1), task_state), $1, $2)
          FROM surfaced.dialogs WHERE id = $1",
@@ -59,15 +59,21 @@ fn copy_dialog(ForkPoint { from, to, turn, .. }: ForkPoint) -> Statement {
 }
 
 /// The runs have no tokens, since those were counted once. The writes of a delegated run follow its
-/// root's own steps, because its hidden dialog is not copied.
+/// root's own steps, because its hidden dialog is not copied. The step that a message has denied is
+/// found in its text, since JSON operators would refuse a message that holds NUL.
 fn copy_turns(ForkPoint { from, to, first_seq, .. }: ForkPoint) -> Statement {
     sql!(
-        "WITH history AS (
+        r#"WITH history AS (
              INSERT INTO surfaced.messages
                  (dialog_id, seq, id, run_id, run_status, content, created_at, turn, starts_context)
              SELECT $2, seq, surfaced.forked_id(id, $2), surfaced.forked_id(run_id, $2), run_status,
-                 surfaced.forked_json(content, $1, $2), created_at, turn, starts_context
-             FROM surfaced.messages WHERE dialog_id = $1 AND seq < $3),
+                 surfaced.forked_json(coalesce(
+                     replace(content::text, denied, surfaced.forked_id(denied::uuid, $2)::text)::json,
+                     content), $1, $2),
+                 created_at, turn, starts_context
+             FROM surfaced.messages, substring(content::text FROM '"steering":[{]"pending_run_id":"[^"]+",'
+                 '"approval_id":"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"') AS denied
+             WHERE dialog_id = $1 AND seq < $3),
          originals AS (
              SELECT * FROM surfaced.runs WHERE dialog_id = $1 AND first_seq < $3 AND replaced_by IS NULL),
          copies AS (
@@ -87,7 +93,7 @@ fn copy_turns(ForkPoint { from, to, first_seq, .. }: ForkPoint) -> Statement {
              UNION ALL
              SELECT *, r.final_seq + row_number() OVER (ORDER BY id) FROM surfaced.steps
              WHERE is_write AND run_id = ANY(ARRAY(
-                 SELECT id FROM surfaced.runs WHERE ancestors <> '{}' AND ancestors[1] = r.id))) s",
+                 SELECT id FROM surfaced.runs WHERE ancestors <> '{}' AND ancestors[1] = r.id))) s"#,
         from,
         to,
         first_seq,

@@ -90,6 +90,19 @@ pub async fn line(db: &mut Db, dialog_id: DialogId) -> Result<Vec<InLine>> {
     .await
 }
 
+/// The messages that may steer a run with these roles, oldest first. The words of a sender who lacks
+/// one of them must not direct tools that it allows.
+pub async fn steering(db: &mut Db, dialog_id: DialogId, roles: &[String]) -> Result<Vec<InLine>> {
+    sql!(
+        "SELECT run_id, command, steers, created_at FROM surfaced.waiting_commands
+         WHERE sender_id = $1 AND steers AND roles @> $2 ORDER BY position",
+        dialog_id,
+        roles,
+    )
+    .all(db)
+    .await
+}
+
 pub enum Ending<'a> {
     MergedInto(RunId),
     Withdrawn(&'a Withdrawal),
@@ -104,7 +117,9 @@ pub async fn end(db: &mut Db, run_id: RunId, seq: i64, ending: Ending<'_>) -> Re
     let is_offered = withdrawal.is_some_and(|why| why.code != WithdrawalCode::Cancelled);
     sql!(
         "WITH gone AS (DELETE FROM surfaced.waiting_commands WHERE run_id = $1
-                       RETURNING dialog_id, command, created_at)
+                       RETURNING dialog_id, command, created_at),
+         heard AS (UPDATE surfaced.dialogs d SET commanded_at = greatest(commanded_at, gone.created_at)
+                   FROM gone WHERE d.id = gone.dialog_id AND $3::uuid IS NOT NULL)
          INSERT INTO surfaced.ended_commands
              (run_id, dialog_id, seq, command, merged_into, withdrawal, offered_since, created_at)
          SELECT $1, dialog_id, $2, command, $3, $4, $5, created_at FROM gone",

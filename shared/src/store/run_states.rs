@@ -33,8 +33,8 @@ macro_rules! state_columns {
          l.last_seq, l.version, clock_timestamp() AS now,
          CASE WHEN r.status = 'running' THEN l.writes ELSE r.writes END AS writes,
          EXISTS (SELECT FROM surfaced.steps WHERE run_id = r.id) AS has_steps,
-         EXISTS (SELECT FROM surfaced.waiting_commands WHERE dialog_id = r.dialog_id AND steers)
-             AS has_steering"
+         EXISTS (SELECT FROM surfaced.waiting_commands w
+                 WHERE w.dialog_id = r.dialog_id AND w.steers AND w.roles @> r.roles) AS has_steering"
     };
 }
 pub(super) use state_columns;

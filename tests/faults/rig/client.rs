@@ -18,6 +18,7 @@ use uuid::Uuid;
 
 use super::checker::{ClientRecord, is_terminal};
 use super::outside::{Behaviour, words};
+use crate::adapters::stage::each;
 use crate::support::*;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
@@ -29,6 +30,7 @@ const RUNS_PER_DIALOG: usize = 8;
 pub struct Clients {
     pub apis: watch::Sender<Vec<String>>,
     pub runs_ended: watch::Sender<usize>,
+    pub forks: watch::Sender<usize>,
     /// From the model saying a word to a client reading it.
     pub longest_delay: watch::Sender<Duration>,
     pub leaving: CancellationToken,
@@ -87,6 +89,9 @@ impl Client {
                 self.go_back().await;
                 self.follow().await;
             }
+            if self.random.random_ratio(1, 5) {
+                self.fork().await;
+            }
         }
         self.dialogs
     }
@@ -111,8 +116,8 @@ impl Client {
         }
     }
 
-    /// Edits or regenerates one of the turns that still stand.
-    async fn go_back(&mut self) {
+    /// The runs that are still in the history, oldest first.
+    fn standing(&self) -> Vec<Value> {
         let mut standing = Vec::new();
         for event in &self.dialogs.last().unwrap().seen {
             match event["replaced_run_ids"].as_array() {
@@ -121,6 +126,12 @@ impl Client {
                 None => {}
             }
         }
+        standing
+    }
+
+    /// Edits or regenerates one of the turns that still stand.
+    async fn go_back(&mut self) {
+        let standing = self.standing();
         let mut command =
             json!({ "replaces": standing.choose(&mut self.random), "confirm_writes": true });
         if self.random.random_bool(0.5) {
@@ -128,6 +139,27 @@ impl Client {
         }
         let behaviour = self.any_behaviour();
         self.send(behaviour, command).await.unwrap();
+    }
+
+    /// A fork has the turns before its point, and their surfaces. It is deleted then, so the checker
+    /// takes the runs of a second copy, which a repeated request must not make, for strays.
+    async fn fork(&mut self) {
+        let standing = self.standing();
+        let (kept, rest) = standing.split_at(self.random.random_range(0..=standing.len()));
+        let (path, key) = (format!("/v1/dialogs/{}/forks", self.dialog().id), Uuid::now_v7());
+        let point = json!({ "before_run_id": rest.first() });
+        let (status, fork) = self.post(&path, &key.to_string(), &point).await;
+        assert_eq!(status, 201, "{fork}");
+
+        let path = format!("/v1/dialogs/{}", id_of(&fork));
+        let (_, runs) = self.request("GET", &format!("{path}/runs"), |it| it).await;
+        assert_eq!(runs["items"].as_array().unwrap().len(), kept.len(), "{runs}");
+        let is_kept = |it: &&Value| it["type"] == "run.completed" && kept.contains(&it["run_id"]);
+        let last = self.dialog().seen.iter().rfind(is_kept);
+        let surfaces = last.map_or(json!([]), |event| each(&event["surfaces"], "id"));
+        assert_eq!(each(&fork["surfaces"], "id"), surfaces, "{fork}");
+        self.request("DELETE", &path, |it| it).await;
+        self.clients.forks.send_modify(|count| *count += 1);
     }
 
     pub fn into_dialogs(self) -> Vec<ClientRecord> {
@@ -237,12 +269,21 @@ impl Client {
     }
 
     async fn post(&mut self, path: &str, key: &str, body: &Value) -> (u16, Value) {
+        self.request("POST", path, |it| it.header("idempotency-key", key).json(body)).await
+    }
+
+    async fn request(
+        &mut self,
+        method: &str,
+        path: &str,
+        fill: impl Fn(Request) -> Request,
+    ) -> (u16, Value) {
         loop {
-            let request = self.at_any_api().request("POST", path).header("idempotency-key", key);
-            let Some(response) = answered(request.json(body)).await else { continue };
+            let request = fill(self.at_any_api().request(method, path));
+            let Some(response) = answered(request).await else { continue };
             let status = response.status().as_u16();
-            if let Ok(reply) = response.json().await {
-                return (status, reply);
+            if let Ok(reply) = response.bytes().await {
+                return (status, serde_json::from_slice(&reply).unwrap_or_default());
             }
         }
     }

@@ -145,6 +145,10 @@ impl Cluster {
         self.redis.as_ref().unwrap()
     }
 
+    pub fn forks(&self) -> usize {
+        *self.clients.forks.borrow()
+    }
+
     pub fn runs_ended(&self) -> usize {
         *self.clients.runs_ended.borrow()
     }

@@ -424,6 +424,25 @@ async fn a_fetch_under_way_does_not_write_onto_a_surface_that_was_replaced() {
 }
 
 #[tokio::test]
+async fn a_fork_fetches_what_a_write_has_outdated() {
+    let live = Live::showing(SCREEN).await;
+    let run = live.dialog.say("Pay it").await;
+    live.app.agent.asked().await.begin_call("pay", json!({}));
+    run.approve().await;
+    live.pay.answer(json!({ "id": 1 })).await;
+    let _busy = live.app.agent.asked().await;
+    let id = id_of(&live.dialog.request("POST", "/forks").send().await.expect(201));
+    let fork = Dialog { id, ..live.dialog.clone() };
+    let after = format!("/events?after={}", fork.snapshot().await["cursor"]);
+
+    let mut events = fork.request("GET", &after).events().await;
+
+    live.list.answer(rows(&["Ben"])).await;
+    events.until("ui.refreshed").await;
+    assert_eq!(data_of(&fork).await["found"]["items"][0]["id"], "Ben");
+}
+
+#[tokio::test]
 async fn a_surface_is_still_live_in_a_fork() {
     let live = Live::showing(SCREEN).await;
     let id =

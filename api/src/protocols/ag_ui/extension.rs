@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surfaced_shared::domain::{IdempotencyKey, PageRequest, Rating, RunId, WhenBusy};
+use surfaced_shared::domain::{
+    ConfirmedWrites, IdempotencyKey, PageRequest, Rating, RunId, StepId, WhenBusy,
+};
 use surfaced_shared::store::runs;
 
 use crate::problem::{Code, Problem};
@@ -20,10 +22,13 @@ pub(super) struct Extension {
     pub when_busy: WhenBusy,
     pub replaces: Option<RunId>,
     #[serde(default)]
-    pub confirm_writes: bool,
+    confirm_writes: bool,
+    confirmed_writes: Option<Vec<StepId>>,
     #[serde(default)]
     pub fresh_context: bool,
     run_id: Option<RunId>,
+    #[serde(default)]
+    only_if_pending: bool,
     rating: Option<Rating>,
     comment: Option<String>,
     before_run_id: Option<RunId>,
@@ -53,6 +58,10 @@ impl Extension {
         Ok(sent.map_err(invalid)?.unwrap_or_default())
     }
 
+    pub fn confirmed(&self) -> ConfirmedWrites {
+        ConfirmedWrites::new(self.confirm_writes, self.confirmed_writes.clone())
+    }
+
     /// Carries out a request that starts no run, and returns its result. `None` for any other.
     pub async fn perform(
         &self,
@@ -65,7 +74,7 @@ impl Extension {
             Kind::Message | Kind::Regenerate => return Ok(None),
             Kind::Cancel => {
                 let id = self.run_in(client, thread).await?;
-                json!(app.engine.cancel(owner, id).await?)
+                json!(app.engine.cancel_or_withdraw(owner, id, self.only_if_pending).await?)
             }
             Kind::Feedback => {
                 if self.rating.is_none() && self.comment.is_some() {

@@ -245,7 +245,11 @@ impl Request<'_> {
                 _ => return Ok(None),
             }
         };
-        let command = Command { context: self.input.context(), fresh_context, ..input.into() };
+        let mut command = Command { context: self.input.context(), fresh_context, ..input.into() };
+        if let Some(run_id) = replaces.filter(|_| !command.input.is_action()) {
+            let (AgentClient { app, who, .. }, dialog_id) = (self.client, self.thread.dialog_id()?);
+            command.attachments = app.engine.attachments_of(&who.owner, dialog_id, run_id).await?;
+        }
         // An edit may keep the id of its message, and even the words.
         Ok(Some((command, replaces.map_or(identity.clone(), |run_id| json!([identity, run_id])))))
     }
@@ -295,13 +299,13 @@ impl Request<'_> {
             Input::Action { action, .. } => json!(action.context),
             Input::Message { .. } => Value::Null,
         };
-        let Extension { when_busy, replaces, confirm_writes, .. } = *self.extension;
+        let Extension { when_busy, replaces, .. } = *self.extension;
         let target = match replaces {
             // A replacement that was in vain is what now stands in that place.
             Some(run_id) => Target::Replace(Replacement {
                 dialog_id: self.thread.dialog_id()?,
                 run_id: in_vain.unwrap_or(run_id),
-                confirm_writes,
+                confirmed: self.extension.confirmed(),
             }),
             None => self.thread.target.clone(),
         };

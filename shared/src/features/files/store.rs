@@ -57,16 +57,13 @@ pub(super) async fn uploaded_since_last_command(
     owner: &Owner,
     dialog_id: DialogId,
 ) -> Result<Vec<File>> {
-    // JSON operators would refuse a message that holds NUL.
     let rows: Vec<Row> = sql!(
-        r#"SELECT dialog_id, name, size, digest, written_by, updated_at FROM surfaced.files
+        "SELECT dialog_id, name, size, digest, written_by, updated_at FROM surfaced.files
          WHERE dialog_id = $1 AND tenant = $2 AND user_name = $3 AND written_by = 'user'
-           AND updated_at > greatest('-infinity',
+           AND updated_at > greatest(
                (SELECT max(created_at) FROM surfaced.waiting_commands WHERE sender_id = $1),
-               (SELECT created_at FROM surfaced.messages
-                WHERE dialog_id = $1 AND content::text LIKE '{"role":"user"%'
-                ORDER BY seq DESC LIMIT 1))
-         ORDER BY updated_at"#,
+               (SELECT commanded_at FROM surfaced.dialogs WHERE id = $1))
+         ORDER BY updated_at",
         dialog_id,
         &owner.tenant,
         &owner.user,
