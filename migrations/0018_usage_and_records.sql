@@ -45,7 +45,11 @@ FROM surfaced.runs r JOIN surfaced.dialogs d ON d.id = r.dialog_id
 WHERE input_tokens + output_tokens > 0
 GROUP BY 1, 2, 3, 4;
 
-ALTER TABLE surfaced.quotas DROP day, DROP tokens;
+ALTER TABLE surfaced.quotas DROP day, DROP tokens,
+    -- No prompt is kept for a run that began before this.
+    ADD prompts_withdrawn_at timestamptz;
+CREATE INDEX quotas_by_withdrawal ON surfaced.quotas (prompts_withdrawn_at)
+WHERE prompts_withdrawn_at IS NOT NULL;
 
 -- What a run's timeline shows beside its steps. Each id is a UUIDv7 of when the thing began.
 CREATE TABLE surfaced.run_records (
@@ -61,10 +65,15 @@ CREATE TABLE surfaced.prompts (
     run_id uuid NOT NULL REFERENCES surfaced.runs ON DELETE CASCADE,
     id uuid NOT NULL,
     prompt json NOT NULL,
+    tenant text NOT NULL,
+    user_name text NOT NULL,
+    -- For a delegated run, that of the run that the user started.
+    run_created_at timestamptz NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (run_id, id)
 );
 CREATE INDEX prompts_by_age ON surfaced.prompts (created_at);
+CREATE INDEX prompts_of_owner ON surfaced.prompts (tenant, user_name, run_created_at);
 
 ALTER TABLE surfaced.rejected_replies ADD id uuid, ADD faults json;
 
@@ -105,19 +114,26 @@ BEGIN
         VALUES (batch.run_id, new_record.id, new_record.kind, new_record.record)
         ON CONFLICT DO NOTHING;
         IF FOUND AND new_record.prompt IS NOT NULL THEN
-            INSERT INTO surfaced.prompts VALUES (batch.run_id, new_record.id, new_record.prompt);
+            INSERT INTO surfaced.prompts
+            SELECT r.id, new_record.id, new_record.prompt, r.tenant, r.user_name, root.created_at
+            FROM surfaced.runs r JOIN surfaced.runs root ON root.id = coalesce(r.ancestors[1], r.id)
+            WHERE r.id = batch.run_id AND NOT EXISTS (
+                SELECT FROM surfaced.quotas q
+                WHERE q.tenant = r.tenant AND q.user_name = r.user_name
+                    AND q.prompts_withdrawn_at >= root.created_at);
         END IF;
     END LOOP;
     RETURN counted;
 END $$;
 
--- The same for a run that may have been deleted, and its user erased. Erasure deletes the runs and
--- then the quotas before it turns to the ledger, so these locks make it wait for this commit.
+-- The same for work with no run, or whose run may have been deleted, and whose user may have been
+-- erased. Erasure deletes the runs and then the quotas before it turns to the ledger, so these locks
+-- make it wait for this commit.
 CREATE FUNCTION surfaced.save_late_records(batch surfaced.record_batch) RETURNS uuid[]
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM FROM surfaced.runs WHERE id = batch.run_id FOR KEY SHARE;
-    IF batch.run_id IS NOT NULL AND NOT FOUND THEN
+    IF NOT FOUND THEN
         batch.run_id := NULL;
         PERFORM FROM surfaced.quotas WHERE tenant = batch.tenant AND user_name = batch.user_name
         FOR KEY SHARE;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args, Subcommand};
 use serde_json::json;
-use surfaced_shared::domain::{Error, RequestId, RunId, RunStatus};
+use surfaced_shared::domain::{Error, Rating, RequestId, RunId, RunStatus};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::word;
 use surfaced_shared::store::inspect::{self, RunFilter, RunSummary};
@@ -62,6 +62,9 @@ pub(super) struct Which {
     /// Such as queued, running, waiting_approval or failed
     #[arg(long, value_parser = status)]
     status: Option<RunStatus>,
+    /// What its user thought of it: up or down
+    #[arg(long, value_parser = rating)]
+    rating: Option<Rating>,
     /// Such as 90s, 15m or 2days
     #[arg(long, value_name = "AGE", value_parser = age)]
     older_than: Option<Duration>,
@@ -71,12 +74,25 @@ pub(super) struct Which {
 
 /// So that a bare `runs cancel` cannot end everything.
 fn some_choice() -> ArgGroup {
-    let choices =
-        ["id", "request_id", "user", "tenant", "agent", "status", "older_than", "newer_than"];
+    let choices = [
+        "id",
+        "request_id",
+        "user",
+        "tenant",
+        "agent",
+        "status",
+        "rating",
+        "older_than",
+        "newer_than",
+    ];
     ArgGroup::new("choice").args(choices).required(true).multiple(true)
 }
 
 fn status(text: &str) -> serde_json::Result<RunStatus> {
+    serde_json::from_value(text.into())
+}
+
+fn rating(text: &str) -> serde_json::Result<Rating> {
     serde_json::from_value(text.into())
 }
 
@@ -87,7 +103,8 @@ fn age(text: &str) -> Result<Duration> {
 
 impl From<Which> for RunFilter {
     fn from(which: Which) -> Self {
-        let Which { id, request_id, user, tenant, agent, status, older_than, newer_than } = which;
+        let Which { id, request_id, user, tenant, agent, status, rating, older_than, newer_than } =
+            which;
         let only_unfinished = false;
         Self {
             id,
@@ -96,6 +113,7 @@ impl From<Which> for RunFilter {
             user,
             agent,
             status,
+            rating,
             older_than,
             newer_than,
             only_unfinished,

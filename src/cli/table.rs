@@ -1,5 +1,7 @@
 //! What the operator's commands print: columns for a person, or JSON for a program.
 
+use std::fmt::Write;
+
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde_json::Value;
@@ -33,16 +35,24 @@ pub(super) fn print_columns(rows: impl Iterator<Item = Vec<String>>) -> Result<(
     let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.iter().map(|cell| inert(cell)))));
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths = Vec::from_iter((0..rows.first().map_or(0, Vec::len)).filter_map(width));
-    rows.iter().try_for_each(|row| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}"));
-        print(cells.collect::<Vec<_>>().join("  ").trim_end())
-    })
+    let mut text = String::new();
+    for row in &rows {
+        for (cell, &width) in row.iter().zip(&widths) {
+            write!(text, "{cell:width$}  ")?;
+        }
+        text.truncate(text.trim_end_matches(' ').len());
+        text.push('\n');
+    }
+    print(text.strip_suffix('\n').unwrap_or_default())
 }
 
 /// Users and agents wrote some of this text, and it must not steer the operator's terminal.
 pub(super) fn inert(text: &str) -> String {
-    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(shown).collect()
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
 }
 
 pub(super) fn time(at: DateTime<Utc>) -> String {

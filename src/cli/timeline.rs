@@ -47,6 +47,10 @@ impl Story {
         self.field("request id", report.request_id.map(|id| id.to_string()).unwrap_or_default());
         self.field("trace id", report.trace_id.as_deref().unwrap_or_default());
         self.field("tokens", tokens(inspected.total_usage, inspected.total_cost));
+        if let Some(feedback) = &run.feedback {
+            self.field("rating", word(&feedback.rating));
+            self.field("  its comment", feedback.comment.as_deref().unwrap_or_default());
+        }
         inspected.timeline.iter().for_each(|entry| self.entry(entry));
         if let Some(error) = &run.error {
             self.field("error", format!("{}: {}", word(&error.code), error.message));

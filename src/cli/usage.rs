@@ -3,7 +3,6 @@
 use anyhow::Result;
 use chrono::NaiveDate;
 use clap::Args;
-use serde_json::json;
 use surfaced_shared::engine::Engine;
 use surfaced_shared::store::usage::{self, Days, Grouping, UsageGroup, UsageQuery};
 
@@ -39,7 +38,7 @@ pub(super) async fn run(engine: &Engine, options: Options) -> Result<()> {
     let query = UsageQuery { by, days: Days { since, until }, tenant, user };
     let groups = usage::grouped(&mut engine.db(), &query).await?;
     if format.json {
-        return print(format!("{:#}", json!(groups)));
+        return print(serde_json::to_string_pretty(&groups)?);
     }
     let Some(first) = groups.first() else { return print("No tokens have been counted.") };
     let header = cells(first).map(|(title, _)| title.to_owned()).collect();

@@ -26,11 +26,21 @@ async fn nearly_answered(dialog: &Dialog, model: &Model) -> Run {
     run
 }
 
-async fn is_estimated(run: &Run) {
+/// Anthropic counts the prompt as its response begins. For the others, it is our estimate.
+fn assert_prompt_is_counted(wire: Wire, input_tokens: u64) {
+    match wire {
+        Wire::Anthropic => assert_eq!(input_tokens, INPUT_TOKENS),
+        _ => assert!(input_tokens > 500, "{wire:?} counted {input_tokens}"),
+    }
+}
+
+async fn is_estimated(wire: Wire, run: &Run) {
     eventually("a count", async || run.read().await["usage"]["output_tokens"] != 0).await;
     let usage = run.read().await["usage"].take();
     assert_eq!(usage["output_tokens"], ANSWER_TOKENS);
-    assert!(usage["input_tokens"].as_u64().unwrap() > 500, "the prompt counts too: {usage}");
+    assert_prompt_is_counted(wire, usage["input_tokens"].as_u64().unwrap());
+    let cached = if wire == Wire::Anthropic { CACHED_TOKENS } else { 0 };
+    assert_eq!(usage["cached_input_tokens"].as_u64().unwrap_or(0), cached);
 }
 
 async fn is_over_quota(user: &User) {
@@ -51,14 +61,22 @@ async fn an_answer_that_is_cancelled_or_deleted_just_before_its_end_is_counted()
         let dialog = fresh_dialog(&scene, "cancels").await;
         let run = nearly_answered(&dialog, scene.model).await;
         run.cancel().await;
-        is_estimated(&run).await;
+        is_estimated(scene.wire, &run).await;
         is_over_quota(&dialog.user).await;
 
         let dialog = fresh_dialog(&scene, "deletes").await;
         nearly_answered(&dialog, scene.model).await;
         dialog.request("DELETE", "").send().await.expect(204);
-        let spent =
-            format!("usage WHERE user_name = 'deletes-{:?}' AND estimated AND input_tokens + output_tokens > 1500", scene.wire);
+        let input = if scene.wire == Wire::Anthropic {
+            format!("= {INPUT_TOKENS}")
+        } else {
+            "> 500".into()
+        };
+        let spent = format!(
+            "usage WHERE user_name = 'deletes-{:?}' AND estimated AND input_tokens {input}
+                 AND output_tokens = {ANSWER_TOKENS}",
+            scene.wire
+        );
         eventually("a count", async || scene.project.database.count(&spent).await == 1).await;
         is_over_quota(&dialog.user).await;
     })
@@ -95,7 +113,7 @@ async fn a_stream_that_drops_before_its_first_word_is_counted_and_an_error_event
             let run = scene.play([Say::default().ending(ending), say("Whole.")]).await;
             run.completed().await["usage"]["input_tokens"].as_u64().unwrap()
         };
-        assert!(input_after(Ending::Cut).await > INPUT_TOKENS + 500, "{:?}", scene.wire);
+        assert_prompt_is_counted(scene.wire, input_after(Ending::Cut).await - INPUT_TOKENS);
         assert_eq!(input_after(Ending::Overloaded).await, INPUT_TOKENS, "{:?}", scene.wire);
     })
     .await;
@@ -132,11 +150,11 @@ async fn an_answer_whose_worker_loses_its_lease_or_is_shut_down_is_counted() {
     stage.worker.signal(Signal::SIGSTOP);
     eventually("a lost lease", async || run.read().await["status"] == "queued").await;
     stage.worker.signal(Signal::SIGCONT);
-    is_estimated(&run).await;
+    is_estimated(Wire::Anthropic, &run).await;
 
     run.cancel().await;
     stage.project.run(&["queue", "resume"]).await.succeeded();
     let run = nearly_answered(&stage.dialog("a").await, &model).await;
     stage.worker.end(Signal::SIGTERM).await;
-    is_estimated(&run).await;
+    is_estimated(Wire::Anthropic, &run).await;
 }

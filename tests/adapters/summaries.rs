@@ -4,10 +4,12 @@ use std::sync::{Arc, Mutex};
 
 use axum::routing::post;
 use axum::{Json, Router};
+use nix::sys::signal::Signal;
 
 use super::double::*;
 use super::overflow::ag_ui_stream;
-use super::stage::on_each;
+use super::shop::Shop;
+use super::stage::{Stage, on_each};
 use crate::support::*;
 
 const SHORT_HISTORY: &str = "[limits]\nhistory_bytes = 6000";
@@ -77,4 +79,32 @@ async fn an_outside_agent_writes_a_summary_as_an_aside_and_reads_it_later() {
     for request in requests.iter() {
         assert_eq!(request.to_string().contains("\"aside\":true"), is_for_summary(request));
     }
+}
+
+#[tokio::test]
+async fn a_summary_that_a_shutdown_cuts_off_is_counted() {
+    let (model, shop) = (Model::start(Wire::Anthropic).await, Shop::open().await);
+    let config = format!("[agents.a]\n{}{SHORT_HISTORY}", model.settings());
+    let stage = Stage::start(Stage::project(&config, &shop).await, shop).await;
+    let dialog = stage.dialog("a").await;
+    let answer_all_but_a_summary = async {
+        for number in 0.. {
+            if is_for_summary(&model.request(number).await.body) {
+                break;
+            }
+            model.then([say("Noted.")]);
+        }
+    };
+    tokio::select! {
+        () = answer_all_but_a_summary => {}
+        () = talk_past_the_history(&stage.project, &dialog) => panic!("no summary was asked for"),
+    }
+
+    stage.worker.end(Signal::SIGTERM).await;
+
+    let database = &stage.project.database;
+    assert_eq!(database.count("usage WHERE estimated AND input_tokens > 400").await, 1);
+    let cut_off =
+        "run_records WHERE record->>'purpose' = 'summary' AND record->>'ended_as' = 'cut_off'";
+    assert_eq!(database.count(cut_off).await, 1);
 }

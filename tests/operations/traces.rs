@@ -166,6 +166,22 @@ async fn message_text_is_exported_only_on_request_and_nothing_is_when_disabled()
 }
 
 #[tokio::test]
+async fn a_models_key_that_a_message_quotes_is_in_no_span() {
+    let observed = observe(&[
+        ("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true"),
+        ("SURFACED_AGENTS__CLERK__API_KEY_ENV", "TEST_MODEL_KEY"),
+        ("TEST_MODEL_KEY", PRIVATE),
+    ])
+    .await;
+
+    assert!(!observed.has_private_words());
+    for name in ["invoke_agent clerk", "chat double"] {
+        let (_, span) = observed.spans().into_iter().find(|(_, span)| span.name == name).unwrap();
+        assert_mentions(attribute(&span.attributes, "gen_ai.input.messages"), &["Read [secret]"]);
+    }
+}
+
+#[tokio::test]
 async fn a_workers_log_is_json_with_the_request_run_and_trace_ids() {
     let project = Project::new("[agents.a]\nadapter = 'scripted'\nreply_file = 'reply.txt'").await;
     let project = project.file("reply.txt", "<a2ui-json>[{oops}]</a2ui-json>");

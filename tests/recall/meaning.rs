@@ -2,6 +2,7 @@
 
 use super::embedder::{Embedder, indexed};
 use crate::builtins::memory::{MEMORY, context_for, memories, tell};
+use crate::operations::printed;
 use crate::support::*;
 
 const CAT: &str = "Her cat is Whisk.";
@@ -163,4 +164,20 @@ async fn a_mistake_in_the_embeddings_table_is_named() {
         let project = Project::with_manual_agent(&format!("[memory.embeddings]\n{table}")).await;
         assert_mentions(project.try_worker().await.err().unwrap(), &[complaint]);
     }
+}
+
+#[tokio::test]
+async fn a_user_who_is_erased_while_a_text_is_embedded_is_counted_without_a_name() {
+    let (app, ada, embedder) = app_with(&[], "query_seconds = 1").await;
+    let closed = embedder.service.gate.write().await;
+    tell(&app, &ada, &[json!({ "text": CAT })]).await;
+    eventually("the indexer to ask", async || embedder.count("first", CAT) > 0).await;
+    app.run(&["user", "erase", "--user", "ada", "--apply"]).await.succeeded();
+    let tokens = async || printed(&app, &["usage"]).await;
+    let before = tokens().await;
+
+    drop(closed);
+
+    eventually("the count", async || tokens().await != before).await;
+    assert_eq!(app.database.count("usage WHERE user_name <> ''").await, 0);
 }

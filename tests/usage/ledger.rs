@@ -5,7 +5,7 @@ use surfaced::Usage;
 use super::{PRICED, columns, spend, summed, tokens};
 use crate::adapters::double::*;
 use crate::adapters::shop::Shop;
-use crate::adapters::stage::Stage;
+use crate::adapters::stage::{Stage, on_each};
 use crate::operations::printed;
 use crate::support::*;
 
@@ -143,4 +143,20 @@ async fn a_count_for_a_deleted_dialog_whose_commit_is_in_doubt_is_made_once() {
 
     let counted = columns(&own(&dialog.user, "").await, &["input_tokens"]);
     assert_eq!(counted, json!([[100]]));
+}
+
+#[tokio::test]
+async fn a_stopped_answer_pays_for_its_cached_prompt_at_the_cached_price() {
+    let price = "price = { input = 1e6, cached_input = 1e5, output = 0 }";
+    on_each(&[Wire::Anthropic], price, "", async |scene| {
+        let run = scene.play([say("Here are some lamps. ").hang()]).await;
+        run.watch().await.until("text.delta").await;
+
+        run.cancel().await;
+
+        eventually("a count", async || own(&scene.dialog.user, "").await != json!([])).await;
+        let counted = columns(&own(&scene.dialog.user, "").await, &["estimated", "cost"]);
+        assert_eq!(counted, json!([[true, 46.0]]), "40 fresh tokens and 60 cached");
+    })
+    .await;
 }

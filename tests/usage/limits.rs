@@ -79,6 +79,12 @@ fn a_price_that_would_understate_the_cost_is_refused() {
     for (keys, problem) in [
         (limit.into(), "agents.a.price must be set"),
         (format!("{price}fallback = {{ model = 'n' }}\n{limit}"), "agents.a.fallback.price must"),
+        (
+            format!(
+                "{price}{limit}\n[memory.embeddings]\nmodel = 'e'\nbase_url = 'http://127.0.0.1/v1'"
+            ),
+            "memory.embeddings.price must be set",
+        ),
         ("price = { input = 1 }".into(), "needs `output`"),
         ("price = { input = -1, output = 1 }".into(), "0 or more"),
         ("price = { input = 0.0000001, output = 1 }".into(), "six decimals"),

@@ -3,6 +3,7 @@
 use super::{PRICED, columns, tokens};
 use crate::adapters::double::*;
 use crate::adapters::stage::on_each;
+use crate::builtins::memory::{MEMORY, memories, tell};
 use crate::operations::printed;
 use crate::support::*;
 
@@ -66,6 +67,87 @@ async fn each_request_is_there_as_it_was_sent_with_its_retries_and_without_the_k
             }
             assert_mentions(&requests[2]["prompt"]["received"]["events"], &["\\\""]);
         }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_forgotten_fact_leaves_the_kept_prompts_and_no_run_under_way_brings_it_back() {
+    let helper =
+        "delegates = ['helper']\n[agents.helper]\nadapter = 'manual'\ndelegate_only = true\n";
+    let app = TestApp::new(&format!("{MEMORY}{helper}{KEEP}")).await;
+    let (ada, bob) = (app.user("ada").await, app.user("bob").await);
+    let kept = async |words: &str| {
+        app.database.count(&format!("prompts WHERE prompt::text LIKE '%{words}%'")).await
+    };
+    tell(&app, &ada, &[json!({ "text": "Her cat is Whisk." })]).await;
+    app.agent.reply_in(&bob.dialog().await, "Hello.").await;
+    let dialog = ada.dialog().await;
+    let run = dialog.say("What is my cat called?").await;
+    let parent = app.agent.asked().await;
+    parent.reply.write("Let me see. ");
+    eventually("a kept prompt", async || kept("Whisk").await == 1).await;
+    app.database
+        .execute("CREATE TABLE public.copies AS SELECT * FROM prompts WHERE user_name = 'ada'")
+        .await;
+
+    let all = memories(&ada).await;
+    let fact = all.as_array().unwrap().iter().find(|it| it["kind"] == "fact").unwrap();
+    let path = format!("/v1/memories/{}", fact["id"].as_str().unwrap());
+    ada.request("DELETE", &path).send().await.expect(204);
+
+    assert_eq!(kept("Whisk").await, 0);
+    parent.begin_call("delegate", json!({ "agent": "helper", "task": "Spell Whisk" }));
+    app.agent.asked().await.answer("It has five letters.");
+    app.agent.asked().await.answer("I have asked.");
+    run.completed().await;
+    assert_eq!((kept("Whisk").await, kept("").await), (0, 1), "only Bob's is left");
+
+    app.agent.reply_in(&ada.dialog().await, "Hello.").await;
+    // As a commit at the very moment of the deletion would.
+    app.database.execute("INSERT INTO prompts SELECT * FROM copies").await;
+    eventually("upkeep", async || kept("Whisk").await == 0).await;
+    assert_eq!(kept("").await, 2, "a later run keeps its prompt");
+}
+
+#[tokio::test]
+async fn runs_are_found_by_their_rating_and_shown_with_its_comment() {
+    let app = TestApp::new("").await;
+    let dialog = app.user("ada").await.dialog().await;
+    let mut ids = Vec::new();
+    for (rating, comment) in [("down", "Too dim\0\u{1b}"), ("up", r#"Not "rating":"down""#)] {
+        let id = id_of(&app.agent.reply_in(&dialog, "Hello.").await);
+        let request = dialog.user.request("PUT", &format!("/v1/runs/{id}/feedback"));
+        request.json(&json!({ "rating": rating, "comment": comment })).send().await.expect(200);
+        ids.push(id);
+    }
+    app.agent.reply_in(&dialog, "Nobody rates this.").await;
+
+    for (rating, id) in ["down", "up"].into_iter().zip(&ids) {
+        let found = printed(&app, &["runs", "list", "--rating", rating]).await;
+        assert_eq!(columns(&found, &["id"]), json!([[id]]));
+    }
+    let text = app.run(&["runs", "show", "--rating", "down"]).await.succeeded();
+    assert_mentions(text, &[ids[0].as_str(), "rating          down", r"Too dim\u{0}\u{1b}"]);
+    assert_mentions(
+        app.run(&["runs", "case", "--rating", "down"]).await.succeeded(),
+        &[ids[0].as_str()],
+    );
+    assert_mentions(
+        app.run(&["runs", "list", "--rating", "meh"]).await.stderr,
+        &["`up` or `down`"],
+    );
+}
+
+#[tokio::test]
+async fn a_key_that_a_user_quotes_is_in_no_kept_prompt() {
+    on_each(&[Wire::Anthropic], "", KEEP, async |scene| {
+        scene.model.play([say("Keep that to yourself.")]);
+        scene.dialog.say(&format!("Is {MODEL_KEY} right?")).await.completed().await;
+
+        let hidden = "prompts WHERE prompt::text LIKE '%Is [secret] right?%'";
+        let database = &scene.project.database;
+        assert_eq!((database.count(hidden).await, database.count("prompts").await), (2, 2));
     })
     .await;
 }

@@ -14,6 +14,8 @@ use surfaced_shared::domain::{
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::word;
 use surfaced_shared::telemetry::Span;
+use tokio::runtime::Handle;
+use tokio_util::task::TaskTracker;
 
 use crate::agents::{Agent, AgentError, NoSteering, Prompt, Reply, Turn};
 use crate::mcp::McpEndpoint;
@@ -30,6 +32,8 @@ pub(crate) struct Aside {
     pub agent: String,
     pub adapter: Arc<dyn Agent>,
     pub mcp: McpEndpoint,
+    /// The tasks that store the tokens of dropped questions. A worker waits for them as it stops.
+    pub counting: TaskTracker,
 }
 
 pub(crate) struct Question<'a> {
@@ -59,6 +63,9 @@ impl Aside {
             keeps_prompts: config.prompts.are_kept(),
             ..Answer::default()
         });
+        // Made before the answer's future, so that it is dropped after the request under way.
+        let uncounted =
+            Uncounted { aside: self, owner, run: (dialog_id, run_id), answer: answer.clone() };
         let turn = Turn {
             prompt: Prompt { system, request: text.clone(), is_aside: true, ..Prompt::default() },
             command: Input::Message { text }.into(),
@@ -78,12 +85,41 @@ impl Aside {
         let answering = span.around(self.adapter.answer(turn));
         let ending = tokio::time::timeout(config.limits.run_seconds.duration(), answering).await;
         span.end();
-        let records = std::mem::take(&mut *answer.records.lock());
-        let save =
-            || self.engine.save_late_records(owner, &self.agent, (dialog_id, run_id), &records);
-        save.retry(PAUSES).when(Error::is_unavailable).await?;
+        let records = answer.records.lock().clone();
+        self.count(owner, uncounted.run, &records).await?;
+        answer.records.lock().clear();
         let text = std::mem::take(&mut *answer.text.lock());
         Ok((text, ending.unwrap_or_else(|_| Err(AgentError::transient("No answer came in time.")))))
+    }
+
+    async fn count(&self, owner: &Owner, run: (DialogId, RunId), records: &[Record]) -> Result<()> {
+        let save = || self.engine.save_late_records(owner, &self.agent, run, records);
+        save.retry(PAUSES).when(Error::is_unavailable).await
+    }
+}
+
+/// Stores the records of a question that is dropped, as by a timeout or a shutdown.
+struct Uncounted<'a> {
+    aside: &'a Aside,
+    owner: &'a Owner,
+    run: (DialogId, RunId),
+    answer: Arc<Answer>,
+}
+
+impl Drop for Uncounted<'_> {
+    fn drop(&mut self) {
+        let records = std::mem::take(&mut *self.answer.records.lock());
+        if !records.is_empty()
+            && let Ok(runtime) = Handle::try_current()
+        {
+            let (aside, owner, run) = (self.aside.clone(), self.owner.clone(), self.run);
+            let count = async move {
+                if let Err(error) = aside.count(&owner, run, &records).await {
+                    tracing::warn!(%error, "could not count tokens");
+                }
+            };
+            self.aside.counting.spawn_on(count, &runtime);
+        }
     }
 }
 

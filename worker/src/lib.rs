@@ -11,6 +11,7 @@ mod features;
 mod heartbeat;
 mod leases;
 mod live_check;
+mod model_keys;
 mod outbox;
 mod program;
 mod queue;

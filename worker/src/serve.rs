@@ -7,12 +7,15 @@ use apalis::prelude::{Data, Monitor, ParallelizeExt, WorkerBuilder, WorkerBuilde
 use surfaced_shared::store::{fleet, within};
 use surfaced_shared::telemetry::{KeyValue, METRICS, agent_label};
 use tokio::task::JoinSet;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::leases::Slot;
 use crate::queue::Claims;
 use crate::worker::Worker;
 use crate::{refreshes, run, upkeep};
+
+/// For the tokens of the summaries and lessons that a shutdown cuts off.
+const TIME_TO_COUNT: Duration = Duration::from_secs(3);
 
 impl Worker {
     /// Returns once shutdown has been asked for, and every run is finished or handed back.
@@ -37,7 +40,8 @@ impl Worker {
         upkeep.spawn(upkeep::report(worker.clone()));
         upkeep.spawn(upkeep::limit_drain(worker.clone()));
         upkeep.spawn(refreshes::serve(worker.clone()));
-        for task in worker.agents.background_tasks(&worker.engine, &worker.mcp) {
+        let counting = TaskTracker::new();
+        for task in worker.agents.background_tasks(&worker.engine, &worker.mcp, &counting) {
             upkeep.spawn(task);
         }
 
@@ -55,6 +59,10 @@ impl Worker {
         // On the runtime's own threads, where each answer from Postgres wakes no second one.
         AbortOnDropHandle::new(tokio::spawn(monitor.run())).await??;
         upkeep.shutdown().await;
+        counting.close();
+        if tokio::time::timeout(TIME_TO_COUNT, counting.wait()).await.is_err() {
+            tracing::warn!(requests = counting.len(), "could not count tokens before stopping");
+        }
         // If this fails, the worker is listed as silent for a while.
         let _ = within(Duration::from_secs(1), fleet::forget_worker(&mut engine.db(), &name)).await;
         Ok(())

@@ -10,6 +10,7 @@ use surfaced_shared::config::{Account, AgentConfig, Config, ConfigError, Notatio
 use surfaced_shared::domain::{Error, Input, Request};
 use surfaced_shared::engine::Engine;
 use tokio::sync::Notify;
+use tokio_util::task::TaskTracker;
 
 use crate::agents::{self, Agent, Button, Direct, Reader};
 use crate::aside::Aside;
@@ -181,11 +182,13 @@ impl ServedAgents {
         &self,
         engine: &Engine,
         mcp: &McpEndpoint,
+        counting: &TaskTracker,
     ) -> Vec<BackgroundTask> {
         let (mut tasks, mut asides) = (Vec::new(), Vec::new());
         for (name, served) in &self.by_name {
             let (agent, adapter) = (name.clone(), served.agent.clone());
-            let aside = Aside { engine: engine.clone(), agent, adapter, mcp: mcp.clone() };
+            let (mcp, counting) = (mcp.clone(), counting.clone());
+            let aside = Aside { engine: engine.clone(), agent, adapter, mcp, counting };
             if served.agent.reader() == Reader::Model {
                 let (window, requested) = (served.window.clone(), served.summary_requested.clone());
                 tasks.push(Summariser { aside: aside.clone(), window, requested }.run().boxed());

@@ -14,7 +14,14 @@ use surfaced_shared::json::word;
 use surfaced_shared::store::jobs::Claim;
 use surfaced_shared::telemetry::{KeyValue, METRICS, Span, SpanKind, agent_label};
 
+use crate::model_keys;
+
 const OPERATION: &str = "gen_ai.operation.name";
+
+/// Sets an attribute that holds someone's text, if the operator has asked for those.
+pub(crate) fn set_content(span: &Span, key: &'static str, content: impl FnOnce() -> Value) {
+    span.set_content(key, || model_keys::hide(content()));
+}
 
 /// Records the wait in the queue, and opens the attempt's span. Both are the request's children.
 pub(crate) fn attempt(claim: &Claim) -> Span {
@@ -41,13 +48,13 @@ pub(crate) fn invoke_agent(parent: &Span, agent: &str, dialog_id: DialogId, run_
 /// Notes on the attempt's span what it was asked, and how it ended.
 pub(crate) fn conclude(input: &Input, ending: Option<&Change>) {
     let span = Span::current();
-    span.set_content("gen_ai.input.messages", || match input {
+    set_content(&span, "gen_ai.input.messages", || match input {
         Input::Message { text } => message("user", text),
         Input::Action { action, .. } => message("user", json!(action).to_string()),
     });
     match ending {
         Some(Change::Fail(error)) => span.fail(word(&error.code)),
-        Some(Change::Complete(completion)) => span.set_content("gen_ai.output.messages", || {
+        Some(Change::Complete(completion)) => set_content(&span, "gen_ai.output.messages", || {
             let mut output = message("assistant", &completion.result.text);
             output[0]["finish_reason"] = "stop".into();
             output
@@ -87,11 +94,11 @@ pub(crate) async fn tool_call<F: Future<Output = StepRecord>>(
     let record = span.around(perform(step)).await;
 
     let StepRecord { step, result } = &record;
-    span.set_content("gen_ai.tool.call.arguments", || step.arguments.clone());
+    set_content(&span, "gen_ai.tool.call.arguments", || step.arguments.clone());
     if matches!(step.status, StepStatus::Failed | StepStatus::OutcomeUnknown) {
         span.fail(word(&step.status));
     } else {
-        span.set_content("gen_ai.tool.call.result", || json!(result));
+        set_content(&span, "gen_ai.tool.call.result", || json!(result));
     }
     let labels =
         [KeyValue::new("tool", step.tool.clone()), KeyValue::new("status", word(&step.status))];
@@ -162,8 +169,10 @@ impl ModelCall {
     }
 
     pub fn set_output(&self, parts: impl FnOnce() -> Value) {
-        self.span.set_content("gen_ai.output.messages", || {
-            json!([{ "role": "assistant", "parts": parts(), "finish_reason": self.finish_reason }])
-        });
+        set_content(
+            &self.span,
+            "gen_ai.output.messages",
+            || json!([{ "role": "assistant", "parts": parts(), "finish_reason": self.finish_reason }]),
+        );
     }
 }

@@ -244,6 +244,7 @@ impl Config {
             .agents
             .iter()
             .try_for_each(|name| self.agent("worker.agents", name).map(drop))?;
+        usage::check_embedding_price(self.memory.embeddings.as_ref(), &self.limits.cost)?;
         for (name, agent) in &self.agents {
             self.check_catalogs(name, agent)?;
             usage::check_prices(name, agent, &self.limits.cost)?;

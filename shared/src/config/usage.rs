@@ -5,6 +5,7 @@ use std::num::NonZeroU16;
 use serde::Deserialize;
 
 use super::agents::AgentConfig;
+use super::embeddings::EmbeddingsConfig;
 use super::error::ConfigError;
 use crate::domain::CostLimits;
 
@@ -47,6 +48,20 @@ pub(super) fn check_prices(
             _ => continue,
         };
         return Err(ConfigError(format!("agents.{name}{table}.price {fault}")));
+    }
+    Ok(())
+}
+
+/// A model that the worker runs itself costs nothing.
+pub(super) fn check_embedding_price(
+    embeddings: Option<&EmbeddingsConfig>,
+    limits: &CostLimits,
+) -> Result<(), ConfigError> {
+    if limits.is_any_set()
+        && embeddings.is_some_and(|it| it.base_url.is_some() && it.price.is_none())
+    {
+        let fault = "must be set, since limits.cost is. A free model has { input = 0 }";
+        return Err(ConfigError(format!("memory.embeddings.price {fault}")));
     }
     Ok(())
 }

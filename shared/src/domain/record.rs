@@ -86,8 +86,6 @@ pub enum Purpose {
     Answer,
     Summary,
     Lesson,
-    /// Tidying a user's memories.
-    Memory,
     Embedding,
 }
 

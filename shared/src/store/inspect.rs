@@ -12,8 +12,9 @@ use super::database::Db;
 use super::runs::{RunRow, run_columns};
 use super::statement::sql;
 use crate::domain::{
-    Owner, RecordId, Rejection, RequestId, Result, Run, RunError, RunId, RunStatus,
+    Owner, Rating, RecordId, Rejection, RequestId, Result, Run, RunError, RunId, RunStatus,
 };
+use crate::json::word;
 use crate::telemetry::Origin;
 
 /// Longer than any request takes to make its run.
@@ -28,6 +29,7 @@ pub struct RunFilter {
     pub user: Option<String>,
     pub agent: Option<String>,
     pub status: Option<RunStatus>,
+    pub rating: Option<Rating>,
     pub older_than: Option<Duration>,
     pub newer_than: Option<Duration>,
     pub only_unfinished: bool,
@@ -107,6 +109,8 @@ impl RunFilter {
 /// Newest first.
 pub async fn find_runs(db: &mut Db, filter: &RunFilter, limit: u32) -> Result<Vec<RunSummary>> {
     let (first, last) = filter.ids();
+    // JSON operators would refuse a comment that holds NUL. A comment's own quotes are escaped.
+    let rating = filter.rating.map(|rating| format!(r#""rating":"{}""#, word(&rating)));
     sql!(
         "SELECT r.id, r.tenant, r.user_name, d.agent, r.status, r.error, r.attempt, r.created_at
          FROM surfaced.runs r JOIN surfaced.dialogs d ON d.id = r.dialog_id
@@ -116,6 +120,7 @@ pub async fn find_runs(db: &mut Db, filter: &RunFilter, limit: u32) -> Result<Ve
            AND ($8::interval IS NULL OR now() - r.created_at > $8)
            AND ($9::interval IS NULL OR now() - r.created_at < $9)
            AND (NOT $10 OR r.finished_at IS NULL)
+           AND ($12::text IS NULL OR strpos(r.feedback::text, $12) > 0)
          ORDER BY r.id DESC LIMIT $11",
         first,
         last,
@@ -128,6 +133,7 @@ pub async fn find_runs(db: &mut Db, filter: &RunFilter, limit: u32) -> Result<Ve
         filter.newer_than,
         filter.only_unfinished,
         i64::from(limit),
+        rating,
     )
     .may_take_long()
     .all(db)

@@ -81,8 +81,35 @@ pub async fn add_renderer_error(db: &mut Db, dialog_id: DialogId, error: &Value)
     .await
 }
 
+/// Deletes the owner's kept prompts, since any of them may quote what the owner has just deleted.
+/// The runs that have begun keep none from now on. The caller holds the owner's lock.
+pub async fn withdraw_prompts(db: &mut Db, owner: &Owner) -> Result<()> {
+    sql!(
+        "WITH noted AS (UPDATE surfaced.quotas SET prompts_withdrawn_at = clock_timestamp()
+                        WHERE tenant = $1 AND user_name = $2)
+         DELETE FROM surfaced.prompts WHERE tenant = $1 AND user_name = $2",
+        &owner.tenant,
+        &owner.user,
+    )
+    .may_take_long()
+    .execute(db)
+    .await
+}
+
+/// A run's commit does not wait for a withdrawal, so one at the same moment may have kept its prompt.
+async fn delete_withdrawn_prompts(db: &mut Db) -> Result<()> {
+    sql!(
+        "DELETE FROM surfaced.prompts p USING surfaced.quotas q
+         WHERE q.prompts_withdrawn_at > now() - interval '1 day' AND p.tenant = q.tenant
+             AND p.user_name = q.user_name AND p.run_created_at <= q.prompts_withdrawn_at"
+    )
+    .execute(db)
+    .await
+}
+
 /// In batches, each of which another worker can take.
 pub async fn delete_old_prompts(db: &mut Db, days: u16) -> Result<()> {
+    delete_withdrawn_prompts(db).await?;
     let batch = || {
         sql!(
             "DELETE FROM surfaced.prompts WHERE (run_id, id) IN (

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::support::{TestServer, in_time};
 pub use providers::Wire;
-pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS, THINKING, usage_of};
+pub use wire::{CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, THINKING, usage_of};
 
 pub const MODEL_KEY: &str = "sk-test-0123456789abcdef";
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::future::{join_all, try_join_all};
 use nix::sys::signal::{Signal, kill};
@@ -32,6 +32,7 @@ pub struct Cluster {
     clients: Arc<Clients>,
     client_tasks: Vec<AbortOnDropHandle<Vec<ClientRecord>>>,
     next_worker: usize,
+    killed_at: BTreeMap<usize, Instant>,
     postgres_folder: PathBuf,
     postgres: Option<PrivatePostgres>,
     redis: Option<Redis>,
@@ -58,6 +59,7 @@ impl Cluster {
             clients: Arc::default(),
             client_tasks: Vec::new(),
             next_worker: 0,
+            killed_at: BTreeMap::new(),
             postgres: Some(postgres),
             redis: Some(redis),
             project,
@@ -101,6 +103,9 @@ impl Cluster {
 
     /// Ends the worker with that signal, and starts another.
     pub async fn replace_worker(&mut self, number: usize, signal: Signal) {
+        if signal == Signal::SIGKILL {
+            self.killed_at.insert(number, Instant::now());
+        }
         end(self.workers.remove(&number).unwrap(), signal).await;
         self.add_worker().await;
     }
@@ -244,9 +249,8 @@ impl Cluster {
     /// A worker that has lost a run counts its last request a moment later.
     async fn judge_ledger(&self) {
         eventually("the ledger to match what the model served", async || {
-            let served = self.outside.served().into_iter();
-            let served = served.map(|(id, worker)| (id, self.workers.contains_key(&worker)));
-            let verdict = Ledger::read(&mut self.connect().await, served.collect()).await.check();
+            let (served, killed_at) = (self.outside.served(), self.killed_at.clone());
+            let verdict = Ledger::read(&mut self.connect().await, served, killed_at).await.check();
             verdict.map(report).inspect_err(|breach| eprintln!("{breach:#}")).is_ok()
         })
         .await;

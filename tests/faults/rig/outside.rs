@@ -66,6 +66,15 @@ pub struct Answer {
     voice: u64,
 }
 
+/// A response that was sent to its end.
+#[derive(Clone, Debug)]
+pub struct Served {
+    pub id: String,
+    pub worker: usize,
+    pub message: String,
+    pub at: Instant,
+}
+
 #[derive(Default)]
 struct Shared {
     voices: AtomicU64,
@@ -73,7 +82,7 @@ struct Shared {
     answers: watch::Sender<Vec<Answer>>,
     writes: Mutex<Vec<String>>,
     prompts: Mutex<HashMap<String, String>>,
-    served: Mutex<Vec<(String, usize)>>,
+    served: Mutex<Vec<Served>>,
 }
 
 pub struct Outside {
@@ -134,8 +143,8 @@ impl Outside {
         self.shared.prompts.lock().unwrap().clone()
     }
 
-    /// The id and the worker of each response that was sent to its end.
-    pub fn served(&self) -> Vec<(String, usize)> {
+    /// Oldest first.
+    pub fn served(&self) -> Vec<Served> {
         self.shared.served.lock().unwrap().clone()
     }
 
@@ -181,7 +190,8 @@ async fn respond(
     let (more_words, pause) = if behaviour == "Type" { (50, KEYSTROKE) } else { (2, BREATH) };
     let voice = shared.voices.fetch_add(1, Ordering::Relaxed);
     shared.prompts.lock().unwrap().insert(format!("v{voice}"), conversation.clone());
-    let answer = Answer { worker, message: message.into(), is_held: gate.is_some(), voice };
+    let message = message.to_owned();
+    let answer = Answer { worker, message: message.clone(), is_held: gate.is_some(), voice };
 
     let chunk = move |delta: Value, end: Option<&str>| {
         let choice = json!({ "index": 0, "delta": delta, "finish_reason": end });
@@ -209,7 +219,8 @@ async fn respond(
             }
             yield chunk(json!({}), Some("stop"));
         }
-        shared.served.lock().unwrap().push((format!("v{voice}"), worker));
+        let served = Served { id: format!("v{voice}"), worker, message, at: Instant::now() };
+        shared.served.lock().unwrap().push(served);
         let usage = json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS });
         yield json!({ "choices": [], "usage": usage }).to_string();
         yield "[DONE]".into();

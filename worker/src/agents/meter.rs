@@ -13,6 +13,7 @@ use surfaced_shared::telemetry::may_capture_content;
 use super::Reply;
 use super::provider::ModelError;
 use super::transcript::Transcript;
+use crate::model_keys;
 use crate::spans::ModelCall;
 use crate::tools::Secrets;
 
@@ -27,7 +28,14 @@ pub(super) struct MeteredModel {
     pub provider: &'static str,
     pub model: PricedModel,
     /// Kept out of what is recorded.
-    pub secrets: Secrets,
+    secrets: Secrets,
+}
+
+impl MeteredModel {
+    pub fn new(provider: &'static str, model: PricedModel, secrets: Secrets) -> Self {
+        model_keys::add(&secrets);
+        Self { provider, model, secrets }
+    }
 }
 
 /// A request under way. Dropped, it counts an estimate from the bytes sent and received.
@@ -42,6 +50,8 @@ pub(super) struct RequestMeter {
     sent: usize,
     received: usize,
     reported: Usage,
+    /// What the provider has said before the end of its response.
+    reported_so_far: Usage,
     cache_writes: u32,
     is_waived: bool,
 }
@@ -58,6 +68,7 @@ impl RequestMeter {
             sent: sent_bytes,
             received: 0,
             reported: Usage::default(),
+            reported_so_far: Usage::default(),
             cache_writes: 0,
             is_waived: false,
         }
@@ -103,6 +114,11 @@ impl RequestMeter {
         self.received
     }
 
+    /// Some providers count the input at the start, with its cached part, which costs far less.
+    pub fn report_so_far(&mut self, usage: Usage, cache_writes: u32) {
+        (self.reported_so_far, self.cache_writes) = (usage, cache_writes);
+    }
+
     /// The provider's own count. What it leaves out is still estimated.
     pub fn report(&mut self, usage: Usage, cache_writes: u32) {
         (self.reported, self.cache_writes) = (usage, cache_writes);
@@ -118,6 +134,9 @@ impl RequestMeter {
     /// A request that was turned away before any output costs nothing.
     pub fn waive_if_unanswered(&mut self) {
         self.is_waived = self.received == 0 && self.reported == Usage::default();
+        if self.is_waived {
+            self.report_so_far(Usage::default(), 0);
+        }
     }
 
     fn usage(&self) -> Usage {
@@ -125,9 +144,11 @@ impl RequestMeter {
             0 if !self.is_waived => bytes.div_ceil(BYTES_PER_TOKEN).try_into().unwrap_or(u32::MAX),
             _ => reported,
         };
+        let known =
+            if self.reported.input_tokens > 0 { self.reported } else { self.reported_so_far };
         Usage {
-            input_tokens: or_estimate(self.reported.input_tokens, self.sent),
-            cached_input_tokens: self.reported.cached_input_tokens,
+            input_tokens: or_estimate(known.input_tokens, self.sent),
+            cached_input_tokens: known.cached_input_tokens,
             output_tokens: or_estimate(self.reported.output_tokens, self.received),
         }
     }
@@ -144,13 +165,13 @@ impl Drop for RequestMeter {
         let (seconds, estimated) = (self.span.seconds(), usage != self.reported);
         let so_far = std::mem::take(&mut self.request);
         let request = ModelRequest { model, cost, usage, seconds, estimated, ..so_far };
-        let (transcript, secrets) = (self.transcript.take(), &self.model.secrets);
+        let transcript = self.transcript.take();
         self.span.end(&request, self.cache_writes);
         if let Some(transcript) = &transcript {
-            self.span.set_output(|| secrets.without(transcript.output_parts()));
+            self.span.set_output(|| transcript.output_parts());
         }
         let kept = transcript.filter(|_| self.reply.keeps_prompts());
-        let prompt = kept.map(|transcript| secrets.without(serde_json::json!(transcript)));
+        let prompt = kept.map(|transcript| model_keys::hide(serde_json::json!(transcript)));
         self.reply.record(Record {
             id: self.id,
             detail: RecordDetail::ModelRequest(request),

@@ -11,6 +11,7 @@ use super::request::{Progress, Request, command};
 use super::text::without_middle;
 use super::window::{Budget, LEAST_BYTES};
 use crate::agents::{Prompt, Reader, Repair};
+use crate::model_keys;
 use crate::tokens::{PICTURE, estimate};
 use crate::tools::{Observation, ResultRoom, ToolOffer};
 
@@ -53,7 +54,10 @@ impl Plan {
         });
         let prompt = keeps_prompt.then(|| {
             let (system, conversation) = (&self.prompt.system, self.prompt.conversation_text());
-            json!({ "system": system, "conversation": conversation, "tools": Value::from_iter(tools) })
+            let tools = Value::from_iter(tools);
+            model_keys::hide(
+                json!({ "system": system, "conversation": conversation, "tools": tools }),
+            )
         });
         Record { prompt, ..Record::new(RecordDetail::Context(report)) }
     }

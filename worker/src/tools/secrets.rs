@@ -32,6 +32,10 @@ impl Secrets {
         all
     }
 
+    pub(crate) fn add_all(&mut self, others: &Self) {
+        others.0.iter().for_each(|value| self.add(value));
+    }
+
     pub(crate) fn add(&mut self, value: &str) {
         // Word by word, since a tool may quote a token without its `Bearer`. Hiding short words
         // would only garble the text.

@@ -8,7 +8,7 @@ use super::store::mark_of;
 use super::types::{MemoryId, MemoryKind};
 use crate::domain::{DialogId, Error, Lease, Owner, Result, RunId};
 use crate::engine::{Rewind, Storage};
-use crate::store::{Db, locks, sql};
+use crate::store::{Db, locks, records, sql};
 
 #[derive(sqlx::FromRow)]
 struct Doomed {
@@ -92,6 +92,7 @@ async fn delete_with_copies(
     .all(db)
     .await?;
     withdraw_lessons(db, runs).await?;
+    records::withdraw_prompts(db, owner).await?;
     if doomed.iter().any(|memory| memory.kind == MemoryKind::Fact) {
         sql!(
             "INSERT INTO surfaced.runs_barred_from_memory

@@ -65,7 +65,7 @@ impl Codex {
         let provider = Provider::new(&setting, &OPENAI, base_url, key_env)?;
         let mut secrets = Secrets::default();
         secrets.add(provider.key().unwrap_or_default());
-        let metered = MeteredModel { provider: "openai", model: agent.priced_model(), secrets };
+        let metered = MeteredModel::new("openai", agent.priced_model(), secrets);
         Ok(Self {
             program,
             model,

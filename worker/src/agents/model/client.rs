@@ -50,11 +50,11 @@ impl Model {
         }
         let endpoint = Endpoint::new(config, setting, &model, agent.silence_seconds)?;
         Ok(Self {
-            metered: Arc::new(MeteredModel {
-                provider: endpoint.vendor.telemetry_name(),
-                model: PricedModel { name: model.model.clone(), price: model.price },
-                secrets: endpoint.secrets(),
-            }),
+            metered: Arc::new(MeteredModel::new(
+                endpoint.vendor.telemetry_name(),
+                PricedModel { name: model.model.clone(), price: model.price },
+                endpoint.secrets(),
+            )),
             endpoint,
             habit: ThinkingHabit::of(&model.model).into(),
             config: model,

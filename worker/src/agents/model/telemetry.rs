@@ -9,6 +9,7 @@ use super::conversation::Conversation;
 use super::message::{Ending, Message, Part, Response};
 use crate::agents::meter::RequestMeter;
 use crate::agents::transcript::{WrittenCall, call_part, text_part};
+use crate::spans::set_content;
 
 /// Where the APIs put the id of a response, and the model that gave it.
 const IDENTITIES: [(&str, &str); 4] = [
@@ -36,13 +37,13 @@ pub(super) fn note_request(
     span.set_some("gen_ai.request.temperature", config.temperature);
     let most_tokens = config.max_output_tokens.map(|most| i64::from(most.get()));
     span.set_some("gen_ai.request.max_tokens", most_tokens);
-    span.set_content("gen_ai.system_instructions", || {
+    set_content(span, "gen_ai.system_instructions", || {
         conversation.system.iter().filter_map(part).collect()
     });
-    span.set_content("gen_ai.input.messages", || {
+    set_content(span, "gen_ai.input.messages", || {
         conversation.messages.iter().flat_map(messages).collect()
     });
-    span.set_content("gen_ai.tool.definitions", || {
+    set_content(span, "gen_ai.tool.definitions", || {
         let tools = conversation.tools.iter().map(|tool| {
             json!({
                 "type": "function", "name": tool.name, "description": tool.description,
@@ -67,6 +68,7 @@ pub(super) fn note_identity(meter: &mut RequestMeter, event: &Value) {
 /// After each batch of events, while the response still has its new text.
 pub(super) fn note_progress(meter: &mut RequestMeter, response: &Response) {
     meter.receive(response.bytes - meter.received());
+    meter.report_so_far(response.usage, response.cache_writes);
     if let Some(transcript) = &mut meter.transcript {
         transcript.received.text.push_str(&response.new_text);
     }
