@@ -59,7 +59,10 @@ async fn a_user_whose_timers_hang_holds_only_a_share_and_can_still_filter() {
         hung.push(live.list.called().await.1);
     }
     let _over_the_share = dialogs[2].watch().await;
-    while live.app.database.count("refreshes WHERE claimable_at <= now()").await == 0 {}
+    let waiting = async {
+        while live.app.database.count("refreshes WHERE claimable_at <= now()").await == 0 {}
+    };
+    in_time("a request that waits", waiting).await;
 
     let (arguments, _) = live.refresh(json!({ "status": "paid" }), rows(&[])).await;
 
