@@ -57,6 +57,7 @@ pub(crate) struct DataSource {
     pub arguments: IndexMap<String, Argument>,
     /// Those of the inputs that it names. An empty input passes them.
     pub checks: Vec<Value>,
+    pub date_ranges: Vec<DateRange>,
     pub every: Option<u32>,
     /// The patterns below `key` that the outline names. See [`projection::keep`].
     pub fields: BTreeSet<String>,
@@ -85,6 +86,15 @@ pub(crate) enum Argument {
     Offset,
     Sort,
     Order,
+}
+
+/// The `min=` and `max=` of a `Date` of days, which no function of a check can express.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DateRange {
+    /// Each is a dynamic value.
+    pub value: Value,
+    pub min: Value,
+    pub max: Value,
 }
 
 impl Argument {
@@ -153,7 +163,20 @@ impl DataSource {
         let mut evaluator = Evaluator::default();
         let mut read = |path: &str| Some(data::get(model, path).cloned().unwrap_or_default());
         let fails = |check: &&Value| evaluator.truth(&check["condition"], &mut read) == Some(false);
-        Some(self.checks.iter().find(fails)?["message"].as_str().unwrap_or_default().into())
+        if let Some(check) = self.checks.iter().find(fails) {
+            return Some(check["message"].as_str().unwrap_or_default().into());
+        }
+        // ISO 8601 sorts as text.
+        let mut day = |value: &Value| {
+            Some(evaluator.value(value, &mut read)?.as_str()?.get(.."2030-01-15".len())?.to_owned())
+        };
+        self.date_ranges.iter().find_map(|range| {
+            let chosen = day(&range.value)?;
+            let early = day(&range.min).filter(|min| chosen < *min);
+            let late = day(&range.max).filter(|max| chosen > *max);
+            (early.map(|min| format!("Enter {min} or later.")))
+                .or(late.map(|max| format!("Enter {max} or earlier.")))
+        })
     }
 
     /// Keeps the message that it has if only numbers differ, such as a request's id. Each poll of

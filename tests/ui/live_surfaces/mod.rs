@@ -267,6 +267,19 @@ async fn a_value_that_fails_its_inputs_checks_never_reaches_the_tool() {
 }
 
 #[tokio::test]
+async fn a_day_outside_its_inputs_range_never_reaches_the_tool() {
+    let screen = "<ui s>\nDate Day|min=2026-01-01|max=2026-12-31\nSource f|list|text={day}\n</ui>";
+    let live = Live::showing(screen).await;
+
+    for (day, cause) in [("2025-12-31", "2026-01-01 or later"), ("2027-01-01", "or earlier")] {
+        let refused = ask(&live.dialog, json!({ "day": day })).await;
+        assert_mentions(refused.refused(422, "invalid_action"), &[cause]);
+    }
+    let (arguments, _) = live.refresh(json!({ "day": "2026-12-31" }), rows(&[])).await;
+    assert_eq!(arguments, json!({ "text": "2026-12-31" }));
+}
+
+#[tokio::test]
 async fn a_user_reads_no_error_that_is_written_for_developers_and_an_outage_is_stored_once() {
     let live = Live::showing(SCREEN).await;
     let fail = async |error| {

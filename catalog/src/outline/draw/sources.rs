@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{Drawer, Drawn, InputValues, Progress, Scope};
-use crate::data_source::{self, Argument, DataSource, FetchError, REFRESH_EVENT, STATUS_KEY};
+use crate::data_source::{
+    self, Argument, DataSource, DateRange, FetchError, REFRESH_EVENT, STATUS_KEY,
+};
 use crate::derived::Operation;
 use crate::outline::text::{self, Part, binding, call, join};
 use crate::outline::tree::Node;
@@ -69,9 +71,17 @@ impl<'a> Drawer<'a> {
             source.arguments.insert(path, self.source_argument(cell)?);
         }
         let inputs = source.input_keys().filter_map(|(key, _)| self.tree.names.get(&key).copied());
-        let rules = |index| self.rules(self.node(index), &self.input_path(index));
-        // A wrong rule is a fault of its own line.
-        source.checks = inputs.flat_map(|index| rules(index).unwrap_or_default()).collect();
+        for index in Vec::from_iter(inputs) {
+            // A wrong rule is a fault of its own line.
+            let (input, path) = (self.node(index), self.input_path(index));
+            source.checks.extend(self.rules(input, &path).unwrap_or_default());
+            let has_times = matches!(input.cells.get("kind"), Some("time" | "datetime"));
+            if input.kind() == Kind::Date && !has_times {
+                let [min, max] = ["min", "max"]
+                    .map(|name| self.cell(input, name, &Scope::default()).unwrap_or_default());
+                source.date_ranges.push(DateRange { value: binding(&path), min, max });
+            }
+        }
         Ok(source)
     }
 
