@@ -64,8 +64,10 @@ function drawn({ id: catalogId, elements }: Drawable, name: string, example: obj
     if (typeof value?.path === "string") bound.set(value.path, key);
     return value;
   });
+  if (root.children?.length === 0) return quiet("With no children, it draws nothing.");
   const sample = (key: string, path: string): unknown => {
     if (["children", "rows", "items"].includes(key)) return sampleRows(words);
+    if (key === "tags") return ["One", "Two"];
     if (name === "Icon") return "star";
     // An input is best shown empty.
     return key === "value" && name !== "Metric" ? undefined : `[${path}]`;
