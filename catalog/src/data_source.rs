@@ -23,6 +23,9 @@ pub struct SourceCall {
     pub tool: String,
     /// By paths such as `filter/status`. An input that is empty gives null.
     pub arguments: IndexMap<String, Value>,
+    /// The paths of the arguments that come from a box which is not ticked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unticked: Vec<String>,
     /// The message of a check that an input fails. Such a call is never made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
@@ -156,7 +159,11 @@ impl DataSource {
         };
         let arguments = self.arguments.iter().map(|(path, it)| (path.clone(), value(it)));
         let fault = self.failed_check(model);
-        SourceCall { tool: self.tool.clone(), arguments: arguments.collect(), fault }
+        let is_unticked =
+            |it: &Argument| matches!(it, Argument::Input { .. }) && value(it) == false;
+        let unticked = self.arguments.iter().filter(|(_, it)| is_unticked(it));
+        let unticked = unticked.map(|(path, _)| path.clone()).collect();
+        SourceCall { tool: self.tool.clone(), arguments: arguments.collect(), unticked, fault }
     }
 
     fn failed_check(&self, model: &Value) -> Option<String> {

@@ -56,6 +56,11 @@ impl Surface {
         !self.sources().is_empty()
     }
 
+    /// Whether the latest fetch of one of its sources has failed.
+    pub fn is_failing(&self) -> bool {
+        self.sources().iter().any(|source| source.error.is_some())
+    }
+
     /// The arguments that its sources were last called with.
     pub fn source_arguments(&self) -> Value {
         let calls = self.sources().iter().map(|source| &source.fetched_with);
@@ -142,15 +147,16 @@ impl<'a> Refresh<'a> {
         if self.has_nothing_new(results) {
             return None;
         }
+        let is_known = |it: &Surface| it == self.before && self.undone_paging(it).is_empty();
         let mut surface = self.filled(results, None);
-        if surface == *self.before {
+        if is_known(&surface) {
             return None;
         }
         urls.trust(results.iter().flat_map(|fetched| fetched.urls.clone()));
         let fault = self.check(&surface, urls).err();
         if let Some(fault) = &fault {
             surface = self.filled(results, Some(format!("The new data cannot be shown: {fault}")));
-            if surface == *self.before {
+            if is_known(&surface) {
                 return None;
             }
         }
@@ -162,7 +168,20 @@ impl<'a> Refresh<'a> {
             }
             surface.data[STATUS_KEY] = data_source::status(&outline.sources);
         }
-        Some(Refreshed::between(self.before, surface))
+        let mut refreshed = Refreshed::between(self.before, surface);
+        refreshed.a2ui.extend(self.undone_paging(&refreshed.surface));
+        Some(refreshed)
+    }
+
+    /// Sets a client's table back, where it has turned to a page that could not be fetched.
+    fn undone_paging(&self, surface: &Surface) -> Vec<Value> {
+        let failed = surface.sources().iter().filter(|source| source.error.is_some());
+        let keys = failed.filter_map(DataSource::paging_key);
+        keys.filter(|key| self.next.data[key] != surface.data[key])
+            .map(|key| {
+                message::data(&surface.id, &format!("/{key}"), Some(surface.data[&key].clone()))
+            })
+            .collect()
     }
 
     /// Most polls end here, before the surface is copied and its sums are worked out.
@@ -193,6 +212,9 @@ impl<'a> Refresh<'a> {
             if let (Ok(result), None) = (&fetched.result, &source.error) {
                 source.fill(model, &result.parse());
                 source.fetched_with = call.clone();
+            } else if let Some(key) = source.paging_key() {
+                // The old rows stay, and so do their page and order.
+                model[&key] = self.before.data[&key].clone();
             }
         }
         model[STATUS_KEY] = data_source::status(&outline.sources);

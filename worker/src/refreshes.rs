@@ -90,7 +90,11 @@ async fn refresh(worker: &Worker, job: &RefreshJob, cancel: &CancellationToken) 
     let urls = UrlPolicy::new(&worker.config.ui.media_hosts);
     let results = fetch(worker, served, job, &planned, &urls, cancel).await;
     let Some(refreshed) = planned.finish(&results, urls.clone()) else {
-        return engine.answer_refresh(&job.id, RefreshAnswer::Unchanged).await;
+        let answer = match job.surface.surface.is_failing() {
+            true => RefreshAnswer::StillFailing,
+            false => RefreshAnswer::Unchanged,
+        };
+        return engine.answer_refresh(&job.id, answer).await;
     };
     let redo = |now: &Surface| {
         let again = Refresh::new(&catalog, limits, now, inputs, job.wants_all).ok()?;

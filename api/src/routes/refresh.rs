@@ -102,7 +102,7 @@ async fn refresh(
     };
     match answer? {
         RefreshAnswer::Changed(seq) => Ok(Json(Refreshed { seq: Some(seq) })),
-        RefreshAnswer::Unchanged => Ok(Json(Refreshed { seq: None })),
+        RefreshAnswer::Unchanged | RefreshAnswer::StillFailing => Ok(Json(Refreshed { seq: None })),
         RefreshAnswer::Drafted(run_id) => Err(Error::DialogBusy(run_id).into()),
         RefreshAnswer::Outdated => {
             Err(Problem::new(Code::StaleAction, "The surface has changed meanwhile. Try again."))

@@ -12,8 +12,7 @@ export const Refresh = defineView("Refresh", { status: dynamic, action }, (props
   const { isLoading, checkedAt, hasFailed } = (ownValue(props.status, "local") ??
     {}) as LocalStatus;
   const cause = textOf(ownValue(props.status, "error"));
-  // A fetch that fails as the last one did changes nothing either.
-  const times = [ownValue(props.status, "at"), cause ? "" : checkedAt].map(textOf);
+  const times = [ownValue(props.status, "at"), checkedAt].map(textOf);
   const fetchedAt = Math.max(...times.map((time) => Date.parse(time) || 0));
   const age = fetchedAt > 0 && l10n.text("dataFrom", { time: timeOf(fetchedAt, l10n) });
   return (

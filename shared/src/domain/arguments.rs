@@ -40,6 +40,10 @@ pub fn takes_list(schema: &serde_json::Value, path: &str) -> bool {
     shape_at(schema, path).keyword("type") == "array"
 }
 
+pub fn is_on_by_default(schema: &serde_json::Value, path: &str) -> bool {
+    shape_at(schema, path).keyword("default") == true
+}
+
 fn shape_at<'a>(schema: &'a serde_json::Value, path: &str) -> Shape<'a> {
     let inner = |shape: Shape<'a>, name| Shape::of(schema, shape.property(name));
     path.split('/').fold(Shape::of(schema, vec![schema]), inner)

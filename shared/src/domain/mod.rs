@@ -34,7 +34,7 @@ mod surfaces;
 mod title;
 
 pub use approval_form::{ApprovalField, ApprovalForm, FieldEditor};
-pub use arguments::{argument_choices, argument_kind, takes_list};
+pub use arguments::{argument_choices, argument_kind, is_on_by_default, takes_list};
 pub use attachment::Attachment;
 pub use citation::Citation;
 pub use command::{ActionSchema, Command, Input, Request, Source};

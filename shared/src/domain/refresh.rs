@@ -52,6 +52,8 @@ pub enum RefreshAnswer {
     /// With the number of its `ui.refreshed`.
     Changed(i64),
     Unchanged,
+    /// It has failed as before, so the data is no fresher.
+    StillFailing,
     /// This run's draft has touched the surface.
     Drafted(RunId),
     /// The surface is no longer the one that was asked about.
@@ -63,6 +65,6 @@ pub enum RefreshAnswer {
 impl RefreshAnswer {
     /// Whether the surface now has what the tools said.
     pub fn is_fetched(self) -> bool {
-        matches!(self, Self::Changed(_) | Self::Unchanged)
+        matches!(self, Self::Changed(_) | Self::Unchanged | Self::StillFailing)
     }
 }

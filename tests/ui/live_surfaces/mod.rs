@@ -24,6 +24,7 @@ fn list_spec() -> ToolSpec {
     let status = json!({ "type": "array", "items": { "enum": ["open", "paid"] } });
     let properties = json!({
         "status": status, "text": { "type": "string" }, "offset": { "type": "integer" },
+        "late": { "type": "boolean" }, "closed": { "type": "boolean", "default": true },
         "sort": { "enum": ["customer"] }, "order": { "enum": ["asc", "desc"] },
     });
     ToolSpec::read("list", "Lists.", json!({ "type": "object", "properties": properties }))
@@ -153,6 +154,11 @@ async fn a_wrong_source_is_a_bad_line_that_the_agent_mends() {
         ("Source f|list\nText {f/totl}", true, "did you mean \"total\"?"),
         ("Source f|list\nEach {f/items}\n Input Why", true, "can hold no input"),
         ("Source f|list|offset={offset}", true, "follow a Table"),
+        (
+            "Source f|list|offset={offset}\nText {f/items/cents:sum}\nTable {f/items}",
+            true,
+            "one page",
+        ),
     ] {
         let run = live.dialog.say("Hi").await;
         live.app.agent.asked().await.answer(&format!("<ui s>\n{bad}\n</ui>"));
@@ -277,6 +283,42 @@ async fn a_day_outside_its_inputs_range_never_reaches_the_tool() {
     }
     let (arguments, _) = live.refresh(json!({ "day": "2026-12-31" }), rows(&[])).await;
     assert_eq!(arguments, json!({ "text": "2026-12-31" }));
+}
+
+#[tokio::test]
+async fn a_box_that_is_not_ticked_filters_nothing() {
+    let screen = "<ui s>\nCheckbox Late\nSwitch Closed\nSource f|list|late={late}|closed={closed}";
+    let live = Live::showing(screen).await;
+
+    for (late, arguments) in
+        [(true, json!({ "late": true, "closed": false })), (false, json!({ "closed": false }))]
+    {
+        assert_eq!(live.refresh(json!({ "late": late }), rows(&[])).await.0, arguments);
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_cannot_be_fetched_is_turned_back_and_a_failure_is_no_check() {
+    let screen = "<ui s>\nSource f|list|offset={offset}\nTable {f/items}\n Col Customer";
+    let live = Live::showing(screen).await;
+    let mut stream = live.dialog.request("GET", "/events?checks=true").open().await;
+    let (mut events, down) = (live.dialog.watch().await, || ToolError::Source("Down.".into()));
+    let first = json!({ "page": 1, "size": 2 });
+
+    live.fail(json!({}), down()).await;
+    events.until("ui.refreshed").await;
+    assert_eq!(live.fail(json!({}), down()).await, json!({ "seq": null }));
+    live.fail(json!({ "_paging_f": { "page": 2, "size": 2 } }), down()).await;
+
+    assert_eq!(events.until("ui.refreshed").await["a2ui"][0]["updateDataModel"]["value"], first);
+    assert_eq!(live.data().await["_paging_f"], first);
+    live.refresh(json!({}), rows(&["Cyrus"])).await;
+    let mut text = String::new();
+    while !text.contains("Cyrus") {
+        text +=
+            &String::from_utf8_lossy(&in_time("the rows", stream.chunk()).await.unwrap().unwrap());
+    }
+    assert!(!text.contains("ui.checked"));
 }
 
 #[tokio::test]
@@ -548,7 +590,8 @@ async fn a_basic_client_gets_an_apply_button_that_is_no_run_and_needs_no_redis()
     let app = project.reaching(database_url, redis.url()).start().await;
     let dialog = app.user("ada").await.dialog().await;
     let live = Live { app, list, pay, dialog };
-    live.draw(&SCREEN.replace("{status}", "{status}|offset={offset}"), rows(&["Ava"])).await;
+    let paged = SCREEN.replace("{status}", "{status}|offset={offset}");
+    live.draw(&paged.replace("items/cents:sum", "total"), rows(&["Ava"])).await;
     assert_mentions(&live.dialog.snapshot().await["a2ui"], &["Apply", "Page"]);
     drop(redis);
 

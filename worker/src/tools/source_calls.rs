@@ -3,7 +3,7 @@
 use chrono::{SecondsFormat, Utc};
 use serde_json::{Map, Value, json};
 use surfaced_catalog::{FetchError, Fetched, RawJson, SourceCall, UrlPolicy, urls_from_tool};
-use surfaced_shared::domain::{Effect, StepId, argument_choices, takes_list};
+use surfaced_shared::domain::{Effect, StepId, argument_choices, is_on_by_default, takes_list};
 use surfaced_shared::engine::Engine;
 use surfaced_shared::json::abridge;
 use uuid::Uuid;
@@ -105,9 +105,16 @@ fn arguments_for(tool: &Registered, call: &SourceCall) -> Result<Option<Value>, 
     let values =
         call.arguments.iter().map(|(path, value)| (path, as_argument(schema, path, value)));
     let (given, empty): (Vec<_>, Vec<_>) = values.partition(|(_, value)| !value.is_null());
+    // A box that is not ticked filters nothing, unless the tool needs to be told.
+    let (unticked, given): (Vec<_>, Vec<_>) = given
+        .into_iter()
+        .partition(|(path, _)| call.unticked.contains(path) && !is_on_by_default(schema, path));
     let mut arguments = json!({});
     given.into_iter().for_each(|(path, value)| put(&mut arguments, path, value));
     coerce(&mut arguments, schema);
+    if !unticked.is_empty() && tool.input.check(&arguments).is_err() {
+        unticked.into_iter().for_each(|(path, value)| put(&mut arguments, path, value));
+    }
     let Err(problems) = tool.input.check(&arguments) else { return Ok(Some(arguments)) };
 
     empty.iter().for_each(|(path, _)| put(&mut arguments, path, "".into()));

@@ -132,6 +132,12 @@ impl Drawer<'_> {
         }
         let target = self.target(name, scope)?;
         let value = binding(&target.path);
+        let adds_up = matches!(formats[..], [Format::Sum | Format::Count, ..]);
+        if adds_up && scope.rows.is_empty() && self.is_paged(&target.pattern) {
+            return Err(format!(
+                "{{{reference}}} would cover only one page; show a total that a Source gives"
+            ));
+        }
         Ok(match formats[..] {
             [Format::Sum] => (self.sum(&target.path, Format::Number, scope)?, Some(Format::Number)),
             [Format::Sum, shown] => (self.sum(&target.path, shown, scope)?, Some(shown)),

@@ -218,6 +218,10 @@ impl<'a> Drawer<'a> {
             && self.sample(&rows.all_rows).is_null()
     }
 
+    pub(super) fn is_paged(&mut self, pattern: &str) -> bool {
+        self.source_at(pattern).is_some_and(|(source, _)| source.is_paged())
+    }
+
     /// The source that `pattern` lies in, and the rest of the pattern.
     fn source_at<'p>(&mut self, pattern: &'p str) -> Option<(&mut DataSource, &'p str)> {
         self.progress.source.sources.iter_mut().find_map(|source| {
