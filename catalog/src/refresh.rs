@@ -24,6 +24,8 @@ pub struct Refresh<'a> {
     next: Cow<'a, Surface>,
     /// Each with the index of its source.
     calls: Vec<(usize, SourceCall)>,
+    /// The paging keys that the client has changed.
+    turned: Vec<String>,
 }
 
 /// A surface that a refresh has changed, and the messages that change it in a renderer.
@@ -117,6 +119,8 @@ impl<'a> Refresh<'a> {
             apply_edits(catalog, next.to_mut(), &before.source_inputs(data_model), limits)?;
         }
         let sources = before.sources();
+        let keys = sources.iter().filter_map(DataSource::paging_key);
+        let turned = keys.filter(|key| next.data[key] != before.data[key]).collect();
         let mut calls = Vec::new();
         for (index, source) in sources.iter().enumerate() {
             let mut call = source.call(&next.data);
@@ -134,7 +138,7 @@ impl<'a> Refresh<'a> {
                 *call != sources[*at].fetched_with || sources[*at].error.is_some()
             });
         }
-        Ok(Self { catalog, limits, before, next, calls })
+        Ok(Self { catalog, limits, before, next, calls, turned })
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &SourceCall> {
@@ -177,7 +181,7 @@ impl<'a> Refresh<'a> {
     fn undone_paging(&self, surface: &Surface) -> Vec<Value> {
         let failed = surface.sources().iter().filter(|source| source.error.is_some());
         let keys = failed.filter_map(DataSource::paging_key);
-        keys.filter(|key| self.next.data[key] != surface.data[key])
+        keys.filter(|key| self.turned.contains(key))
             .map(|key| {
                 message::data(&surface.id, &format!("/{key}"), Some(surface.data[&key].clone()))
             })
