@@ -111,6 +111,14 @@ async fn rows_are_filtered_grouped_and_sorted() {
         query["name"] = "umsatz.csv".into();
         assert_eq!(data(&agent, "read_sheet", query).await["rows"], rows);
     }
+}
+
+#[tokio::test]
+async fn a_date_bound_that_would_compare_wrongly_is_refused() {
+    let app = TestApp::new(FILES).await;
+    let dialog = dialog_with_samples(&app, &["umsatz.csv"]).await;
+    let (_, agent) = ask(&app, &dialog, &[]).await;
+
     let since =
         |min: &str| json!({ "name": "umsatz.csv", "where": [{ "column": "Datum", "min": min }] });
     for bound in ["01.12.2026", "2026-1-5", "2026-1", "2026-31-12", "2026-12-01 00:00"] {
