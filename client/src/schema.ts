@@ -141,7 +141,8 @@ export interface components {
             attachments?: string[] | null;
             /** @description Replaces those runs even if they have made writes, which are not undone. */
             confirm_writes?: boolean | null;
-            confirmed_writes?: string[] | null;
+            /** @description Confirms only these steps, with or without `confirm_writes`: those that the user was shown. */
+            confirmed_writes?: components["schemas"]["StepId"][] | null;
             context?: {
                 [key: string]: unknown;
             } | null;
@@ -174,7 +175,7 @@ export interface components {
             when_busy?: components["schemas"]["WhenBusy"] | null;
         } | {
             confirm_writes?: boolean | null;
-            confirmed_writes?: string[] | null;
+            confirmed_writes?: components["schemas"]["StepId"][] | null;
             /** @description Without it, the run's own is used. */
             context?: {
                 [key: string]: unknown;
