@@ -82,7 +82,7 @@ async fn a_random_mix_of_faults() {
     ];
     let (began, mut caused) = (Instant::now(), BTreeMap::<Fault, usize>::new());
 
-    while cluster.runs_ended() < quick_or_full(1, 5000) {
+    while caused.is_empty() || cluster.runs_ended() < quick_or_full(1, 5000) {
         faults.shuffle(&mut random);
         for fault in faults {
             cluster.carries_on().await;
