@@ -86,6 +86,11 @@ pub(super) async fn run(
         Err(error) => (None, Err(error)),
     };
     report("agents and tools", verdict)?;
+    if let Some(agents) = &agents {
+        for warning in agents.warnings().await {
+            print(format!("WARNING {warning}"))?;
+        }
+    }
     if let Some(agents) = agents.filter(|_| live) {
         for (name, agent) in config.served_agents() {
             let asked = async {

@@ -1,5 +1,6 @@
 //! Facts that supersede others, rewinds, the cap on episodes, and forgetting that leaves no copy.
 
+use super::embedder::{Embedder, indexed};
 use crate::adapters::stage::each;
 use crate::builtins::memory::{MEMORY, context_for, memories, tell};
 use crate::support::*;
@@ -200,4 +201,89 @@ async fn the_oldest_episodes_go_beyond_the_cap_and_facts_stay() {
         exchange(&app, &ada, word, "Yes").await;
     }
     assert_eq!(each(&memories(&ada).await, "text"), json!(["three → Yes", "two → Yes", BERLIN]));
+}
+
+#[tokio::test]
+async fn a_forgotten_fact_that_remember_showed_as_similar_is_in_no_later_prompt() {
+    let (app, ada) = start().await;
+    tell(&app, &ada, &[json!({ "text": "She is allergic to peanuts." })]).await;
+    let dialog = ada.dialog().await;
+    let run = dialog.say("One more").await;
+    let agent = app.agent.asked().await;
+    let stored = agent.call("remember", json!({ "text": "She is allergic to walnuts." })).await;
+    assert_mentions(&stored.json, &["peanuts"]);
+    agent.answer("Noted");
+    run.completed().await;
+
+    let id = stored.json["data"]["similar"][0]["id"].as_str().unwrap();
+    ada.request("DELETE", &format!("/v1/memories/{id}")).send().await.expect(204);
+
+    dialog.say("Hello").await;
+    let agent = app.agent.asked().await;
+    let prompt = format!("{:?}", agent.prompt);
+    assert!(prompt.contains("walnuts") && !prompt.contains("peanuts"), "{prompt}");
+    assert!(!prompt.contains("call it again for its result"), "{prompt}");
+    for search in [json!({ "query": "allergic" }), json!({ "turn": 1 })] {
+        let found = agent.call("search_history", search).await.json.to_string();
+        assert!(found.contains("walnuts") && !found.contains("peanuts"), "{found}");
+    }
+}
+
+#[tokio::test]
+async fn two_corrections_of_one_fact_both_stay_and_count_toward_the_cap() {
+    let app = TestApp::new(&format!("{MEMORY}[memory]\nfacts_per_user = 2")).await;
+    let ada = app.user("ada").await;
+    tell(&app, &ada, &[json!({ "text": "She lives in Berlin and works at Acme." })]).await;
+    let old = of_kind(&ada, "fact", "id").await;
+    let instead = |text: &str| json!({ "text": text, "replaces": old });
+
+    tell(&app, &ada, &[LISBON, "She works at Initech."].map(instead)).await;
+
+    assert_eq!(of_kind(&ada, "fact", "text").await, json!(["She works at Initech.", LISBON]));
+    ada.dialog().await.say("More").await;
+    assert!(app.agent.asked().await.call("remember", instead("One too many.")).await.is_error);
+}
+
+#[tokio::test]
+async fn forgetting_a_superseded_fact_is_refused_with_the_id_of_the_current_one() {
+    let (app, ada) = start().await;
+    tell(&app, &ada, &[json!({ "text": "likes tea" })]).await;
+    let old = of_kind(&ada, "fact", "id").await[0].take();
+    tell(&app, &ada, &[json!({ "text": "Likes tea" }), json!({ "text": "Hums." })]).await;
+    tell(&app, &ada, &[json!({ "text": "Likes tea." })]).await;
+    let current = of_kind(&ada, "fact", "id").await[0].take();
+
+    ada.dialog().await.say("Forget that").await;
+    let agent = app.agent.asked().await;
+    let refused = agent.call("forget", json!({ "id": old })).await;
+    assert!(refused.is_error);
+    assert_mentions(&refused.json, &[&format!("superseded by {}.", current.as_str().unwrap())]);
+
+    assert!(!agent.call("forget", json!({ "id": current })).await.is_error);
+    assert_eq!(of_kind(&ada, "fact", "text").await, json!(["Hums."]));
+}
+
+#[tokio::test]
+async fn old_versions_take_no_place_from_a_weaker_match_by_words_or_by_meaning() {
+    let embedder = Embedder::start().await;
+    for (embeddings, question) in
+        [(String::new(), "late refund"), (embedder.config("first"), "money back")]
+    {
+        let app = TestApp::new(&format!("{MEMORY}{embeddings}")).await;
+        let ada = app.user("ada").await;
+        let facts = ["A late refund.", "Her cat ate the refund."];
+        tell(&app, &ada, &facts.map(|text| json!({ "text": text }))).await;
+        let add_versions = "WITH old AS (
+                INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, words, importance)
+                SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind, text, words, importance
+                FROM memories, generate_series(1, 120) WHERE text::text LIKE '%late%' RETURNING id)
+            INSERT INTO superseded_facts
+            SELECT old.id, new.id FROM old, memories new WHERE text::text LIKE '%late%'";
+        app.database.execute(add_versions).await;
+        if !embeddings.is_empty() {
+            indexed(&app.database).await;
+        }
+
+        assert_mentions(context_for(&app, &ada, question).await, &facts);
+    }
 }

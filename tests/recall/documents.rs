@@ -48,6 +48,54 @@ async fn a_passage_of_a_pdf_is_cited_with_its_page() {
 }
 
 #[tokio::test]
+async fn a_line_that_begins_with_a_hash_is_never_lost() {
+    let app = (Project::with_manual_agent(KNOWLEDGE).await)
+        .file("docs/rooms.csv", "# of seats,Room\n4,Attic\n9,Cellar\n")
+        .file("docs/notes.txt", "# of keys: 3\n# of doors: 2\n")
+        .file("docs/rules.md", "# Guests\n\n## Pets\nWelcome.\n# No smoking")
+        .start()
+        .await;
+    let ada = app.user("ada").await;
+
+    let seen = context_for(&app, &ada, "Seats, keys, guests, smoking?").await;
+    assert_mentions(&seen, &["Attic", "Cellar", "keys: 3", "doors: 2", "Guests", "No smoking"]);
+    assert_mentions(&seen, &["rules.md: Pets"]);
+    assert!(!seen.contains("notes.txt: of"), "{seen}");
+}
+
+#[tokio::test]
+async fn a_worker_whose_reader_is_stopped_keeps_the_passages_that_another_has_stored() {
+    let project = (Project::with_manual_agent(KNOWLEDGE).await)
+        .file("docs/slow.html", "<p>Cats may come.</p>")
+        .file("docs/gone.md", "Dogs may come.");
+    project.worker().await.stop().await;
+
+    let agent = format!("[agents.assistant]\nadapter = 'manual'\n{KNOWLEDGE}");
+    project.write("surfaced.toml", format!("{agent}[files]\nread_memory_bytes = 1048576"));
+    project.write("docs/slow.html", "<p>Birds may come.</p>".repeat(200_000));
+    project.write("docs/gone.md", "");
+    project.worker().await.stop().await;
+
+    assert_eq!(project.database.count("knowledge").await, 1);
+    assert_eq!(project.database.count("knowledge WHERE passage::text LIKE '%Cats%'").await, 1);
+}
+
+#[tokio::test]
+async fn check_names_each_document_that_cannot_be_read() {
+    let agent = "[agents.assistant]\nadapter = 'openai'\nmodel = 'any'\nbase_url = 'http://127.0.0.1:1/v1'\n";
+    let project = (Project::new(&format!("{agent}{KNOWLEDGE}")).await)
+        .file("docs/sound.txt", "We open at nine.")
+        .file("docs/blank.html", "<p></p>")
+        .file("docs/broken.pdf", "This is no PDF.");
+
+    let said = project.run(&["check"]).await.succeeded();
+
+    assert_mentions(&said, &["WARNING agents.assistant.knowledge_dir", "blank.html is left out"]);
+    assert_mentions(&said, &["broken.pdf is left out. The file is damaged"]);
+    assert!(!said.contains("sound.txt"), "{said}");
+}
+
+#[tokio::test]
 #[ignore = "needs a Postgres with pgvector: run `make check-pgvector`"]
 async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000() {
     let embedder = Embedder::start().await;

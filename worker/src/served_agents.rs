@@ -170,6 +170,15 @@ impl ServedAgents {
         Ok(())
     }
 
+    /// What is amiss but keeps no worker from starting, such as a document that cannot be read.
+    pub async fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for feature in &self.features {
+            warnings.extend(feature.warnings().await);
+        }
+        warnings
+    }
+
     /// Stores what features need before the first run, such as each agent's `knowledge_dir`.
     pub async fn prepare(&self) -> Result<(), Error> {
         for feature in &self.features {

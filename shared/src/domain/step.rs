@@ -100,9 +100,10 @@ impl Step {
     }
 
     /// Whether later turns may read its result. What a built-in has read can be read again, and
-    /// the user may have had it deleted since.
+    /// the user may have had it deleted since. `remember` reads too: it answers with similar facts.
     pub fn outlasts_its_turn(&self) -> bool {
-        !self.builtin || self.effect == Effect::Write || self.child_run_id.is_some()
+        let only_writes = self.effect == Effect::Write && self.tool != "remember";
+        !self.builtin || only_writes || self.child_run_id.is_some()
     }
 
     /// Whether this is a write that may be changing something right now.

@@ -156,7 +156,7 @@ pub async fn search(
     words: &[String],
     most: u8,
 ) -> Result<Vec<Hit>> {
-    // The `LIKE` is `Step::outlasts_its_turn`. JSON operators would refuse a step that holds NUL.
+    // The `LIKE`s are `Step::outlasts_its_turn`. JSON operators would refuse a step that holds NUL.
     sql!(
         r#"WITH earlier AS (
              SELECT turn, run_id, content FROM surfaced.messages WHERE dialog_id = $1
@@ -166,8 +166,9 @@ pub async fn search(
              SELECT *, lower(text) AS lowered FROM (
                  SELECT turn, NULL::bigint AS number, content::text AS text FROM earlier
                  UNION ALL
-                 SELECT turn, number, concat(step, CASE WHEN pg_column_size(result) <= 1048576
-                                                        THEN result ELSE preview END)
+                 SELECT turn, number, concat(step, CASE
+                     WHEN step::text LIKE '%"tool":"remember",%"builtin":true}' THEN NULL
+                     WHEN pg_column_size(result) <= 1048576 THEN result ELSE preview END)
                  FROM (SELECT DISTINCT turn, run_id FROM earlier) run,
                      LATERAL (SELECT *, row_number() OVER (ORDER BY seq) AS number
                               FROM surfaced.steps WHERE run_id = run.run_id) s

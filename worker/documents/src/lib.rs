@@ -19,9 +19,3 @@ pub use types::{Column, DateOrder, Document, Form, Hints, Kind, Page, ReadError,
 pub fn is_document(name: &str) -> bool {
     Format::of(name) != Format::Unknown
 }
-
-/// A file's text, within the default limits.
-pub async fn read_pages(name: &str, bytes: Vec<u8>) -> Result<Vec<Page>, ReadError> {
-    let limits = Limits::from(&surfaced_shared::config::FilesConfig::default());
-    Ok(read(name, bytes, Form::Text, limits).await?.pages)
-}

@@ -172,7 +172,9 @@ fn write_step(text: &mut String, turn: u32, past: &PastStep, room: usize) {
             text.extend(preview.describe_cuts().map(|cuts| format!(" (in part: {cuts})")));
         }
         None if *has_result => text.push_str(" with a result that is too large to show"),
-        None if !step.outlasts_its_turn() => text.push_str("; call it again for its result"),
+        None if step.effect == Effect::Read && !step.outlasts_its_turn() => {
+            text.push_str("; call it again for its result")
+        }
         None if step.outcome == Some(Outcome::Empty) => text.push_str(" with nothing"),
         None => {}
     }

@@ -23,6 +23,11 @@ pub(crate) trait Feature: Send + Sync {
         Ok(())
     }
 
+    /// For `surfaced check`: what is amiss, but keeps no worker from starting. No database either.
+    async fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Stores what must be there before the first run.
     async fn prepare(&self) -> Result<(), Error> {
         Ok(())

@@ -28,7 +28,7 @@ pub async fn remember(
                    until their next message.";
         return Err(Error::Forbidden(why.into()));
     }
-    let mut old = current_versions(db, owner, replaces).await?;
+    let frees_a_place = has_current(db, owner, replaces).await?;
     let equal = saying_the_same(db, owner, &fact.text).await?;
     // A call that is made again, after a crash or to add `replaces`, finds its own fact.
     let id = match equal.iter().find(|(_, run_id)| *run_id == lease.run_id) {
@@ -39,13 +39,14 @@ pub async fn remember(
             *id
         }
         None => {
-            if old.is_empty() && equal.is_empty() {
+            if !frees_a_place && equal.is_empty() {
                 ensure_room(db, owner, storage.config.memory.facts_per_user).await?;
             }
             let from = Provenance { owner, dialog_id: lease.dialog_id, run_id: lease.run_id };
             store::insert(db, from, fact, &[]).await?
         }
     };
+    let mut old = replaces.to_vec();
     old.extend(equal.iter().map(|(id, _)| *id));
     old.retain(|old| *old != id);
     if !old.is_empty() {
@@ -54,27 +55,23 @@ pub async fn remember(
     tx.commit().await.map(|()| id)
 }
 
-/// Another dialog may have superseded a fact since the agent read it.
-async fn current_versions(db: &mut Db, owner: &Owner, ids: &[MemoryId]) -> Result<Vec<MemoryId>> {
-    let mut current = Vec::new();
+/// Whether any of these facts still shows. One that is superseded may be replaced again, and its
+/// newer version stays: a fact that says two things is corrected by two calls.
+async fn has_current(db: &mut Db, owner: &Owner, ids: &[MemoryId]) -> Result<bool> {
+    let mut has_current = false;
     for id in ids {
-        let versions: Vec<MemoryId> = sql!(
-            "SELECT version FROM surfaced.memories, unnest(
-                 id || ARRAY(SELECT new_id FROM surfaced.superseded_facts WHERE old_id = $1)) AS version
-             WHERE id = $1 AND tenant = $2 AND user_name = $3 AND kind = 'fact'
-               AND NOT EXISTS (SELECT FROM surfaced.superseded_facts WHERE old_id = version)",
+        let is_current = sql!(
+            "SELECT NOT EXISTS (SELECT FROM surfaced.superseded_facts WHERE old_id = $1)
+             FROM surfaced.memories
+             WHERE id = $1 AND tenant = $2 AND user_name = $3 AND kind = 'fact'",
             id,
             &owner.tenant,
             &owner.user,
-        )
-        .values(db)
-        .await?;
-        if versions.is_empty() {
-            return Err(Error::Invalid(format!("There is no fact {id} to replace.")));
-        }
-        current.extend(versions);
+        );
+        has_current |= (is_current.optional_value::<bool>(db).await?)
+            .ok_or_else(|| Error::Invalid(format!("There is no fact {id} to replace.")))?;
     }
-    Ok(current)
+    Ok(has_current)
 }
 
 /// Only case, spacing and the final stop may differ. Nearness in meaning would not do, since

@@ -56,7 +56,30 @@ async fn doomed_with(db: &mut Db, owner: &Owner, id: MemoryId) -> Result<Vec<Doo
     )
     .all(db)
     .await?;
-    if doomed.is_empty() { Err(Error::NotFound) } else { Ok(doomed) }
+    if doomed.is_empty() {
+        return Err(Error::NotFound);
+    }
+    ensure_current(db, id).await.map(|()| doomed)
+}
+
+/// To delete only an old version would report success while the fact is still recalled, and its
+/// newer version may say something that is to be kept.
+async fn ensure_current(db: &mut Db, id: MemoryId) -> Result<()> {
+    let current: Vec<String> = sql!(
+        "SELECT new_id::text FROM surfaced.superseded_facts newer WHERE old_id = $1 AND NOT EXISTS (
+             SELECT FROM surfaced.superseded_facts WHERE old_id = newer.new_id OFFSET 0)",
+        id,
+    )
+    .values(db)
+    .await?;
+    if current.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "Nothing was deleted, since the fact {id} has been superseded by {}. Deleting a current \
+         fact deletes its older versions too.",
+        current.join(" and ")
+    )))
 }
 
 /// The kind of each memory that [`delete`] would delete, the named one included.

@@ -9,22 +9,32 @@ use crate::domain::Result;
 use crate::engine::Storage;
 use crate::store::{Statement, json, sql};
 
-/// Makes these the agent's passages. Only what has changed is written.
-pub async fn index(storage: &Storage, agent: &str, passages: &[KnownPassage]) -> Result<()> {
+/// Makes these the agent's passages. Only what has changed is written, and the passages that are
+/// stored for `kept_files` stay.
+pub async fn index(
+    storage: &Storage,
+    agent: &str,
+    passages: &[KnownPassage],
+    kept_files: &[String],
+) -> Result<()> {
     let words =
         passages.iter().map(|p| words::document(&format!("{} {}", p.citation.source, p.text)));
+    // JSON operators would refuse a passage that holds NUL.
     let statement = sql!(
-        "WITH wanted AS (SELECT sha256(convert_to(passage::text, 'UTF8')) AS digest, passage, words
+        r#"WITH wanted AS (SELECT sha256(convert_to(passage::text, 'UTF8')) AS digest, passage, words
                          FROM unnest($2::json[], $3::text[]) AS new (passage, words)),
          stale AS (DELETE FROM surfaced.knowledge WHERE agent = $1 AND digest = ANY(ARRAY(
-             SELECT digest FROM surfaced.knowledge WHERE agent = $1 EXCEPT SELECT digest FROM wanted)))
+             SELECT digest FROM surfaced.knowledge WHERE agent = $1 EXCEPT SELECT digest FROM wanted))
+           AND NOT EXISTS (SELECT FROM unnest($5::json[]) AS kept (file)
+                           WHERE strpos(passage::text, '"file":' || file::text) > 0))
          INSERT INTO surfaced.knowledge (agent, digest, passage, words)
          SELECT $1, digest, passage, to_tsvector('russian', words) || $4::tsvector FROM wanted
-         ON CONFLICT DO NOTHING",
+         ON CONFLICT DO NOTHING"#,
         agent,
         passages.iter().map(json).collect::<Result<Vec<_>>>()?,
         Vec::from_iter(words),
         words::mark(agent),
+        kept_files.iter().map(json).collect::<Result<Vec<_>>>()?,
     );
     let mut tx = storage.begin().await?;
     // Workers that start together take turns.

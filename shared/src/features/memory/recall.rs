@@ -10,32 +10,49 @@ use crate::engine::Storage;
 use crate::store::sql;
 use crate::telemetry::METRICS;
 
+/// Whether the memory `best.id` may be recalled. A superseded fact may not, nor the episode of the
+/// run that stored it, nor an episode of the dialog `$4`.
+macro_rules! may_be_recalled {
+    () => {
+        "EXISTS (SELECT FROM surfaced.memories m WHERE m.id = best.id AND CASE m.kind
+             WHEN 'fact' THEN NOT EXISTS (
+                 SELECT FROM surfaced.superseded_facts WHERE old_id = m.id OFFSET 0)
+             WHEN 'episode' THEN m.dialog_id <> $4 AND NOT EXISTS (
+                 SELECT FROM surfaced.memories stored
+                 WHERE stored.dialog_id = m.dialog_id AND stored.run_id = m.run_id AND EXISTS (
+                     SELECT FROM surfaced.superseded_facts WHERE old_id = stored.id OFFSET 0) OFFSET 0)
+             ELSE true END OFFSET 0)"
+    };
+}
+
 /// The candidates for [`recall`]: the best by words and the nearest by meaning, of episodes and of
-/// the rest. A superseded fact is left out, and so is the episode of the run that stored it.
+/// the rest. Each list is read in order until it has given enough that may be recalled. The 2,200
+/// nearest are enough even if every fact among them has all of its old versions.
 pub const RECALL: &str = concat!(
     with_matching_words!("surfaced.memories", "$7"),
-    "shortlist AS (
-         SELECT id FROM (
-             SELECT id, row_number() OVER (PARTITION BY kind = 'episode' ORDER BY
-                 share * share * surfaced.memory_weight(importance, created_at, $5) DESC, id DESC) AS rank
-             FROM by_words, LATERAL (SELECT id, kind, importance, created_at, dialog_id
-                                     FROM surfaced.memories WHERE ctid = place OFFSET 0) m
-             WHERE kind <> 'episode' OR dialog_id <> $4) ranked
-         WHERE rank <= 32 + $6::integer
-         UNION SELECT surfaced.nearest(surfaced.memory_scope($2, $3, false), $8, $9, 96 + $6, false)
-         UNION SELECT surfaced.nearest(surfaced.memory_scope($2, $3, true), $8, $9, 64 + $6, false))
+    "scored AS MATERIALIZED (
+         SELECT id, kind = 'episode' AS is_episode,
+             share * share * surfaced.memory_weight(importance, created_at, $5) AS score
+         FROM by_words, LATERAL (SELECT id, kind, importance, created_at
+                                 FROM surfaced.memories WHERE ctid = place OFFSET 0) m),
+     shortlist AS (
+         SELECT id FROM (VALUES (false, 96), (true, 64)) AS part (of_episodes, by_meaning), LATERAL (
+             (SELECT id FROM (SELECT id FROM scored WHERE is_episode = of_episodes
+                              ORDER BY score DESC, id DESC OFFSET 0) best
+              WHERE ",
+    may_be_recalled!(),
+    " LIMIT 32 + $6::integer)
+             UNION
+             (SELECT id FROM surfaced.nearest(
+                  surfaced.memory_scope($2, $3, of_episodes), $8, $9, 2200, false) AS best (id)
+              WHERE ",
+    may_be_recalled!(),
+    " LIMIT by_meaning + $6)) listed)
      SELECT found.id, kind, text, importance, dialog_id, created_at,
          surfaced.memory_weight(importance, created_at, $5) AS weight, ",
     match_columns!("$8"),
     " FROM shortlist, LATERAL (SELECT * FROM surfaced.memories WHERE id = shortlist.id OFFSET 0) found
-     WHERE tenant = $2 AND user_name = $3 AND CASE kind
-         WHEN 'fact' THEN NOT EXISTS (
-             SELECT FROM surfaced.superseded_facts WHERE old_id = found.id OFFSET 0)
-         WHEN 'episode' THEN dialog_id <> $4 AND NOT EXISTS (
-             SELECT FROM surfaced.memories stored
-             WHERE stored.dialog_id = found.dialog_id AND stored.run_id = found.run_id AND EXISTS (
-                 SELECT FROM surfaced.superseded_facts WHERE old_id = stored.id OFFSET 0) OFFSET 0)
-         ELSE true END"
+     WHERE tenant = $2 AND user_name = $3"
 );
 
 #[derive(sqlx::FromRow)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use surfaced_documents::{is_document, read_pages};
+use surfaced_documents::{Document, Form, Format, Limits, ReadError, is_document, read};
 use surfaced_shared::config::{ConfigError, read_text};
 use surfaced_shared::domain::Citation;
 use surfaced_shared::features::memory::KnownPassage;
@@ -16,6 +16,16 @@ pub(super) struct KnowledgeDir {
     documents: Vec<(String, PathBuf)>,
 }
 
+/// What came of reading a [`KnowledgeDir`].
+#[derive(Default)]
+pub(super) struct Reading {
+    pub passages: Vec<KnownPassage>,
+    /// The files that another try may read. What an earlier one has stored of them must stay.
+    pub stopped: Vec<String>,
+    /// Each names a file, and says what is missing of it.
+    pub warnings: Vec<String>,
+}
+
 impl KnowledgeDir {
     pub fn open(folder: &Path) -> Result<Self, ConfigError> {
         let (mut from_markdown, mut documents) = (Vec::new(), Vec::new());
@@ -27,7 +37,7 @@ impl KnowledgeDir {
             let name = file.strip_prefix(folder).unwrap_or(&file).display().to_string();
             let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
             if file.is_file() && (extension == "md" || extension == "markdown") {
-                from_markdown.extend(cut(&citation(&name, None), &read_text(&file)?));
+                from_markdown.extend(cut(&citation(&name, None), &read_text(&file)?, true));
             } else if file.is_file() && is_document(&name) {
                 documents.push((name, file));
             }
@@ -42,27 +52,48 @@ impl KnowledgeDir {
     }
 
     /// A document that cannot be read is reported, and keeps no worker from starting.
-    pub async fn passages(&self) -> Vec<KnownPassage> {
-        let mut passages = self.from_markdown.clone();
+    pub async fn read(&self, limits: Limits) -> Reading {
+        let mut reading = Reading { passages: self.from_markdown.clone(), ..Reading::default() };
         for (name, file) in &self.documents {
-            match read_document(name, file).await {
-                Ok(more) => passages.extend(more),
-                Err(error) => {
-                    tracing::warn!("{} is left out of the knowledge. {error}", file.display())
+            let mut warn =
+                |what: String| reading.warnings.push(format!("{}{what}", file.display()));
+            match read_document(name, file, limits).await {
+                Ok((passages, notes)) => {
+                    reading.passages.extend(passages);
+                    notes.iter().for_each(|note| warn(format!(": {note}")));
+                }
+                Err(ReadError::Unreadable(why)) => warn(format!(" is left out. {why}")),
+                Err(ReadError::Stopped(why)) => {
+                    warn(format!(
+                        " was not read, so only passages from an earlier start are found. {why}"
+                    ));
+                    reading.stopped.push(name.clone());
                 }
             }
         }
-        passages
+        reading
     }
 }
 
-async fn read_document(name: &str, file: &Path) -> anyhow::Result<Vec<KnownPassage>> {
-    let pages = read_pages(name, tokio::fs::read(file).await?).await?;
-    let cut_pages =
-        pages.iter().map(|page| cut(&citation(name, page.label.as_deref()), &page.text));
+/// Its passages, and the reader's notes on what it could not read.
+async fn read_document(
+    name: &str,
+    file: &Path,
+    limits: Limits,
+) -> Result<(Vec<KnownPassage>, Vec<String>), ReadError> {
+    let bytes = (tokio::fs::read(file).await)
+        .map_err(|error| ReadError::Stopped(format!("The file cannot be opened: {error}.")))?;
+    let Document { pages, notes, .. } = read(name, bytes, Form::Text, limits).await?;
+    // In the other formats, "# of seats" is only text.
+    let has_headings = matches!(Format::of(name), Format::Word | Format::Html);
+    let cut_pages = pages
+        .iter()
+        .map(|page| cut(&citation(name, page.label.as_deref()), &page.text, has_headings));
     let passages = Vec::from_iter(cut_pages.flatten());
-    anyhow::ensure!(!passages.is_empty(), "It has no text.");
-    Ok(passages)
+    if passages.is_empty() {
+        return Err(ReadError::Unreadable("It has no text.".into()));
+    }
+    Ok((passages, notes))
 }
 
 /// `label` names a page or a sheet, as in "page 3".
@@ -75,7 +106,7 @@ fn citation(file: &str, label: Option<&str>) -> Citation {
 }
 
 /// A passage ends at a heading; once it is half full, at a blank line; once it is full, anywhere.
-fn cut(page: &Citation, markdown: &str) -> Vec<KnownPassage> {
+fn cut(page: &Citation, content: &str, has_headings: bool) -> Vec<KnownPassage> {
     let (mut passages, mut source, mut text) = (Vec::new(), page.source.clone(), String::new());
     let mut end = |source: &str, text: &mut String| {
         let citation = Citation { source: source.into(), ..page.clone() };
@@ -83,15 +114,22 @@ fn cut(page: &Citation, markdown: &str) -> Vec<KnownPassage> {
         passages.extend((!passage.text.is_empty()).then_some(passage));
     };
     let mut is_in_fence = false;
-    for line in markdown.split_inclusive('\n') {
+    // A heading that has no text under it yet. If none comes, it becomes text itself.
+    let mut bare_heading = None;
+    for line in content.split_inclusive('\n') {
         is_in_fence ^= line.starts_with("```");
         let heading =
             line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
-        if let Some(heading) = heading.filter(|_| !is_in_fence) {
-            end(&source, &mut text);
+        if let Some(heading) = heading.filter(|_| has_headings && !is_in_fence) {
+            let earlier = bare_heading.replace(line);
+            text.extend(earlier);
+            if earlier.is_none() || text.len() > PASSAGE_BYTES {
+                end(&source, &mut text);
+            }
             source = format!("{}: {}", page.source, heading.trim());
             continue;
         }
+        bare_heading = bare_heading.filter(|_| line.trim().is_empty());
         for word in line.split_inclusive([' ', '。']) {
             text += word;
             if text.len() > PASSAGE_BYTES
@@ -101,6 +139,7 @@ fn cut(page: &Citation, markdown: &str) -> Vec<KnownPassage> {
             }
         }
     }
+    text.extend(bare_heading);
     end(&source, &mut text);
     passages
 }

@@ -15,6 +15,7 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use serde_json::json;
 use surfaced_catalog::urls_in_value;
+use surfaced_documents::Limits;
 use surfaced_shared::config::{Builtin, Config, ConfigError};
 use surfaced_shared::domain::{Citation, Error, Input, RunContext, StepRecord};
 use surfaced_shared::engine::Engine;
@@ -26,7 +27,7 @@ use crate::turn_index::{Asker, TurnIndex};
 use citations::DOCUMENTS_TITLE;
 use embedder::Embedder;
 use indexer::Indexer;
-use knowledge::KnowledgeDir;
+use knowledge::{KnowledgeDir, Reading};
 use lessons::LessonWriter;
 use searcher::{Found, Scope, Searcher};
 
@@ -49,6 +50,10 @@ impl MemoryFeature {
         let searcher = Searcher { engine: engine.clone(), embedder, new_texts: Arc::default() };
         Ok(Self { searcher, knowledge })
     }
+
+    fn limits(&self) -> Limits {
+        Limits::from(&self.searcher.engine.config.files)
+    }
 }
 
 #[async_trait]
@@ -60,10 +65,23 @@ impl Feature for MemoryFeature {
         }
     }
 
+    async fn warnings(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        for (agent, folder) in &self.knowledge {
+            let Reading { warnings, .. } = folder.read(self.limits()).await;
+            all.extend(warnings.iter().map(|what| format!("agents.{agent}.knowledge_dir: {what}")));
+        }
+        all
+    }
+
     async fn prepare(&self) -> Result<(), Error> {
         let engine = &self.searcher.engine;
         for (agent, folder) in &self.knowledge {
-            memory::knowledge::index(engine, agent, &folder.passages().await).await?;
+            let Reading { passages, stopped, warnings } = folder.read(self.limits()).await;
+            for warning in warnings {
+                tracing::warn!("agents.{agent}.knowledge_dir: {warning}");
+            }
+            memory::knowledge::index(engine, agent, &passages, &stopped).await?;
         }
         memory::split_stale_words(engine).await
     }
