@@ -14,17 +14,22 @@ banner.style.cssText = `position: fixed; inset: 0 0 auto; z-index: 2147483647; m
   overflow: auto; padding: 12px 16px; background: #7f1d1d; color: white; font: 14px/1.5 system-ui`;
 const heading = document.createElement("strong");
 heading.textContent = "The project has a mistake. Its last good version keeps running.";
-const details = document.createElement("pre");
-details.style.cssText = "margin: 4px 0 0; white-space: pre-wrap; overflow-wrap: anywhere";
-banner.append(heading, details);
+const details = document.createElement("div");
+details.style.cssText = "font-family: monospace; white-space: pre-wrap; overflow-wrap: anywhere";
+const hide = document.createElement("button");
+hide.textContent = "Hide";
+hide.style.cssText = "all: revert; float: right; margin-left: 12px";
+hide.addEventListener("click", () => banner.remove());
+banner.append(hide, heading, details);
 
 let reloads: number | undefined;
 
 function show(status: Status): void {
-  if (status.mistake === null) banner.remove();
-  else if (!banner.isConnected || details.textContent !== status.mistake) {
+  // One that the developer has hidden stays so, until another takes its place.
+  if (details.textContent !== (status.mistake ?? "")) {
     details.textContent = status.mistake;
-    document.body.append(banner);
+    if (status.mistake) document.body.append(banner);
+    else banner.remove();
   }
   if (status.reloads !== (reloads ?? status.reloads)) dispatchEvent(new Event("surfaced-reloaded"));
   reloads = status.reloads;

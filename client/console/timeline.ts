@@ -117,7 +117,8 @@ function requestRow(request: ModelRequest, number: number): Row {
   const answer = [text, ...tool_calls.map((call) => `${call.name}(${call.arguments})`)];
   const more = events_left_out > 0 ? [`… and ${count(events_left_out, "event")} more`] : [];
   const body = [
-    error && problem(status ? `The provider answered ${status}: ${error}` : error),
+    error &&
+      problem(status ? `The provider answered ${status}: ${error.replace(/^\d{3}: /, "")}` : error),
     foldedCode(`Sent${prompt?.url ? ` to ${prompt.url}` : ""}`, prompt?.sent),
     foldedCode("Received", answer.join("\n").trim() || null),
     foldedCode("Received, event by event", [...events, ...more].join("\n") || null),

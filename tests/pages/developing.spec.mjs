@@ -111,6 +111,14 @@ test("a saved mistake shows in the project's page, which goes on working", async
   await expect(banner).toContainText(/surfaced.toml.*instructions/s);
   await ask(page, "Hello");
 
+  const inConsole = await page.context().newPage();
+  await inConsole.goto(`${server.url}/console/`);
+  await expect(button(inConsole, "Hide")).toBeVisible();
+  await inspect(inConsole, "mistake");
+  await button(inConsole, "Hide").click();
+  await open(inConsole, "Playground");
+  await inConsole.close();
+
   server.save("reply.txt", () => "A new reply.");
   server.save("surfaced.toml", (config) => config.replace("instructions =", "instructions_file ="));
   await expect(banner).toHaveCount(0);

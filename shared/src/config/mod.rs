@@ -235,7 +235,7 @@ impl Config {
             (Some(name), _) if !self.agent("default_agent", name)?.delegate_only => {}
             _ => {
                 return Err(ConfigError(format!(
-                    "set default_agent to one of: {}",
+                    "above the first table, set default_agent to one of: {}",
                     open.join(", ")
                 )));
             }

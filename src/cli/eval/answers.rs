@@ -50,8 +50,13 @@ impl Answers {
     pub fn stand_in_for(self: &Arc<Self>, real: Arc<dyn Tool>) -> Arc<dyn Tool> {
         let mut spec = real.spec();
         // A check that is code, or that reads back, would ask a source that was never called.
+        // A write that has no check keeps none, so that it is refused here as in production.
+        let Checks { result_schema, read_back, code, .. } = &spec.checks;
+        let is_checked = result_schema.is_some() || read_back.is_some() || *code;
         spec.checks = match spec.effect {
-            Effect::Write => Checks { code: true, ..Checks::default() },
+            Effect::Write => {
+                Checks { result_schema: None, read_back: None, code: is_checked, ..spec.checks }
+            }
             Effect::Read => Checks { read_back: None, code: false, ..spec.checks },
         };
         self.names.lock().insert(spec.name.clone());

@@ -42,7 +42,11 @@ pub(in crate::cli) async fn case_of(db: &mut Db, config: &Config, run: &Run) -> 
         writeln!(text, "# {label}")?;
         words.lines().try_for_each(|line| writeln!(text, "#   {}", inert(line)))?;
     }
-    writeln!(text, "[[cases]]\nname = \"run {run_id}\"")?;
+    // The id's end keeps two runs with the same words apart.
+    let title =
+        transcript.turns.iter().flat_map(|(_, asked)| asked).rev().find_map(Content::as_title);
+    let name = format!("{} ({:06x})", title.unwrap_or_default(), run_id.as_u128() & 0xff_ffff);
+    writeln!(text, "# From the run {run_id}\n[[cases]]\nname = {}", inline(json!(name)))?;
     if !transcript.roles.is_empty() {
         writeln!(text, "roles = {}", inline(json!(transcript.roles)))?;
     }

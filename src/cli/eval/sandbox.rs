@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use surfaced_shared::config::{Config, ConfigError, SecretKey};
+use surfaced_shared::config::{Config, ConfigError, Limits, SecretKey};
 use surfaced_shared::domain::{Identity, NewDialog, Owner};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
@@ -118,7 +118,11 @@ fn isolated(mut config: Config) -> Config {
     config.agents.values_mut().for_each(|agent| agent.webhooks.clear());
     // No later dialog could use a lesson.
     config.memory.lessons = false;
+    // A user's quotas say nothing about the agent.
     config.limits.unfinished_runs_per_tenant = None;
+    config.limits.tokens_per_day = None;
+    config.limits.cost = Default::default();
+    config.limits.commands_per_minute = Limits::default().commands_per_minute;
     config.worker.agents.clear();
     Config { secret_key: Some(SecretKey::generate()), ..config }
 }

@@ -114,9 +114,11 @@ impl Player<'_> {
             calls.push(Call { tool: step.tool, arguments: step.arguments });
         }
         trial.error = run.error;
-        trial.error.as_ref().map_or(Ok(()), |RunError { code, message, .. }| {
-            Err(Error::Invalid(format!("the run failed with {}: {message}", word(code))))
-        })
+        let Some(RunError { code, message, .. }) = &trial.error else { return Ok(()) };
+        let cause =
+            self.engine.inspect_run(run.id).await?.report.provider_error.unwrap_or_default();
+        let failure = format!("the run failed with {}: {message} {cause}", word(code));
+        Err(Error::Invalid(failure.trim_end().into()))
     }
 
     /// An approval that the case does not decide is denied.
