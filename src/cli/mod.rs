@@ -277,7 +277,10 @@ impl ConfigFile {
 
 /// The engine on `DATABASE_URL`, checked to be migrated.
 async fn engine(config: &Config) -> Result<Engine> {
-    let engine = open_engine(config, &required("DATABASE_URL")?, variable("REDIS_URL").as_deref())?;
+    let Some(url) = variable("DATABASE_URL") else {
+        anyhow::bail!("DATABASE_URL is not set. `surfaced dev` prints its own as it starts");
+    };
+    let engine = open_engine(config, &url, variable("REDIS_URL").as_deref())?;
     schema::check(&engine.database).await?;
     Ok(engine)
 }

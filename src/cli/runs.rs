@@ -28,7 +28,6 @@ pub(super) enum Command {
         format: Format,
     },
     /// Show the newest run that matches: its model requests, steps, refused replies and errors
-    #[command(group(some_choice()))]
     Show {
         #[command(flatten)]
         which: Which,

@@ -47,6 +47,11 @@ impl Story {
         self.field("request id", report.request_id.map(|id| id.to_string()).unwrap_or_default());
         self.field("trace id", report.trace_id.as_deref().unwrap_or_default());
         self.field("tokens", tokens(inspected.total_usage, inspected.total_cost));
+        match &report.input["action"] {
+            Value::Null => self.field("message", report.input["text"].as_str().unwrap_or_default()),
+            action => self.field("action", action),
+        }
+        self.field("answer", run.text().unwrap_or_default());
         if let Some(feedback) = &run.feedback {
             self.field("rating", word(&feedback.rating));
             self.field("  its comment", feedback.comment.as_deref().unwrap_or_default());
@@ -55,7 +60,16 @@ impl Story {
         if let Some(error) = &run.error {
             self.field("error", format!("{}: {}", word(&error.code), error.message));
         }
-        self.field("provider error", report.provider_error.as_deref().unwrap_or_default());
+        let cause = report.provider_error.as_deref().unwrap_or_default();
+        let is_shown = inspected.timeline.iter().any(|entry| match &entry.event {
+            TimelineEvent::Record(RecordDetail::ModelRequest(it)) => {
+                it.error.as_deref() == Some(cause)
+            }
+            _ => false,
+        });
+        if !is_shown {
+            self.field("provider error", cause);
+        }
     }
 
     fn entry(&mut self, TimelineEntry { at, event, prompt, .. }: &TimelineEntry) {

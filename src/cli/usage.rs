@@ -16,10 +16,10 @@ pub(super) struct Options {
     #[arg(value_parser = grouping)]
     by: Vec<Grouping>,
     /// The first day, in UTC, such as 2027-01-01
-    #[arg(long, value_name = "DAY")]
+    #[arg(long, value_name = "DAY", value_parser = day)]
     since: Option<NaiveDate>,
-    /// The last day
-    #[arg(long, value_name = "DAY")]
+    /// The last day, which is included
+    #[arg(long, value_name = "DAY", value_parser = day)]
     until: Option<NaiveDate>,
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
@@ -33,14 +33,25 @@ fn grouping(text: &str) -> serde_json::Result<Grouping> {
     serde_json::from_value(text.trim().into())
 }
 
+fn day(text: &str) -> Result<NaiveDate, &'static str> {
+    text.parse().map_err(|_| "a day is written as 2027-01-31")
+}
+
 pub(super) async fn run(engine: &Engine, options: Options) -> Result<()> {
     let Options { by, since, until, user, tenant, format } = options;
-    let query = UsageQuery { by, days: Days { since, until }, tenant, user };
+    let is_filtered = since.or(until).is_some() || user.is_some() || tenant.is_some();
+    let query = UsageQuery { by, days: Days::new(since, until)?, tenant, user };
     let groups = usage::grouped(&mut engine.db(), &query).await?;
     if format.json {
         return print(serde_json::to_string_pretty(&groups)?);
     }
-    let Some(first) = groups.first() else { return print("No tokens have been counted.") };
+    let Some(first) = groups.first() else {
+        return print(if is_filtered {
+            "No usage matches."
+        } else {
+            "No tokens have been counted."
+        });
+    };
     let header = cells(first).map(|(title, _)| title.to_owned()).collect();
     let rows = groups.iter().map(|group| cells(group).map(|(_, cell)| cell).collect());
     print_columns(std::iter::once(header).chain(rows))
@@ -54,6 +65,7 @@ fn cells(group: &UsageGroup) -> impl Iterator<Item = (&'static str, String)> {
     };
     let nobody = if tenant.as_deref() == Some("") { "(server)" } else { "(erased)" };
     let unpriced = totals.unpriced_tokens.map(|tokens| format!("{tokens} tokens had no price"));
+    let unpriced = unpriced.or_else(|| totals.cost.is_none().then(|| "no price".into()));
     let notes = totals.estimated.then(|| "estimate".into()).into_iter().chain(unpriced);
     let cells = [
         ("DAY", day.map(|day| day.to_string())),

@@ -48,6 +48,11 @@ async fn runs_are_found_and_cancelled_by_user_status_and_age() {
 
     assert_eq!(found(&["--newer-than", "1h"]).await, [queued.id.as_str(), &running.id]);
     assert_eq!(found(&["--user", "bob", "--tenant", "acme"]).await, [queued.id.as_str()]);
+    assert_eq!(found(&["--user", "acme/bob"]).await, [queued.id.as_str()]);
+    assert_mentions(
+        app.run(&["runs", "show"]).await.succeeded(),
+        &[&queued.id, "message         Two"],
+    );
     assert_eq!(found(&["--status", "running"]).await, [running.id.as_str()]);
     assert!(found(&["--older-than", "1h"]).await.is_empty());
     assert_eq!(app.run(&["runs", "cancel"]).await.code, Some(2));

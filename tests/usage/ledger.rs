@@ -39,6 +39,14 @@ async fn the_sums_outlive_dialogs_and_pruning_and_each_user_reads_only_their_own
     assert_eq!(own(&ada, "?until=2020-01-01").await, json!([]));
     ada.get("/v1/usage?since=monday").await.refused(422, "invalid_request");
 
+    ada.get("/v1/usage?since=2027-02-01&until=2027-01-01").await.refused(422, "invalid_request");
+    let reversed = app.run(&["usage", "--since", "2027-02-01", "--until", "2027-01-01"]).await;
+    assert_mentions(reversed.stderr, &["is after the last"]);
+    assert_mentions(app.run(&["usage", "--since", "yesterday"]).await.stderr, &["2027-01-31"]);
+    assert_mentions(app.run(&["usage", "--user", "eve"]).await.succeeded(), &["No usage matches"]);
+    let one = printed(&app, &["usage", "--user", "other/ada"]).await;
+    assert_eq!(columns(&one, &["cost"]), json!([[0.007]]));
+
     let by_user = printed(&app, &["usage", "--by", "user"]).await;
     assert_eq!(
         columns(&by_user, &["tenant", "user", "model", "cost"]),
@@ -54,6 +62,7 @@ async fn a_sum_says_how_many_of_its_tokens_had_no_price() {
     spend(&app, &app.user("ada").await, tokens(30, 3)).await;
     let fields = ["cost", "unpriced_tokens"];
     assert_eq!(columns(&printed(&app, &["usage"]).await, &fields), json!([[null, null]]));
+    assert_mentions(app.run(&["usage"]).await.succeeded(), &["no price"]);
     summed(&app).await;
 
     app.write("surfaced.toml", format!("[agents.assistant]\nadapter = 'manual'\n{PRICED}"));
@@ -159,4 +168,15 @@ async fn a_stopped_answer_pays_for_its_cached_prompt_at_the_cached_price() {
         assert_eq!(counted, json!([[true, 46.0]]), "40 fresh tokens and 60 cached");
     })
     .await;
+}
+
+#[tokio::test]
+async fn an_eval_says_what_it_has_cost() {
+    let (model, shop) = (Model::start(Wire::Anthropic).await, Shop::open().await);
+    let config = format!("[agents.a]\n{}price = {{ input = 0, output = 1e6 }}", model.settings());
+    let case = "[[cases]]\nname = 'greets'\nsay = ['Hi', 'Again']\nshows = ['Hello']";
+    let project = Stage::project(&config, &shop).await.file("cases.toml", case);
+    model.play(vec![say("Hello."); 2]);
+
+    assert_mentions(project.run(&["eval", "cases.toml"]).await.succeeded(), &["Cost: 14.00"]);
 }

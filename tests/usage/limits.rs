@@ -85,6 +85,7 @@ fn a_price_that_would_understate_the_cost_is_refused() {
             ),
             "memory.embeddings.price must be set",
         ),
+        ("[limits.cost]\nuser_per_day = '$2'".into(), "a number with no currency"),
         ("price = { input = 1 }".into(), "needs `output`"),
         ("price = { input = -1, output = 1 }".into(), "0 or more"),
         ("price = { input = 0.0000001, output = 1 }".into(), "six decimals"),

@@ -128,7 +128,10 @@ async fn runs_are_found_by_their_rating_and_shown_with_its_comment() {
         assert_eq!(columns(&found, &["id"]), json!([[id]]));
     }
     let text = app.run(&["runs", "show", "--rating", "down"]).await.succeeded();
-    assert_mentions(text, &[ids[0].as_str(), "rating          down", r"Too dim\u{0}\u{1b}"]);
+    assert_mentions(
+        text,
+        &[ids[0].as_str(), "answer          Hello.", "rating          down", r"Too dim\u{0}\u{1b}"],
+    );
     assert_mentions(
         app.run(&["runs", "case", "--rating", "down"]).await.succeeded(),
         &[ids[0].as_str()],
@@ -161,6 +164,7 @@ async fn production_keeps_no_prompt_and_shows_a_user_no_timeline() {
         let text = scene.project.run(&["runs", "show", &run.id, "--full"]).await.succeeded();
 
         assert_mentions(&text, &["model request", "failed with 404", "Provider trouble"]);
+        assert_eq!(text.matches("Provider trouble").count(), 1, "{text}");
         assert!(!text.contains("its prompt") && !seen_by_user.to_string().contains("trouble"));
         assert_eq!(scene.project.database.count("prompts").await, 0);
         run.request("GET", "/timeline").send().await.refused(404, "not_found");

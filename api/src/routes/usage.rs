@@ -35,6 +35,7 @@ pub(super) async fn list_usage(
     if since.iter().chain(&until).any(|day| !(0..=9999).contains(&day.year())) {
         return Err(Problem::invalid("A day is written as 2027-01-31."));
     }
-    let items = usage::of_owner(&mut app.engine.db(), &owner, Days { since, until }).await?;
+    let days = Days::new(since, until)?;
+    let items = usage::of_owner(&mut app.engine.db(), &owner, days).await?;
     Ok(Json(Page { items, next: None }))
 }

@@ -74,6 +74,13 @@ impl Sum for Money {
     }
 }
 
+impl Money {
+    /// `None` if none of them is known.
+    pub fn total(costs: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        costs.into_iter().flatten().reduce(|sum, cost| Self(sum.0.saturating_add(cost.0)))
+    }
+}
+
 impl From<Money> for f64 {
     /// By way of the digits, so that it is the nearest number and prints as they do.
     fn from(amount: Money) -> Self {
@@ -109,7 +116,8 @@ impl Serialize for Money {
 impl<'de> Deserialize<'de> for Money {
     /// A float prints as the shortest digits that lead to it, which are those that were written.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match f64::deserialize(deserializer)? {
+        let expected = |_| D::Error::custom("an amount is a number with no currency, such as 2.5");
+        match f64::deserialize(deserializer).map_err(expected)? {
             amount if amount > LARGEST => Err(D::Error::custom("an amount is at most 1e15")),
             amount => amount.to_string().parse().map_err(D::Error::custom),
         }

@@ -26,6 +26,7 @@ pub struct RunFilter {
     pub id: Option<RunId>,
     pub request_id: Option<RequestId>,
     pub tenant: Option<String>,
+    /// A name, or `tenant/name` as the commands print it.
     pub user: Option<String>,
     pub agent: Option<String>,
     pub status: Option<RunStatus>,
@@ -64,6 +65,8 @@ pub struct RunReport {
     pub agent: String,
     pub request_id: Option<RequestId>,
     pub trace_id: Option<String>,
+    /// The message or action that it answers.
+    pub input: serde_json::Value,
     pub attempts: Vec<AttemptRecord>,
     /// The text of each of the run's `rejections`.
     pub rejected_replies: Vec<String>,
@@ -91,6 +94,7 @@ struct ReportRow {
     attempts: Json<Vec<AttemptRecord>>,
     replies: Option<Json<Vec<String>>>,
     cause: Option<Json<String>>,
+    asked: serde_json::Value,
 }
 
 impl RunFilter {
@@ -115,7 +119,8 @@ pub async fn find_runs(db: &mut Db, filter: &RunFilter, limit: u32) -> Result<Ve
         "SELECT r.id, r.tenant, r.user_name, d.agent, r.status, r.error, r.attempt, r.created_at
          FROM surfaced.runs r JOIN surfaced.dialogs d ON d.id = r.dialog_id
          WHERE r.id BETWEEN $1 AND $2 AND ($3::uuid IS NULL OR r.request_id = $3)
-           AND ($4::text IS NULL OR r.tenant = $4) AND ($5::text IS NULL OR r.user_name = $5)
+           AND ($4::text IS NULL OR r.tenant = $4)
+           AND ($5::text IS NULL OR $5 IN (r.user_name, r.tenant || '/' || r.user_name))
            AND ($6::text IS NULL OR d.agent = $6) AND ($7::text IS NULL OR r.status = $7)
            AND ($8::interval IS NULL OR now() - r.created_at > $8)
            AND ($9::interval IS NULL OR now() - r.created_at < $9)
@@ -146,6 +151,7 @@ pub async fn report_run(db: &mut Db, id: RunId) -> Result<RunReport> {
             "SELECT ",
             run_columns!(),
             ", r.request_id, r.traceparent, r.tenant, r.user_name, d.agent, r.attempts, r.cause,
+                 r.request AS asked,
                  (SELECT json_agg(reply ORDER BY created_at) FROM surfaced.rejected_replies
                   WHERE run_id = r.id) AS replies
              FROM surfaced.runs r JOIN surfaced.dialogs d ON d.id = r.dialog_id WHERE r.id = $1"
@@ -161,6 +167,7 @@ pub async fn report_run(db: &mut Db, id: RunId) -> Result<RunReport> {
         agent: row.agent,
         request_id: row.origin.request_id,
         trace_id: row.origin.span().trace_id(),
+        input: row.asked["command"]["input"].clone(),
         attempts: row.attempts.0,
         rejected_replies: row.replies.unwrap_or_default().0,
         provider_error: row.cause.map(|cause| cause.0),

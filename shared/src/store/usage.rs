@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::database::Db;
 use super::statement::sql;
-use crate::domain::{Money, Owner, RecordId, Result, Spent};
+use crate::domain::{Error, Money, Owner, RecordId, Result, Spent};
 
 /// Far longer than a worker goes on trying to count a request.
 const REMEMBER_REQUESTS_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -79,8 +79,19 @@ pub struct DailyUsage {
 /// UTC days, both included.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Days {
-    pub since: Option<NaiveDate>,
-    pub until: Option<NaiveDate>,
+    since: Option<NaiveDate>,
+    until: Option<NaiveDate>,
+}
+
+impl Days {
+    pub fn new(since: Option<NaiveDate>, until: Option<NaiveDate>) -> Result<Self> {
+        match since.zip(until).filter(|(since, until)| since > until) {
+            Some((since, until)) => {
+                Err(Error::Invalid(format!("The first day, {since}, is after the last, {until}.")))
+            }
+            None => Ok(Self { since, until }),
+        }
+    }
 }
 
 /// Newest day first.
@@ -151,7 +162,8 @@ pub async fn grouped(db: &mut Db, query: &UsageQuery) -> Result<Vec<UsageGroup>>
             totals!(),
             " FROM surfaced.usage
              WHERE day BETWEEN coalesce($6::date, '-infinity') AND coalesce($7::date, 'infinity')
-                 AND ($8::text IS NULL OR tenant = $8) AND ($9::text IS NULL OR user_name = $9)
+                 AND ($8::text IS NULL OR tenant = $8)
+                 AND ($9::text IS NULL OR $9 IN (user_name, tenant || '/' || user_name))
              GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1, 2, 3, 4, 5, 6"
         ),
         by(Grouping::Day),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use surfaced_shared::config::read_text;
-use surfaced_shared::domain::Usage;
+use surfaced_shared::domain::{Money, Usage};
 use surfaced_shared::json::abridge;
 
 use super::judge;
@@ -32,6 +32,7 @@ pub(super) struct Total {
     better: usize,
     worse: usize,
     usage: Usage,
+    cost: Option<Money>,
 }
 
 #[derive(Serialize)]
@@ -44,6 +45,7 @@ pub(super) struct CaseResult {
     compared_with: Option<Score>,
     /// Of all its trials.
     usage: Usage,
+    cost: Option<Money>,
     pub trials: Vec<TrialResult>,
 }
 
@@ -85,6 +87,7 @@ impl Score {
 
 impl CaseResult {
     fn new(Tried { case, agent, trials }: &Tried, needed: f64, others: &[Score]) -> Self {
+        let cost = Money::total(trials.iter().map(|trial| trial.cost));
         let trials = Vec::from_iter(trials.iter().map(|trial| TrialResult {
             failures: judge::failures(case, trial),
             prose: trial.prose.clone(),
@@ -105,7 +108,7 @@ impl CaseResult {
         let mut usage = Usage::default();
         trials.iter().for_each(|trial| usage += trial.usage);
         let pass_rate = score.rate();
-        Self { passed: pass_rate >= needed, pass_rate, score, compared_with, usage, trials }
+        Self { passed: pass_rate >= needed, pass_rate, score, compared_with, usage, cost, trials }
     }
 
     /// Above 0 if it did better than what it is compared with.
@@ -169,6 +172,7 @@ impl Report {
                 total.better += usize::from(result.gain() > 0.0);
                 total.worse += usize::from(result.gain() < 0.0);
                 total.usage += result.usage;
+                total.cost = Money::total([total.cost, result.cost]);
                 cases.push(result);
             }
         }
@@ -189,13 +193,15 @@ impl Report {
             case.explanation().iter().try_for_each(|line| print(format!("  {}", inert(line))))?;
         }
         print("")?;
-        self.summary.iter().try_for_each(|Total { agent, cases, passed, better, worse, usage }| {
+        self.summary.iter().try_for_each(|total| {
+            let Total { agent, cases, passed, better, worse, usage, cost } = total;
+            let cost = cost.map(|cost| format!(". Cost: {cost}")).unwrap_or_default();
             let change = match better + worse {
                 0 => String::new(),
                 _ => format!(" ({better} better, {worse} worse)"),
             };
             print(format!(
-                "{agent}: {passed} of {cases} cases passed{change}. Tokens: {} in, {} out",
+                "{agent}: {passed} of {cases} cases passed{change}. Tokens: {} in, {} out{cost}",
                 usage.input_tokens, usage.output_tokens
             ))
         })

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 use surfaced_catalog::{Sketch, Surface, Surfaces};
 use surfaced_shared::domain::{
-    ApprovalAnswer, Command, Decision, DialogId, Error, Event, Identity, Input, NewDialog, Outcome,
-    Rejection, Run, RunError, StepRecord, Usage,
+    ApprovalAnswer, Command, Decision, DialogId, Error, Event, Identity, Input, Money, NewDialog,
+    Outcome, Rejection, Run, RunError, StepRecord, Usage,
 };
 use surfaced_shared::engine::{Engine, Target};
 use surfaced_shared::json::word;
@@ -32,6 +32,8 @@ pub(super) struct Trial {
     pub rejections: Vec<Rejection>,
     pub error: Option<RunError>,
     pub usage: Usage,
+    /// With that of delegated runs.
+    pub cost: Option<Money>,
     /// In the last turn, until the first component of the reply that was kept.
     pub first_ui_ms: Option<u128>,
     pub time: Duration,
@@ -104,7 +106,9 @@ impl Player<'_> {
         self.trial.screen = self.sketch(drawn.map(|(surface, _)| surface)).to_string();
 
         let steps = transcript::steps_below(&mut self.engine.db(), run.id).await?;
+        let cost = self.engine.inspect_run(run.id).await?.total_cost;
         let trial = &mut self.trial;
+        trial.cost = Money::total([trial.cost, cost]);
         trial.prose = run.text().unwrap_or_default().into();
         trial.usage += run.usage;
         trial.rejections.extend(run.rejections);
