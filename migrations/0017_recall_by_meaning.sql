@@ -102,58 +102,30 @@ CREATE FUNCTION surfaced.to_sketch(bytes bytea) RETURNS bit
 LANGUAGE sql IMMUTABLE RETURN ('x' || encode(bytes, 'hex'))::bit(1024);
 
 -- The embeddings by this model, in this scope, whose sketches differ least from the one sought.
-CREATE FUNCTION surfaced.nearest(within bigint, model text, sketch_bytes bytea, most integer,
-                                 of_passages boolean)
+-- pgvector counts the differing bits faster. Its graph index is not used, since it misses a text
+-- among many that are alike.
+CREATE FUNCTION surfaced.nearest(within bigint, model text, sketch_bytes bytea, most integer)
 RETURNS SETOF uuid LANGUAGE plpgsql ROWS 100 AS $$
 DECLARE
     sought bit(1024) := surfaced.to_sketch(sketch_bytes);
     wanted integer := surfaced.generation_of(model);
     pgvector regnamespace;
-    search text := 'SELECT id FROM surfaced.embeddings
-        WHERE scope = $1 AND generation = $2 AND sketch IS NOT NULL %s
-        ORDER BY sketch OPERATOR(%s.<~>) $3 LIMIT $4';
-    found_in_graph bigint := 0;
 BEGIN
     IF wanted IS NULL THEN
         RETURN;
     END IF;
-    IF to_regclass('surfaced.passages_by_sketch') IS NULL THEN
+    SELECT extnamespace INTO pgvector FROM pg_extension WHERE extname = 'vector'
+      AND extversion !~ '^0\.[0-7]\.' AND has_schema_privilege(extnamespace, 'USAGE');
+    IF pgvector IS NULL THEN
         RETURN QUERY SELECT id FROM surfaced.embeddings
             WHERE scope = within AND generation = wanted AND sketch IS NOT NULL
-            ORDER BY bit_count(sketch # sought) LIMIT most;
-        RETURN;
-    END IF;
-    SELECT extnamespace INTO pgvector FROM pg_extension WHERE extname = 'vector';
-    -- A graph can miss a text among many that are alike, so it is used only where a scan is slow.
-    IF of_passages AND EXISTS (SELECT FROM surfaced.embeddings WHERE scope = within
-                               AND generation = wanted AND sketch IS NOT NULL OFFSET 20000) THEN
-        -- It has the passages of all agents, so its scan goes on until it has enough of these.
-        PERFORM set_config('hnsw.ef_search', most::text, true),
-            set_config('hnsw.iterative_scan', 'relaxed_order', true);
-        RETURN QUERY EXECUTE format(search, 'AND passage_id IS NOT NULL', pgvector)
+            ORDER BY bit_count(sketch # sought), id DESC LIMIT most;
+    ELSE
+        RETURN QUERY EXECUTE format('SELECT id FROM surfaced.embeddings
+            WHERE scope = $1 AND generation = $2 AND sketch IS NOT NULL
+            ORDER BY sketch OPERATOR(%s.<~>) $3, id DESC LIMIT $4', pgvector)
             USING within, wanted, sought, most;
-        GET DIAGNOSTICS found_in_graph = ROW_COUNT;
     END IF;
-    -- A graph's scan also ends early if it is caught among other agents' or deleted passages.
-    IF found_in_graph < most THEN
-        RETURN QUERY EXECUTE format(search, '', pgvector) USING within, wanted, sought, most;
-    END IF;
-END $$;
-
--- Makes `nearest` use pgvector, if the database has 0.8 or later. Only passages get a graph index:
--- one user's memories are too small a part of all for a graph to find them.
-CREATE FUNCTION surfaced.use_pgvector() RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-    pgvector regnamespace;
-BEGIN
-    SELECT extnamespace INTO pgvector FROM pg_extension
-    WHERE extname = 'vector' AND extversion !~ '^0\.[0-7]\.';
-    PERFORM pg_advisory_xact_lock(hashtextextended('surfaced pgvector', 3));
-    IF pgvector IS NOT NULL AND to_regclass('surfaced.passages_by_sketch') IS NULL THEN
-        EXECUTE format('CREATE INDEX IF NOT EXISTS passages_by_sketch ON surfaced.embeddings
-                        USING hnsw (sketch %s.bit_hamming_ops) WHERE passage_id IS NOT NULL', pgvector);
-    END IF;
-    RETURN pgvector IS NOT NULL;
 END $$;
 
 -- Age takes a memory's weight down to a quarter.

@@ -287,3 +287,17 @@ async fn old_versions_take_no_place_from_a_weaker_match_by_words_or_by_meaning()
         assert_mentions(context_for(&app, &ada, question).await, &facts);
     }
 }
+
+#[tokio::test]
+async fn an_episode_that_repeats_a_fact_is_not_recalled_while_that_is_superseded() {
+    let (app, ada) = start().await;
+    tell(&app, &ada, &[json!({ "text": BERLIN })]).await;
+    exchange(&app, &ada, "Where do I live?", "You live in Berlin.").await;
+    let move_away = correct(&app, &ada, LISBON).await;
+
+    let seen = context_for(&app, &ada, "Where do I live?").await;
+    assert!(seen.contains("Lisbon") && !seen.contains("Berlin"), "{seen}");
+
+    rewind(&app, &move_away).await;
+    assert_mentions(context_for(&app, &ada, "Where do I live?").await, &["You live in Berlin."]);
+}

@@ -48,6 +48,29 @@ async fn a_passage_of_a_pdf_is_cited_with_its_page() {
 }
 
 #[tokio::test]
+async fn a_source_is_cited_in_a_list_with_a_short_page_and_by_its_file_alone() {
+    let pdf = std::fs::read("tests/documents/samples/terms.pdf").unwrap();
+    let app = (Project::with_manual_agent(KNOWLEDGE).await)
+        .file("docs/terms.pdf", pdf)
+        .file("docs/leave.md", "# Vacation\nIt lapses in 36 months.")
+        .file("docs/pay.md", "# Bonus\nIt comes in 36 months.")
+        .start()
+        .await;
+
+    let run = app.user("ada").await.dialog().await.say("Is it 36 months?").await;
+    app.agent.asked().await.answer(
+        "Yes [leave.md: Vacation; terms.pdf, p. 2] [pay.md] [terms.pdf, p. 20], pay.md: Bonus; so.",
+    );
+
+    let cited = json!([
+        { "source": "leave.md: Vacation", "file": "leave.md" },
+        { "source": "terms.pdf, page 2", "file": "terms.pdf", "page": 2 },
+        { "source": "pay.md", "file": "pay.md" },
+    ]);
+    assert_eq!(run.completed().await["result"]["citations"], cited);
+}
+
+#[tokio::test]
 async fn a_line_that_begins_with_a_hash_is_never_lost() {
     let app = (Project::with_manual_agent(KNOWLEDGE).await)
         .file("docs/rooms.csv", "# of seats,Room\n4,Attic\n9,Cellar\n")
@@ -85,19 +108,20 @@ async fn check_names_each_document_that_cannot_be_read() {
     let agent = "[agents.assistant]\nadapter = 'openai'\nmodel = 'any'\nbase_url = 'http://127.0.0.1:1/v1'\n";
     let project = (Project::new(&format!("{agent}{KNOWLEDGE}")).await)
         .file("docs/sound.txt", "We open at nine.")
+        .file("docs/faq.rst", "We close at five.")
         .file("docs/blank.html", "<p></p>")
         .file("docs/broken.pdf", "This is no PDF.");
 
     let said = project.run(&["check"]).await.succeeded();
 
     assert_mentions(&said, &["WARNING agents.assistant.knowledge_dir", "blank.html is left out"]);
-    assert_mentions(&said, &["broken.pdf is left out. The file is damaged"]);
+    assert_mentions(&said, &["broken.pdf is left out. The file is damaged", "faq.rst"]);
     assert!(!said.contains("sound.txt"), "{said}");
 }
 
 #[tokio::test]
 #[ignore = "needs a Postgres with pgvector: run `make check-pgvector`"]
-async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000() {
+async fn pgvector_finds_a_passage_among_many_alike_and_among_20_000() {
     let embedder = Embedder::start().await;
     let other = "[agents.other]\nadapter = 'manual'\nknowledge_dir = 'more'\n";
     let own = "default_agent = 'assistant'\n[agents.assistant]\nadapter = 'manual'\n";
@@ -107,9 +131,10 @@ async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000
         .file("docs/rules.md", pages("We open at nine.") + "# Returns\nA refund takes a week.")
         .file("more/rules.md", pages("Another shop's refund."));
     project.database.execute("CREATE SCHEMA ext; CREATE EXTENSION vector SCHEMA ext").await;
+    let count_calls = r#"DO $$ BEGIN
+        EXECUTE format('ALTER DATABASE %I SET track_functions = "all"', current_database()); END $$"#;
+    project.database.execute(count_calls).await;
     let app = project.start().await;
-    let index = "pg_indexes WHERE indexname = 'passages_by_sketch'";
-    eventually("the index", async || app.database.count(index).await == 1).await;
     let ada = app.user("ada").await;
     tell(&app, &ada, &[json!({ "text": "Her refund is late." })]).await;
     indexed(&app.database).await;
@@ -127,10 +152,8 @@ async fn pgvector_finds_a_passage_among_many_alike_and_by_its_index_among_20_000
         ANALYZE embeddings";
     app.database.execute(grow).await;
     assert_mentions(context_for(&app, &ada, "And my money back?").await, &["takes a week"]);
-    app.database.execute("REINDEX INDEX passages_by_sketch").await;
-    assert_mentions(context_for(&app, &ada, "Money back, please").await, &["takes a week"]);
-    let scans = "pg_stat_user_indexes WHERE indexrelname = 'passages_by_sketch' AND idx_scan > 0";
-    eventually("the index's scan to be counted", async || app.database.count(scans).await == 1)
+    let calls = "pg_stat_user_functions WHERE funcname = 'hamming_distance' AND calls > 20000";
+    eventually("pgvector's calls to be counted", async || app.database.count(calls).await == 1)
         .await;
 
     app.database.execute("DROP EXTENSION vector CASCADE").await;

@@ -124,8 +124,3 @@ pub async fn postpone(db: &mut Db, texts: &[&PendingText], pause: Duration) -> R
     .execute(db)
     .await
 }
-
-/// Makes searches use pgvector, and says whether the database has it.
-pub async fn use_pgvector(db: &mut Db) -> Result<bool> {
-    sql!("SELECT surfaced.use_pgvector()").may_take_long().value(db).await
-}

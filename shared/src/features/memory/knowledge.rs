@@ -66,8 +66,7 @@ pub async fn look_up(
             "shortlist AS (
                  SELECT (SELECT id FROM surfaced.knowledge WHERE ctid = place) AS id FROM (
                      SELECT place FROM by_words ORDER BY share DESC, place LIMIT 64 + $3::integer) best
-                 UNION SELECT surfaced.nearest(
-                     surfaced.knowledge_scope($2), $5, $6, least(128 + $3, 1000), true))
+                 UNION SELECT surfaced.nearest(surfaced.knowledge_scope($2), $5, $6, 128 + $3))
              SELECT passage, ",
             match_columns!("$5"),
             " FROM shortlist,

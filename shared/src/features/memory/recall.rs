@@ -10,8 +10,8 @@ use crate::engine::Storage;
 use crate::store::sql;
 use crate::telemetry::METRICS;
 
-/// Whether the memory `best.id` may be recalled. A superseded fact may not, nor the episode of the
-/// run that stored it, nor an episode of the dialog `$4`.
+/// Whether the memory `best.id` may be recalled. A superseded fact may not, nor the episode of a
+/// run that stored it, or was shown it and has a word of it, nor an episode of the dialog `$4`.
 macro_rules! may_be_recalled {
     () => {
         "EXISTS (SELECT FROM surfaced.memories m WHERE m.id = best.id AND CASE m.kind
@@ -21,13 +21,19 @@ macro_rules! may_be_recalled {
                  SELECT FROM surfaced.memories stored
                  WHERE stored.dialog_id = m.dialog_id AND stored.run_id = m.run_id AND EXISTS (
                      SELECT FROM surfaced.superseded_facts WHERE old_id = stored.id OFFSET 0) OFFSET 0)
+               AND NOT EXISTS (
+                 SELECT FROM unnest(m.shown) AS seen (id),
+                     LATERAL (SELECT old_id FROM surfaced.superseded_facts WHERE old_id = seen.id LIMIT 1) s,
+                     LATERAL (SELECT words FROM surfaced.memories WHERE id = s.old_id OFFSET 0) outdated
+                 WHERE length(m.words) > length(ts_delete(m.words,
+                     tsvector_to_array(ts_delete(outdated.words, ARRAY[$1, $1 || 'f'])))) OFFSET 0)
              ELSE true END OFFSET 0)"
     };
 }
 
 /// The candidates for [`recall`]: the best by words and the nearest by meaning, of episodes and of
 /// the rest. Each list is read in order until it has given enough that may be recalled. The 2,200
-/// nearest are enough even if every fact among them has all of its old versions.
+/// nearest are sought only if 192 do not do, and are enough even if each fact has 20 old versions.
 pub const RECALL: &str = concat!(
     with_matching_words!("surfaced.memories", "$7"),
     "scored AS MATERIALIZED (
@@ -43,8 +49,13 @@ pub const RECALL: &str = concat!(
     may_be_recalled!(),
     " LIMIT 32 + $6::integer)
              UNION
-             (SELECT id FROM surfaced.nearest(
-                  surfaced.memory_scope($2, $3, of_episodes), $8, $9, 2200, false) AS best (id)
+             (SELECT id FROM (
+                  SELECT id FROM surfaced.nearest(
+                      surfaced.memory_scope($2, $3, of_episodes), $8, $9, 192) AS near (id)
+                  UNION ALL
+                  (SELECT id FROM surfaced.nearest(
+                       surfaced.memory_scope($2, $3, of_episodes), $8, $9, 2200) AS far (id) OFFSET 192)
+                  OFFSET 0) best
               WHERE ",
     may_be_recalled!(),
     " LIMIT by_meaning + $6)) listed)

@@ -29,7 +29,7 @@ pub async fn nearest(
 ) -> Result<Vec<u32>> {
     let statement = sql!(
         "SELECT turn, vector
-         FROM surfaced.nearest(surfaced.dialog_scope($1), $2, $3, 256, false) AS near (id),
+         FROM surfaced.nearest(surfaced.dialog_scope($1), $2, $3, 256) AS near (id),
              LATERAL (SELECT * FROM surfaced.embeddings WHERE id = near.id OFFSET 0) e,
              LATERAL (SELECT turn FROM surfaced.messages
                       WHERE dialog_id = $1 AND seq = e.message_seq OFFSET 0) m

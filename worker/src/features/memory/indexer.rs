@@ -42,7 +42,7 @@ impl Indexer {
                 }
             }
         };
-        tokio::join!(self.hold(&model), self.use_pgvector(), index);
+        tokio::join!(self.hold(&model), index);
     }
 
     async fn hold(&self, model: &str) {
@@ -58,14 +58,6 @@ impl Indexer {
                 was_held = is_held;
             }
             sleep(period / 5).await;
-        }
-    }
-
-    async fn use_pgvector(&self) {
-        match embeddings::use_pgvector(&mut self.engine.db()).await {
-            Ok(true) => tracing::info!("searching with pgvector"),
-            Ok(false) => {}
-            Err(error) => tracing::warn!(%error, "searching without pgvector"),
         }
     }
 

@@ -14,6 +14,8 @@ pub(super) struct KnowledgeDir {
     from_markdown: Vec<KnownPassage>,
     /// The other documents, each with its name in the folder. They are parsed only for indexing.
     documents: Vec<(String, PathBuf)>,
+    /// The names of the files that are in no format of documents.
+    others: Vec<String>,
 }
 
 /// What came of reading a [`KnowledgeDir`].
@@ -28,7 +30,10 @@ pub(super) struct Reading {
 
 impl KnowledgeDir {
     pub fn open(folder: &Path) -> Result<Self, ConfigError> {
-        let (mut from_markdown, mut documents) = (Vec::new(), Vec::new());
+        if folder.is_file() {
+            return Err(ConfigError(format!("{} is a file, not a folder", folder.display())));
+        }
+        let (mut from_markdown, mut documents, mut others) = (Vec::new(), Vec::new(), Vec::new());
         let is_shown = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
@@ -40,6 +45,8 @@ impl KnowledgeDir {
                 from_markdown.extend(cut(&citation(&name, None), &read_text(&file)?, true));
             } else if file.is_file() && is_document(&name) {
                 documents.push((name, file));
+            } else if file.is_file() {
+                others.push(name);
             }
         }
         if from_markdown.is_empty() && documents.is_empty() {
@@ -48,7 +55,7 @@ impl KnowledgeDir {
                 folder.display()
             )));
         }
-        Ok(Self { from_markdown, documents })
+        Ok(Self { from_markdown, documents, others })
     }
 
     /// A document that cannot be read is reported, and keeps no worker from starting.
@@ -70,6 +77,10 @@ impl KnowledgeDir {
                     reading.stopped.push(name.clone());
                 }
             }
+        }
+        if !self.others.is_empty() {
+            let names = self.others.join(", ");
+            reading.warnings.push(format!("these files are left out, since their extensions are not those of documents: {names}"));
         }
         reading
     }

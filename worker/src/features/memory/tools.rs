@@ -141,8 +141,7 @@ impl Tool for MemoryTool {
         let is_there = memory::exists(&mut self.searcher.engine.db(), &call.owner, id)
             .await
             .map_err(|e| ToolError::from(e).to_string())?;
-        let seen =
-            format!("The memory {id} is {}.", if is_there { "stored" } else { "not stored" });
+        let seen = format!("The memory {id} is {}.", if is_there { "stored" } else { "gone" });
         if is_there == (self.operation == Operation::Remember) { Ok(seen) } else { Err(seen) }
     }
 }
