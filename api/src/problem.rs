@@ -157,7 +157,9 @@ impl From<Error> for Problem {
                 "Those events are past their age. Read the dialog, and stream from its cursor.",
             ),
             Error::DialogBusy(run_id) => {
-                let detail = format!("Run {run_id} is under way. Wait for it, or cancel it.");
+                let detail = format!(
+                    "Run {run_id} is under way. Wait for it, cancel it, or send a command with `when_busy`."
+                );
                 Self { run_id: Some(run_id), ..Self::new(Code::DialogBusy, detail) }
             }
             Error::WritesMade(writes) => {

@@ -62,3 +62,15 @@ async fn a_search_follows_new_edited_and_forked_turns_however_long_they_are() {
     assert_eq!(titles(&ada, "marigold").await, [""; 0]);
     assert_eq!(titles(&ada, "foxglove").await, ["Garden", "Garden"]);
 }
+
+#[tokio::test]
+async fn quotes_and_marks_around_a_word_are_ignored() {
+    let app = TestApp::new("").await;
+    let dialog = app.user("ada").await.dialog().await;
+    app.agent.reply_in(&dialog, "Café lámpara").await;
+
+    for (q, count) in [("%22cafe%22", 1), ("cafe,+lampara%3F", 1), ("%3F%3F", 0)] {
+        let page = dialog.user.get(&format!("/v1/dialogs?q={q}")).await.expect(200);
+        assert_eq!(page["items"].as_array().unwrap().len(), count, "{q}");
+    }
+}

@@ -223,6 +223,8 @@ export class ChatController extends Observable<ChatState> {
     return this.request(async (dialog) => {
       const built = new Set(this.#renderer?.surfaces.keys());
       await send(dialog);
+      // The agent goes on from the latest versions, so the chat must show those.
+      this.versions.reset();
       this.#edits.drop(dialog.id, ({ id }) => built.has(id));
     });
   }

@@ -35,6 +35,12 @@ pub struct FoundMessage {
     pub excerpt: String,
 }
 
+/// Drops the quotes and marks around a word. A word that has nothing else is searched as it is.
+fn without_punctuation(word: &str) -> String {
+    let bare = word.trim_matches(|mark: char| "\"'“”„‘’«»「」(),.;:!?¿¡。、".contains(mark));
+    if bare.is_empty() { word.to_owned() } else { bare.to_owned() }
+}
+
 /// Words that must all occur in one text.
 #[derive(Debug)]
 pub struct SearchQuery(Vec<String>);
@@ -42,7 +48,7 @@ pub struct SearchQuery(Vec<String>);
 impl SearchQuery {
     /// `None` if it has no word.
     pub fn parse(text: &str) -> Option<Self> {
-        let words = Vec::from_iter(searchable(text).split_whitespace().map(String::from));
+        let words = Vec::from_iter(searchable(text).split_whitespace().map(without_punctuation));
         (!words.is_empty()).then_some(Self(words))
     }
 
