@@ -92,6 +92,9 @@ pub(super) async fn run(
         }
     }
     if let Some(agents) = agents.filter(|_| live) {
+        for (model, verdict) in agents.check_features_live().await {
+            report(&format!("live request to {model}"), verdict)?;
+        }
         for (name, agent) in config.served_agents() {
             let asked = async {
                 let catalog = agent.catalogs.first().map_or(BASIC, String::as_str);

@@ -120,6 +120,19 @@ async fn check_names_each_document_that_cannot_be_read() {
 }
 
 #[tokio::test]
+async fn a_live_check_tries_the_embedding_model() {
+    let (embedder, model) = (Embedder::start().await, TestServer::start(axum::Router::new()).await);
+    let agent = "[agents.assistant]\nadapter = 'openai'\nmodel = 'any'\n";
+    let config = format!("{agent}base_url = '{}/v1'\n{}", model.url, embedder.config("first"));
+    let project = Project::new(&config).await.env("PATH", std::env::var("PATH").unwrap());
+    let check = async || project.run(&["check", "--live"]).await.stdout;
+
+    assert_mentions(check().await, &["ok      live request to the embedding model"]);
+    *embedder.service.is_down.lock() = true;
+    assert_mentions(check().await, &["FAILED  live request to the embedding model"]);
+}
+
+#[tokio::test]
 #[ignore = "needs a Postgres with pgvector: run `make check-pgvector`"]
 async fn pgvector_finds_a_passage_among_many_alike_and_among_20_000() {
     let embedder = Embedder::start().await;

@@ -26,6 +26,15 @@ const TOOL: &str = "get_check_word";
 const WORD: &str = "lantern";
 
 impl ServedAgents {
+    /// Tries the models that features have of their own, and gives each one's name and verdict.
+    pub async fn check_features_live(&self) -> Vec<(&'static str, Result<()>)> {
+        let mut verdicts = Vec::new();
+        for feature in &self.features {
+            verdicts.extend(feature.check_live().await);
+        }
+        verdicts
+    }
+
     /// Has the agent called `name` call a tool and draw its result. Returns the tokens that this
     /// took, or `None` for an agent with no model behind it.
     pub async fn check_live(

@@ -28,6 +28,11 @@ pub(crate) trait Feature: Send + Sync {
         Vec::new()
     }
 
+    /// For `surfaced check --live`: tries any model of its own, and names what it has tried.
+    async fn check_live(&self) -> Option<(&'static str, anyhow::Result<()>)> {
+        None
+    }
+
     /// Stores what must be there before the first run.
     async fn prepare(&self) -> Result<(), Error> {
         Ok(())

@@ -74,6 +74,11 @@ impl Feature for MemoryFeature {
         all
     }
 
+    async fn check_live(&self) -> Option<(&'static str, anyhow::Result<()>)> {
+        let embedder = self.searcher.embedder.as_ref()?;
+        Some(("the embedding model", embedder.check().await))
+    }
+
     async fn prepare(&self) -> Result<(), Error> {
         let engine = &self.searcher.engine;
         for (agent, folder) in &self.knowledge {

@@ -98,6 +98,12 @@ impl Embedder {
         Ok(self.identity(&**self.loaded.get_or_init(|| model)))
     }
 
+    /// Loads the model and embeds one text, without the database.
+    pub async fn check(&self) -> anyhow::Result<()> {
+        self.load().await?;
+        self.embed_texts(&["This is a check."]).await.map(drop)
+    }
+
     /// Vectors are compared only if this is the same for both.
     fn identity(&self, model: &dyn Model) -> String {
         format!("{} {:?}", model.identity(), self.config.text_prefix)
