@@ -90,17 +90,10 @@ impl Surface {
                 .component(&format!("{table}.head.{at}"))
                 .map(|head| self.text_of(&head["text"]));
             let text = self.component(cell).map_or(&Value::Null, |cell| &cell["text"]);
-            let path = text["path"].as_str().or(text["args"]["value"]["path"].as_str());
-            match (heading, path) {
-                (Some(heading), Some(path)) => {
-                    columns.push(TableColumn {
-                        heading,
-                        pointers: vec![data::resolve("", path)],
-                        ..TableColumn::default()
-                    });
-                }
+            match (heading, self.basic_column(text)) {
+                (Some(heading), Some(column)) => columns.push(TableColumn { heading, ..column }),
                 _ if cell.ends_with(".end") => {}
-                // A cell that mixes fields has no one value, so the rows' own fields stand in.
+                // A cell with no heading or no field is no column, so the rows' own fields stand in.
                 _ => {
                     return Some(SurfaceTable {
                         rows: derived::without_derived(&rows),
@@ -111,6 +104,32 @@ impl Surface {
         }
         let rows = if columns.is_empty() { derived::without_derived(&rows) } else { rows };
         Some(SurfaceTable { rows, columns })
+    }
+
+    /// The fields that a cell shows, with their format.
+    fn basic_column(&self, text: &Value) -> Option<TableColumn> {
+        let parts = match text["args"]["value"].as_str() {
+            Some(template) if text["call"] == "formatString" => parse_template(template).ok()?,
+            _ => vec![text.clone()],
+        };
+        let mut column = TableColumn::default();
+        for part in &parts {
+            let Some(path) = part["path"].as_str().or(part["args"]["value"]["path"].as_str())
+            else {
+                continue;
+            };
+            let mut all = self.outline.iter().flat_map(|source| &source.derived);
+            let percent =
+                all.find(|it| it.key == path && it.operation == derived::Operation::Percent);
+            column.pointers.push(data::resolve("", percent.map_or(path, |it| it.from.as_str())));
+            column.currency = part["args"]["currency"].as_str().map(Into::into);
+            column.format = match percent {
+                Some(_) => Some("percent".into()),
+                None => (part["call"] == "formatDate").then(|| "date".into()),
+            };
+        }
+        column.pointers.dedup();
+        (!column.pointers.is_empty()).then_some(column)
     }
 
     fn list_at(&self, binding: &Value) -> Option<Value> {

@@ -95,6 +95,27 @@ async fn a_table_on_a_surface_is_exported_with_its_headings_in_either_catalog() 
 }
 
 #[tokio::test]
+async fn a_table_of_the_basic_catalog_is_exported_with_its_columns_and_formats() {
+    let app = TestApp::new(FILES).await;
+    let dialog = app.user("ada").await.dialog().await;
+    let file = "Region,Day,Sales,Margin\nSouth,2026-12-31,1234.56,0.12345\n";
+    dialog.upload("a.csv", file).await.expect(200);
+    let (run, agent) = ask(&app, &dialog, &["a.csv"]).await;
+    agent.answer(
+        "<ui s>\nTable {$0/file1/rows}\n Col On|{Day:date}\n Col Sum|{Sales:EUR}\n Col Share|{Margin:percent}\n</ui>",
+    );
+    run.completed().await;
+    let (_, agent) = ask(&app, &dialog, &[]).await;
+
+    let text = csv(&dialog, &agent, json!({ "surface": "s" })).await;
+    let book = data(&agent, "export_table", json!({ "name": "s.xlsx", "surface": "s" })).await;
+
+    assert_eq!(text, "On,Sum,Share\n2026-12-31,1234.56,0.12345\n");
+    let cells = unpacked(&app, download(&dialog, &book).await).await;
+    assert_mentions(cells, &["<v>46387</v>", "<c r=\"B2\" s=", "<c r=\"C2\" s="]);
+}
+
+#[tokio::test]
 async fn an_exported_sheet_is_a_download_of_the_answer_and_replaces_no_file() {
     let app = TestApp::new(FILES).await;
     let dialog = dialog_with_samples(&app, &["umsatz.csv"]).await;

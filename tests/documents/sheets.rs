@@ -79,7 +79,7 @@ async fn the_agent_is_told_why_a_column_stays_text_and_can_settle_it() {
     let hints = json!({ "name": "a.csv", "date_order": "dmy", "decimal_mark": "." });
     let settled = data(&agent, "read_sheet", hints).await;
 
-    assert_mentions(sum, &["does not hold numbers"]);
+    assert_mentions(sum, &["does not hold numbers", "thousands"]);
     assert_eq!(settled["rows"][0], json!({ "Day": "2026-04-03", "Amount": 1234 }));
 }
 

@@ -36,7 +36,10 @@ fn named(stored: Vec<File>, names: &[String]) -> Result<Vec<File>> {
     let once = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
     once.map(|(at, name)| {
         stored.iter().find(|file| file.name == *name).cloned().ok_or_else(|| {
-            Error::Invalid(format!("attachments[{at}] is no file of this dialog. Upload it first."))
+            Error::Invalid(format!(
+                "attachments[{at}], {:?}, is no file of this dialog. Upload it first.",
+                crate::json::abridge(name, 255)
+            ))
         })
     })
     .collect()

@@ -16,9 +16,13 @@ const UNITS: [&str; 25] = [
 /// The number and its unit, if the text is one with this decimal mark. A percentage is a fraction.
 pub(super) fn read(text: &str, mark: char) -> Option<(f64, Option<&'static str>)> {
     let text = &*narrow(text);
-    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let (text, outer_minus) = bracketed.map_or_else(|| without_minus(text), |inner| (inner, true));
+    let has_dash = text.contains(MINUS);
+    let (text, outer_minus) = without_minus(text);
     let (text, unit) = without_unit(text.trim());
+    // Excel's accounting format shows zero as a dash beside the currency.
+    if text.is_empty() && has_dash && unit.is_some_and(|unit| unit != "%") {
+        return Some((0.0, unit));
+    }
     let (text, inner_minus) = if outer_minus { (text, false) } else { without_minus(text) };
     let (text, has_plus) = text.strip_prefix('+').map_or((text, false), |rest| (rest, true));
 
@@ -59,9 +63,10 @@ pub(super) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Some accounting programs put the minus last.
+/// Some accounting programs put the minus last, or brackets in its place.
 fn without_minus(text: &str) -> (&str, bool) {
-    let rest = text.strip_prefix(MINUS).or_else(|| text.strip_suffix(MINUS));
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let rest = bracketed.or_else(|| text.strip_prefix(MINUS)).or_else(|| text.strip_suffix(MINUS));
     (rest.unwrap_or(text), rest.is_some())
 }
 

@@ -75,7 +75,8 @@ impl Query {
             table.rows.retain(|row| condition.holds(&cell(row, at), table.columns[at].kind));
         }
         if !(self.group_by.is_empty() && self.sum.is_empty() && self.average.is_empty()) {
-            table = self.grouped(&table)?;
+            let with_notes = |why: String| [&[why][..], &sheet.notes[..]].concat().join(" ");
+            table = self.grouped(&table).map_err(with_notes)?;
         }
         if let Some(name) = &self.sort {
             table.sort(table.position(name)?, self.descending);
@@ -99,10 +100,7 @@ impl Query {
         let keys = table.positions(&self.group_by)?;
         let added = table.positions(&[&self.sum[..], &self.average].concat())?;
         if let Some(at) = added.iter().find(|at| table.columns[**at].kind != Kind::Number) {
-            return Err(format!(
-                "The column {:?} does not hold numbers. The sheet's notes say why.",
-                table.columns[*at].name
-            ));
+            return Err(format!("The column {:?} does not hold numbers.", table.columns[*at].name));
         }
         let is_date = |at: usize| matches!(table.columns[at].kind, Kind::Date | Kind::Datetime);
         let mut groups = IndexMap::<Vec<Value>, (usize, Vec<Sum>)>::new();
