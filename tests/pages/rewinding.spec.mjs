@@ -107,6 +107,12 @@ for (const [framework, path] of Object.entries(CHATS)) {
         }
       });
       await inspect(page, "versions");
+
+      await pressEnter(page, button(page, "Earlier version"));
+      await expect(page.locator(".turn")).toContainText("2 of 3");
+      await expect(page.locator(".surface")).toHaveCSS("opacity", "0.6");
+      await ask(page, "Go on");
+      await expect(page.locator(".turn").first()).toContainText("3 of 3");
     });
 
     test("going back over a write lists it first, and a second Enter confirms nothing", async ({

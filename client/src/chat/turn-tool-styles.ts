@@ -48,6 +48,9 @@ export const turnToolStyles = css`
   .said.steering {
     margin-top: -0.4rem;
   }
+  .earlier-version .surface {
+    opacity: 0.6;
+  }
   .tools,
   .versions {
     display: flex;

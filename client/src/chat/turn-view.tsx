@@ -36,7 +36,13 @@ export function turnView(shown: ShownTurn, setting: TurnSetting): ViewElement {
   const prose = { __html: proseOf(turn, localization) };
   const hasTools = turn === latest && isFinished(turn) && !turn.direct;
   return (
-    <article key={runId} className="turn" data-status={status} data-run={runId} tabIndex={-1}>
+    <article
+      key={runId}
+      className={turn === latest ? "turn" : "turn earlier-version"}
+      data-status={status}
+      data-run={runId}
+      tabIndex={-1}
+    >
       {messageView(turn, latest, setting)}
       {activity(turn, setting)}
       <div className="prose" part="agent" aria-live="polite" dangerouslySetInnerHTML={prose} />
