@@ -57,7 +57,7 @@ struct Cli {
 enum Command {
     /// Write a small working project
     Init { dir: PathBuf },
-    /// Run the API, a worker and the console in one process, on loopback, with no sign-in
+    /// Run the API, a worker and the console in one process, on loopback, where sign-in is optional
     Dev {
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3100", value_parser = address)]
         listen: SocketAddr,

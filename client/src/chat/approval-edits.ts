@@ -80,6 +80,11 @@ function read({ editor }: ApprovalField, text: string, locale: Localization): un
   }
 }
 
+/** A number as a field of this scale takes it. */
+export function numberExample(scale: number, locale: Localization): string {
+  return (1250).toFixed(scale).replace(".", decimalMark(locale));
+}
+
 function decimalMark(locale: Localization): string {
   const parts = locale.numberFormat({ numberingSystem: "latn" }).formatToParts(0.5);
   return parts.find(({ type }) => type === "decimal")?.value ?? ".";

@@ -6,7 +6,7 @@ import type { Localization } from "../labels/index.js";
 import type { Approval, ApprovalField } from "../types.js";
 import { CHILD, h, type ViewElement, type ViewNode } from "../views/h.js";
 import { connectView } from "./account-views.js";
-import { editsOf, textOf, valueOf } from "./approval-edits.js";
+import { editsOf, numberExample, textOf, valueOf } from "./approval-edits.js";
 import type { ChatController } from "./controller.js";
 import { asWords, remark, spellOut, titleOf } from "./step-words.js";
 
@@ -48,6 +48,9 @@ export function approvalView(
         {isRefused && (
           <span className="note bad" role="alert">
             {localization.text("editRefused")}
+            {field.editor.kind === "number" &&
+              unreadable.includes(field.pointer) &&
+              ` ${localization.text("editLikeNumber", { example: numberExample(field.editor.scale, localization) })}`}
           </span>
         )}
       </dd>,

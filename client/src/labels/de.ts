@@ -125,6 +125,7 @@ export const de: Labels = {
   approve: "Genehmigen",
   approveEdited: "Mit Änderungen genehmigen",
   editRefused: "Dieser Wert wird nicht akzeptiert.",
+  editLikeNumber: "Schreiben Sie eine Zahl wie {example}.",
   editYes: "Ja",
   editNo: "Nein",
   deny: "Ablehnen",

@@ -137,6 +137,7 @@ export const en = {
   approve: "Approve",
   approveEdited: "Approve with changes",
   editRefused: "This value is not accepted.",
+  editLikeNumber: "Write a number like {example}.",
   editYes: "Yes",
   editNo: "No",
   deny: "Deny",

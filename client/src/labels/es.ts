@@ -121,6 +121,7 @@ export const es: Labels = {
   approve: "Aprobar",
   approveEdited: "Aprobar con cambios",
   editRefused: "Este valor no se acepta.",
+  editLikeNumber: "Escribe un número como {example}.",
   editYes: "Sí",
   editNo: "No",
   deny: "Rechazar",

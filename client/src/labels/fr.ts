@@ -121,6 +121,7 @@ export const fr: Labels = {
   approve: "Approuver",
   approveEdited: "Approuver avec les modifications",
   editRefused: "Cette valeur n’est pas acceptée.",
+  editLikeNumber: "Écrivez un nombre comme {example}.",
   editYes: "Oui",
   editNo: "Non",
   deny: "Refuser",

@@ -117,6 +117,7 @@ export const ja: Labels = {
   approve: "承認",
   approveEdited: "変更して承認",
   editRefused: "この値は使用できません。",
+  editLikeNumber: "{example} のような数値を入力してください。",
   editYes: "はい",
   editNo: "いいえ",
   deny: "拒否",

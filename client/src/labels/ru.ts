@@ -121,6 +121,7 @@ export const ru: Labels = {
   approve: "Подтвердить",
   approveEdited: "Подтвердить с изменениями",
   editRefused: "Это значение не подходит.",
+  editLikeNumber: "Введите число, например {example}.",
   editYes: "Да",
   editNo: "Нет",
   deny: "Отклонить",
