@@ -12,9 +12,7 @@ const LINE_WIDTH: usize = 2000;
 pub(super) fn decode(bytes: &[u8]) -> Result<(String, Vec<String>), ReadError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let guess =
-        if is_mostly_utf8(bytes) { UTF_8 } else { detector.guess(None, Utf8Detection::Allow) };
-    let (text, encoding, is_malformed) = guess.decode(bytes);
+    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     let is_utf8 = encoding == UTF_8;
     if (is_malformed && !is_utf8) || ((is_malformed || !is_utf8) && text.contains('\0')) {
         let known =
@@ -27,12 +25,6 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(String, Vec<String>), ReadError> {
             .then(|| format!("The encoding was guessed to be {}.", encoding.name())),
     };
     Ok((text.into_owned(), Vec::from_iter(note)))
-}
-
-/// For the detector, one bad byte rules UTF-8 out, which would garble all other letters.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let letters = bytes.utf8_chunks().flat_map(|it| it.valid().chars()).filter(|c| !c.is_ascii());
-    letters.count() >= 3 * bytes.utf8_chunks().filter(|it| !it.invalid().is_empty()).count()
 }
 
 pub(super) fn of_plain(bytes: &[u8]) -> Result<Document, ReadError> {

@@ -217,19 +217,12 @@ fn the_numbers_of_items_do_not_change_and_settle_no_other_column() {
 }
 
 #[test]
-fn a_bad_byte_spoils_only_itself_and_a_guessed_encoding_is_named() {
-    let towns = "Ort\nMünchen\nKöln\nDüren\n".as_bytes();
+fn a_bad_byte_and_a_guessed_encoding_are_named() {
     for (bytes, rows, note) in [
-        (
-            [towns, b"F\xfcrth"].concat(),
-            r#"[["München"],["Köln"],["Düren"],["F�rth"]]"#,
-            "not UTF-8",
-        ),
-        ([towns, b"F\xc3"].concat(), r#"[["München"],["Köln"],["Düren"],["F�"]]"#, "not UTF-8"),
-        (b"\xef\xbb\xbfOrt\nF\xfcrth".into(), r#"[["F�rth"]]"#, "not UTF-8"),
-        (b"Ort\nM\xfcnchen\nK\xf6ln".into(), r#"[["München"],["Köln"]]"#, "windows-1252"),
+        (&b"\xef\xbb\xbfOrt\nF\xfcrth"[..], r#"[["F�rth"]]"#, "not UTF-8"),
+        (b"Ort\nM\xfcnchen\nK\xf6ln", r#"[["München"],["Köln"]]"#, "windows-1252"),
     ] {
-        let sheet = of_csv(&bytes, Hints::default()).unwrap();
+        let sheet = of_csv(bytes, Hints::default()).unwrap();
         assert_eq!(sheet.rows.get(), rows);
         assert!(sheet.notes[0].contains(note), "{:?}", sheet.notes);
     }
