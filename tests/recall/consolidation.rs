@@ -274,9 +274,9 @@ async fn old_versions_take_no_place_from_a_weaker_match_by_words_or_by_meaning()
         let facts = ["A late refund.", "Her cat ate the refund."];
         tell(&app, &ada, &facts.map(|text| json!({ "text": text }))).await;
         let add_versions = "WITH old AS (
-                INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, words, importance)
-                SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind, text, words, importance
-                FROM memories, generate_series(1, 120) WHERE text::text LIKE '%late%' RETURNING id)
+                INSERT INTO memories (id, tenant, user_name, dialog_id, run_id, kind, text, words, importance, shown)
+                SELECT gen_random_uuid(), tenant, user_name, dialog_id, run_id, kind, text, words, importance, shown
+                FROM memories, generate_series(1, 250) WHERE text::text LIKE '%late%' RETURNING id)
             INSERT INTO superseded_facts
             SELECT old.id, new.id FROM old, memories new WHERE text::text LIKE '%late%'";
         app.database.execute(add_versions).await;
