@@ -1,5 +1,5 @@
 -- Older releases would end turns without storing what undoes them.
-INSERT INTO surfaced.breaking_migrations VALUES (15);
+INSERT INTO surfaced.breaking_migrations VALUES (14);
 
 -- The turns up to this one were stored without what is needed to undo them.
 ALTER TABLE surfaced.dialogs ADD irreversible_turns integer NOT NULL DEFAULT 0;
