@@ -19,7 +19,9 @@ async fn the_api_and_the_worker_know_nothing_of_each_other() {
     assert_eq!(ours_used_by("surfaced-catalog"), [""; 0]);
     assert_eq!(ours_used_by("surfaced-shared"), ["surfaced-catalog"]);
     assert_eq!(ours_used_by("surfaced-api"), ["surfaced-catalog", "surfaced-shared"]);
-    assert_eq!(ours_used_by("surfaced-worker"), ["surfaced-catalog", "surfaced-shared"]);
+    assert_eq!(ours_used_by("surfaced-documents"), ["surfaced-shared"]);
+    let of_the_worker = ["surfaced-catalog", "surfaced-documents", "surfaced-shared"];
+    assert_eq!(ours_used_by("surfaced-worker"), of_the_worker);
     // The demo has only what any outside project can.
     assert_eq!(ours_used_by("surfaced-demo"), ["surfaced"]);
 }

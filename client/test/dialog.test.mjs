@@ -290,7 +290,7 @@ describe("a dialog", { timeout: 180_000 }, () => {
 
     const reports = () => seen.filter(({ url }) => url.endsWith("/errors"));
     while (reports().length === 0) await sleep(10, undefined, { signal: t.signal });
-    const error = { code: "RENDER_FAILED", surfaceId: "lamps", message: "Error: no such element" };
+    const error = { code: "RENDER_FAILED", surfaceId: "lamps", message: "no such element" };
     assert.deepEqual(
       reports().map(({ status, body }) => [status, JSON.parse(body)]),
       [[204, { error }]],

@@ -197,8 +197,10 @@ test.describe("on a phone, in Russian", () => {
 
     for (const text of ["Первое", "Второе"]) {
       await composer(page).fill(text);
+      const centre = await centreOf(button(page, "Отправить следом"));
+      // Only now, since a picture ends the animation by which the guard holds a new button.
       await picture(page, "ways");
-      await doubleTap(page, await centreOf(button(page, "Отправить следом")), 200);
+      await doubleTap(page, centre, 200);
       await expect(composer(page)).toHaveValue("");
     }
     await doubleTap(page, await centreOf(button(page, "Отозвать").last()), 200);

@@ -114,6 +114,9 @@ function activity(turn: Turn, audience: Audience): ViewNode {
       <summary>
         {turn.steps.map((step) => stepMark(step, localization))}{" "}
         {localization.text(count === 0 ? "plan" : "stepCount", { count })}
+        {/* A typed "yes" denies too, and its writer must not take that for an approval. */}
+        {turn.steps.some(({ status }) => status === "denied") &&
+          ` · ${localization.text("stepDenied")}`}
       </summary>
       {activityView(turn, audience)}
     </details>
