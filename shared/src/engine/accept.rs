@@ -4,7 +4,7 @@ use super::admission::Candidate;
 use super::core::Engine;
 use super::log_edit::LogEdit;
 use super::new_run::{Queued, hidden_dialog};
-use super::transaction::Transaction;
+use super::transaction::{Transaction, made_with};
 use crate::domain::{
     Command, DialogId, Error, IdempotencyKey, Identity, LogHead, NewDialog, Owner, Replacement,
     Result, Run, RunId, Source, WhenBusy,
@@ -158,8 +158,7 @@ impl Engine {
             }
             // Some refusals rest on a later read, which may have seen this request's own run.
             (Err(refusal), Some(key)) if !refusal.is_unavailable() => {
-                let earlier = key.made_before(keys::find(db, owner, key).await?.as_ref())?;
-                earlier.map(Plan::Repeat).ok_or(refusal)
+                made_with(db, owner, key).await?.map(Plan::Repeat).ok_or(refusal)
             }
             (Err(refusal), _) => Err(refusal),
         }

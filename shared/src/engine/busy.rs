@@ -6,7 +6,7 @@ use super::accept::{Accepted, Plan, Target};
 use super::admission::Candidate;
 use super::core::Engine;
 use super::log_edit::LogEdit;
-use super::transaction::Transaction;
+use super::transaction::{Transaction, made_with};
 use crate::domain::life::{BusyAction, RunInput, RunState};
 use crate::domain::{
     ApprovalAnswer, Command, Content, Decision, DialogId, Error, Event, IdempotencyKey, Identity,
@@ -60,7 +60,7 @@ impl Engine {
         let mut tx = self.lock_log(dialog_id).await?;
         let Some(active) = active_run(&mut tx.db, owner, dialog_id).await? else { return Ok(None) };
         if let Some(key) = key
-            && let Some(id) = key.made_before(keys::find(&mut tx.db, owner, key).await?.as_ref())?
+            && let Some(id) = made_with(&mut tx.db, owner, key).await?
         {
             let run = runs::get(&mut tx.db, owner, id).await?;
             return Ok(Some(Accepted { run, fresh_at: None }));

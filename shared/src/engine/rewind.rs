@@ -8,13 +8,13 @@ use super::admission::Candidate;
 use super::core::Engine;
 use super::feature::Rewind;
 use super::log_edit::LogEdit;
-use super::transaction::Transaction;
+use super::transaction::{Transaction, made_with};
 use crate::domain::{
     Attachment, Command, DialogId, Error, Event, IdempotencyKey, Identity, Owner, Replacement,
     Result, Role, Run, RunId, Source, Step, TurnStart, WhenBusy,
 };
 use crate::store::rewinds::{self, LaterRuns};
-use crate::store::{Db, admission, dialogs, keys, logs, runs, summaries, urls};
+use crate::store::{Db, admission, dialogs, logs, runs, summaries, urls};
 
 /// What a rewind leaves for the command that follows it.
 struct Rewound {
@@ -70,7 +70,7 @@ impl Engine {
         let (owner, dialog_id, run_id) = (&who.owner, replacement.dialog_id, RunId::generate());
         let (mut tx, dialog) = self.lock_dialog(owner, dialog_id).await?;
         if let Some(key) = key
-            && let Some(id) = key.made_before(keys::find(&mut tx.db, owner, key).await?.as_ref())?
+            && let Some(id) = made_with(&mut tx.db, owner, key).await?
         {
             return Ok(Accepted { run: runs::get(&mut tx.db, owner, id).await?, fresh_at: None });
         }

@@ -39,7 +39,7 @@ impl Transaction {
     ) -> Result<Option<Id>> {
         locks::lock_owner(&mut self.db, owner).await?;
         let Some(key) = key else { return Ok(None) };
-        let earlier = key.made_before(keys::find(&mut self.db, owner, key).await?.as_ref())?;
+        let earlier = made_with(&mut self.db, owner, key).await?;
         if earlier.is_none() {
             keys::insert(&mut self.db, owner, key, making.into()).await?;
         }
@@ -65,4 +65,13 @@ impl Transaction {
         self.bus.publish(self.signals);
         Ok(())
     }
+}
+
+/// What an earlier request with this key has made. It is an error if that request was another.
+pub(super) async fn made_with<Id: From<Uuid>>(
+    db: &mut Db,
+    owner: &Owner,
+    key: &IdempotencyKey,
+) -> Result<Option<Id>> {
+    key.made_before(keys::find(db, owner, key).await?.as_ref())
 }
