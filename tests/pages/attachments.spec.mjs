@@ -5,16 +5,7 @@ import { text as readText } from "node:stream/consumers";
 
 import { expect } from "@playwright/test";
 
-import {
-  ask,
-  button,
-  delayWrites,
-  lastTurn,
-  picture,
-  recordWrites,
-  test,
-  type,
-} from "../../scripts/pages.mjs";
+import { ask, button, lastTurn, picture, recordWrites, test, type } from "../../scripts/pages.mjs";
 import { program } from "../../scripts/programs.mjs";
 import { alsoAfterReload, composer, inspect, pressEnter } from "./chat/helpers.mjs";
 import { block, CHATS, startProject } from "./chat/project.mjs";
@@ -192,11 +183,16 @@ test("an upload shows its progress, and a message waits for it", async ({ page, 
 test("an upload is cancelled, and one that was cut off is tried again", async ({ page }) => {
   await open(page);
   await ask(page, "Hello");
-  const release = await delayWrites(page);
-  await choose(page, file("unwanted.txt"));
+  // It stays on its way, since Playwright could still pass on a request that the page has given up.
+  await page.route("**/files/unwanted*", () => {});
+  await Promise.all([
+    page.waitForRequest("**/files/unwanted*"),
+    choose(page, file("unwanted.txt")),
+  ]);
+  const givenUp = page.waitForEvent("requestfailed", (request) => request.method() === "PUT");
   await button(page, "Remove “unwanted.txt”").click();
+  await givenUp;
   await page.route("**/files/*", (route) => route.abort());
-  release();
 
   await choose(page, file("a.txt"));
   await expect(page.getByRole("alert")).toContainText("The server cannot be reached.");
